@@ -1,0 +1,13 @@
+/** @file
+ * Every public header of bayescat.
+ */
+#ifndef BAYESCAT_BAYESCAT_H
+#define BAYESCAT_BAYESCAT_H
+
+#include <bayescat/core.h>
+#include <bayescat/density.h>
+#include <bayescat/draws.h>
+#include <bayescat/nuts.h>
+#include <bayescat/table.h>
+
+#endif

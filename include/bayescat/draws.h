@@ -1,0 +1,64 @@
+/** @file
+ * Posterior draws and their diagnostics.
+ */
+#ifndef BAYESCAT_DRAWS_H
+#define BAYESCAT_DRAWS_H
+
+#include <bayescat/table.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** Chains of equal length, over named variables. */
+typedef struct bcat_draws bcat_draws;
+
+/**
+ * Create draws from a copy of the caller's array. Release them with bcat_draws_free().
+ * @p values holds draw d of chain c of variable v at `(v * chains + c) * length + d`.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_new(size_t chains, size_t length, size_t variables,
+                                    const char *const *names, const double *values,
+                                    bcat_draws **out, bcat_error *err);
+
+/** The number of chains. @since 0.1 */
+BCAT_API size_t bcat_draws_chains(const bcat_draws *draws);
+
+/** The number of draws in each chain. @since 0.1 */
+BCAT_API size_t bcat_draws_length(const bcat_draws *draws);
+
+/** The number of variables. @since 0.1 */
+BCAT_API size_t bcat_draws_variables(const bcat_draws *draws);
+
+/** A variable's name, or NULL if out of range. Valid while the draws live. @since 0.1 */
+BCAT_API const char *bcat_draws_name(const bcat_draws *draws, size_t variable);
+
+/** Find a variable by name. @retval BCAT_ERR_DATA There is none. @since 0.1 */
+BCAT_API bcat_status bcat_draws_find(const bcat_draws *draws, const char *name, size_t *variable,
+                                     bcat_error *err);
+
+/** A variable's draws, chain after chain, or NULL if out of range. @since 0.1 */
+BCAT_API const double *bcat_draws_values(const bcat_draws *draws, size_t variable);
+
+/**
+ * A row per variable: variable, mean, sd, q5, q50, q95, mcse_mean, ess_bulk, ess_tail, rhat.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_summary(const bcat_draws *draws, bcat_table **out, bcat_error *err);
+
+/**
+ * Say whether the draws can be trusted. @p problems, which may be NULL, gets a row per finding,
+ * with a `message` column that explains it.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_diagnose(const bcat_draws *draws, bool *trusted,
+                                         bcat_table **problems, bcat_error *err);
+
+/** Release draws. @since 0.1 */
+BCAT_API void bcat_draws_free(bcat_draws *draws);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,57 @@
+#include "core/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum { ALIGNMENT = 64 };
+
+static bool too_large(size_t count, size_t size)
+{
+    return size && count > (size_t)PTRDIFF_MAX / 2 / size;
+}
+
+void *bcat__alloc(size_t count, size_t size)
+{
+    return too_large(count, size) ? NULL : calloc(bcat__max(count * size, 1), 1);
+}
+
+void *bcat__resize(void *block, size_t count, size_t size)
+{
+    return too_large(count, size) ? NULL : realloc(block, bcat__max(count * size, 1));
+}
+
+char *bcat__copy_text(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = bcat__alloc(size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+void *bcat__take(bcat__arena *arena, size_t count, size_t size)
+{
+    /* Aligned by hand, because only calloc leaves untouched pages unmapped. */
+    void **block = too_large(count, size) ? NULL : bcat__alloc(count * size + ALIGNMENT, 1);
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    *block = arena->blocks;
+    arena->blocks = block;
+    return (char *)block + (ALIGNMENT - (uintptr_t)block % ALIGNMENT);
+}
+
+void *bcat__take_copy(bcat__arena *arena, const void *source, size_t count, size_t size)
+{
+    void *copy = bcat__take(arena, count, size);
+    return copy && count ? memcpy(copy, source, count * size) : copy;
+}
+
+void bcat__arena_release(bcat__arena *arena)
+{
+    for (void **block = arena->blocks; block;) {
+        void **next = *block;
+        free(block);
+        block = next;
+    }
+    *arena = (bcat__arena){0};
+}

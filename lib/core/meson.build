@@ -1,0 +1,12 @@
+sources += files(
+  'control.c',
+  'distinct.c',
+  'error.c',
+  'linalg.c',
+  'memory.c',
+  'parallel.c',
+  'random.c',
+  'sort.c',
+  'special.c',
+  'text.c',
+)

@@ -1,0 +1,16 @@
+#ifndef BCAT_CORE_SORT_H
+#define BCAT_CORE_SORT_H
+
+#include <bayescat/core.h>
+
+/* Writes the indices that put `keys` in ascending order, ties in their first order, in O(count)
+ * time. -0 comes before 0, and no key is NaN. */
+bcat_status bcat__order(size_t count, const double *keys, uint32_t *order, bcat_error *err);
+
+/* Sorts in place, without allocating. No value is NaN. */
+void bcat__sort(size_t count, double *values);
+
+/* The quantile of sorted values that R calls type 7. */
+double bcat__quantile(size_t count, const double *sorted, double probability);
+
+#endif

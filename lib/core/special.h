@@ -1,0 +1,39 @@
+/* Scalar special functions that stay accurate in the tails and never reach GSL's handler. */
+#ifndef BCAT_CORE_SPECIAL_H
+#define BCAT_CORE_SPECIAL_H
+
+#include <math.h>
+
+/* log(1 + exp(x)) */
+static inline double bcat__softplus(double x)
+{
+    return fmax(x, 0) + log1p(exp(-fabs(x)));
+}
+
+static inline double bcat__logistic(double x)
+{
+    return 1 / (1 + exp(-x));
+}
+
+static inline double bcat__logit(double p)
+{
+    return log(p) - log1p(-p);
+}
+
+/* count * value, where no count of an infinite log is still 0. */
+static inline double bcat__times(double count, double value)
+{
+    return count == 0 ? 0 : count * value;
+}
+
+/* Unlike lgamma, writes no global. */
+double bcat__log_gamma(double x);
+
+/* log(x (x + 1) ... (x + n - 1)) for x > 0 and whole n, with its derivative by x in `slope`. */
+double bcat__log_rising(double x, double n, double *slope);
+
+/* log P(Z > z) for a standard normal Z, and its inverse. */
+double bcat__normal_log_tail(double z);
+double bcat__normal_log_tail_inverse(double log_tail);
+
+#endif

@@ -1,0 +1,39 @@
+/* How the sampler fills draws, and how other handles retain them. */
+#ifndef BCAT_DRAWS_DRAWS_H
+#define BCAT_DRAWS_DRAWS_H
+
+#include <bayescat/draws.h>
+
+/* What the sampler records about each draw. */
+typedef enum bcat__statistic {
+    BCAT_STAT_LOG_DENSITY,
+    BCAT_STAT_ACCEPTANCE,
+    BCAT_STAT_STEP_SIZE,
+    BCAT_STAT_DEPTH,
+    BCAT_STAT_LEAPFROGS,
+    BCAT_STAT_DIVERGENT,
+    BCAT_STAT_ENERGY,
+    BCAT_STAT_COUNT
+} bcat__statistic;
+
+/* What it records about the run as a whole. */
+typedef struct bcat__sampling {
+    size_t max_depth;
+    size_t warmup;             /* Iterations per chain. */
+    uint64_t warmup_gradients; /* Over all chains, initialisation included. */
+    const char *metric;        /* A string literal. */
+    size_t threads;            /* The control's setting, which the diagnostics inherit. */
+} bcat__sampling;
+
+/* Zeroed draws with room for the statistics, for the sampler to fill before it shares them. */
+bcat_status bcat__draws_blank(size_t chains, size_t length, size_t variables,
+                              const char *const *names, bcat_draws **out, bcat_error *err);
+/* Each is `chains * length` long, chain after chain; the variables' arrays are adjacent. */
+double *bcat__draws_variable(bcat_draws *draws, size_t variable);
+double *bcat__draws_statistic(bcat_draws *draws, bcat__statistic statistic);
+void bcat__draws_set_sampling(bcat_draws *draws, const bcat__sampling *sampling);
+
+/* Another reference, to be released with bcat_draws_free. */
+bcat_draws *bcat__draws_retain(const bcat_draws *draws);
+
+#endif

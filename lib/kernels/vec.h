@@ -1,0 +1,135 @@
+/* The vector type that kernels are written in. This is the only file that knows instruction sets;
+ * a kernel is compiled once for each, and must hold for any number of LANES. */
+#ifndef BCAT_KERNELS_VEC_H
+#define BCAT_KERNELS_VEC_H
+
+#include "kernels/isa.h"
+
+#include <sleef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define LANES 8
+#define SLEEF_NAME(function, accuracy) Sleef_##function##d8_##accuracy##avx512f
+#define NATIVE(operation) _mm512_##operation##_pd
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define LANES 4
+#define SLEEF_NAME(function, accuracy) Sleef_##function##d4_##accuracy##avx2
+#define NATIVE(operation) _mm256_##operation##_pd
+#elif defined(__x86_64__)
+#include <emmintrin.h>
+#define LANES 2
+#define SLEEF_NAME(function, accuracy) Sleef_##function##d2_##accuracy##sse2
+#define NATIVE(operation) _mm_##operation##_pd
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define LANES 2
+#define SLEEF_NAME(function, accuracy) Sleef_##function##d2_##accuracy##advsimd
+#define NATIVE(operation) v##operation##q_f64
+#else
+#error "bayescat needs x86-64 or AArch64"
+#endif
+
+#define KERNEL_NAME_(type, isa) type##_##isa
+#define KERNEL_NAME(type, isa) KERNEL_NAME_(type, isa)
+/* Starts the definition of this instruction set's table. */
+#define BCAT_DEFINE_KERNELS(type) const type KERNEL_NAME(type, BCAT_ISA)
+
+typedef double vec __attribute__((vector_size(LANES * sizeof(double))));
+/* What comparing two vecs gives: all ones in a lane for true. */
+typedef int64_t vec_mask __attribute__((vector_size(LANES * sizeof(double))));
+
+static inline vec vec_load(const double *from)
+{
+    vec value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+static inline void vec_store(double *to, vec value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+static inline vec vec_fill(double value)
+{
+    return value - (vec){0};
+}
+
+/* The first `count` lanes, for the end of an array that is not padded; `rest` fills the others. */
+static inline vec vec_load_first(const double *from, size_t count, double rest)
+{
+    vec value = vec_fill(rest);
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (lane < count)
+            value[lane] = from[lane];
+    return value;
+}
+
+static inline void vec_store_first(double *to, size_t count, vec value)
+{
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (lane < count)
+            to[lane] = value[lane];
+}
+
+static inline double vec_sum(vec value)
+{
+    double even = value[0], odd = value[1];
+    for (size_t lane = 2; lane < LANES; lane += 2) {
+        even += value[lane];
+        odd += value[lane + 1];
+    }
+    return even + odd;
+}
+
+static inline vec vec_select(vec_mask mask, vec if_true, vec if_false)
+{
+    return (vec)((mask & (vec_mask)if_true) | (~mask & (vec_mask)if_false));
+}
+
+static inline vec vec_abs(vec value)
+{
+    return (vec)((vec_mask)value & INT64_MAX);
+}
+
+/* Processors differ in what these two do with NaN. */
+static inline vec vec_min(vec a, vec b)
+{
+    return NATIVE(min)(a, b);
+}
+
+static inline vec vec_max(vec a, vec b)
+{
+    return NATIVE(max)(a, b);
+}
+
+static inline vec vec_sqrt(vec value)
+{
+    return NATIVE(sqrt)(value);
+}
+
+static inline vec vec_exp(vec value)
+{
+    return SLEEF_NAME(exp, u10)(value);
+}
+
+static inline vec vec_expm1(vec value)
+{
+    return SLEEF_NAME(expm1, u10)(value);
+}
+
+static inline vec vec_log(vec value)
+{
+    return SLEEF_NAME(log, u35)(value);
+}
+
+static inline vec vec_log1p(vec value)
+{
+    return SLEEF_NAME(log1p, u10)(value);
+}
+
+#endif
