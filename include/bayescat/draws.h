@@ -13,14 +13,32 @@ extern "C" {
 /** Chains of equal length, over named variables. */
 typedef struct bcat_draws bcat_draws;
 
+/** What the sampler records about each draw. Later releases may add values. */
+typedef enum bcat_statistic {
+    BCAT_STAT_LOG_DENSITY = 0, /**< On the unconstrained scale, with the Jacobian. */
+    BCAT_STAT_ACCEPTANCE = 1,  /**< The mean acceptance probability over the trajectory. */
+    BCAT_STAT_STEP_SIZE = 2,   /**< The leapfrog step. */
+    BCAT_STAT_DEPTH = 3,       /**< How often the trajectory was doubled. */
+    BCAT_STAT_LEAPFROGS = 4,   /**< Leapfrog steps, each of which costs one gradient. */
+    BCAT_STAT_DIVERGENT = 5,   /**< 1 if the trajectory diverged, else 0. */
+    BCAT_STAT_ENERGY = 6       /**< The Hamiltonian. */
+} bcat_statistic;
+
 /**
  * Create draws from a copy of the caller's array. Release them with bcat_draws_free().
- * @p values holds draw d of chain c of variable v at `(v * chains + c) * length + d`.
+ *
+ * @p values holds draw d of chain c of variable v at `(v * chains + c) * length + d`. @p names are
+ * distinct; NULL stands for `x[0]`, `x[1]` and so on.
+ * @retval BCAT_ERR_LIMIT A variable has more than 2^31 - 1 draws.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_draws_new(size_t chains, size_t length, size_t variables,
                                     const char *const *names, const double *values,
                                     bcat_draws **out, bcat_error *err);
+
+/** Set the threads and the progress callback of the calls on these draws. @since 0.1 */
+BCAT_API bcat_status bcat_draws_set_control(bcat_draws *draws, const bcat_control *control,
+                                            bcat_error *err);
 
 /** The number of chains. @since 0.1 */
 BCAT_API size_t bcat_draws_chains(const bcat_draws *draws);
@@ -40,6 +58,13 @@ BCAT_API bcat_status bcat_draws_find(const bcat_draws *draws, const char *name, 
 
 /** A variable's draws, chain after chain, or NULL if out of range. @since 0.1 */
 BCAT_API const double *bcat_draws_values(const bcat_draws *draws, size_t variable);
+
+/**
+ * A statistic of every draw, chain after chain, or NULL for draws made by bcat_draws_new(). Valid
+ * while the draws live.
+ * @since 0.1
+ */
+BCAT_API const double *bcat_draws_statistic(const bcat_draws *draws, bcat_statistic statistic);
 
 /**
  * A row per variable: variable, mean, sd, q5, q50, q95, mcse_mean, ess_bulk, ess_tail, rhat.

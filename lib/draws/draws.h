@@ -4,19 +4,10 @@
 
 #include <bayescat/draws.h>
 
-/* What the sampler records about each draw. */
-typedef enum bcat__statistic {
-    BCAT_STAT_LOG_DENSITY,
-    BCAT_STAT_ACCEPTANCE,
-    BCAT_STAT_STEP_SIZE,
-    BCAT_STAT_DEPTH,
-    BCAT_STAT_LEAPFROGS,
-    BCAT_STAT_DIVERGENT,
-    BCAT_STAT_ENERGY,
-    BCAT_STAT_COUNT
-} bcat__statistic;
+typedef bcat_statistic bcat__statistic;
+#define BCAT_STAT_COUNT (BCAT_STAT_ENERGY + 1)
 
-/* What it records about the run as a whole. */
+/* What the sampler records about the run as a whole. */
 typedef struct bcat__sampling {
     size_t max_depth;
     size_t warmup;             /* Iterations per chain. */
