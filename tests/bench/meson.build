@@ -1,0 +1,5 @@
+# Each of these is NAME.c, built as tests/bench/NAME.
+foreach name : [
+]
+  executable(name, name + '.c', dependencies: bayescat_internal_dep)
+endforeach
