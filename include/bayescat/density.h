@@ -4,7 +4,7 @@
 #ifndef BAYESCAT_DENSITY_H
 #define BAYESCAT_DENSITY_H
 
-#include <bayescat/core.h>
+#include <bayescat/table.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,9 +23,45 @@ typedef struct bcat_density bcat_density;
 typedef bcat_status (*bcat_density_fn)(void *user, const double *x, double *log_density,
                                        double *gradient);
 
-/** Create a density from a callback. Release it with bcat_density_free(). @since 0.1 */
+/**
+ * Create a density from a callback. Release it with bcat_density_free().
+ *
+ * Its variables are unbounded and named `x[1]`, `x[2]` and so on. Change that before the density
+ * is shared with a sampler or a thread. @p user must outlive every use.
+ * @since 0.1
+ */
 BCAT_API bcat_status bcat_density_new(size_t dimension, bcat_density_fn fn, void *user,
                                       bcat_density **out, bcat_error *err);
+
+/** Give each variable of a callback's density a distinct name that is not empty. @since 0.1 */
+BCAT_API bcat_status bcat_density_set_names(bcat_density *density, size_t dimension,
+                                            const char *const *names, bcat_error *err);
+
+/**
+ * Confine each variable of a callback's density to an open interval.
+ *
+ * The callback still takes and differentiates by the variables themselves, and sees only values
+ * strictly within the bounds. The library adds the log or logit transform and its Jacobian.
+ * @param density   From bcat_density_new().
+ * @param dimension The length of both arrays.
+ * @param lower     -INFINITY where there is no bound, or NULL for none at all.
+ * @param upper     INFINITY where there is no bound, or NULL for none at all.
+ * @param[out] err  May be NULL.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_density_set_bounds(bcat_density *density, size_t dimension,
+                                             const double *lower, const double *upper,
+                                             bcat_error *err);
+
+/**
+ * Set where chains start, on the natural scale: chain c takes point `c % points`.
+ *
+ * @p values holds the points one after another. With 0 points the sampler chooses again. Give
+ * each chain its own point if you can, so that R-hat can see a second mode.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_density_set_starts(bcat_density *density, size_t points, size_t variables,
+                                             const double *values, bcat_error *err);
 
 /** The number of unconstrained coordinates. @since 0.1 */
 BCAT_API size_t bcat_density_dimension(const bcat_density *density);
@@ -50,6 +86,27 @@ BCAT_API bcat_status bcat_density_constrain(const bcat_density *density, size_t 
 BCAT_API bcat_status bcat_density_unconstrain(const bcat_density *density, size_t variables,
                                               const double *values, size_t dimension, double *x,
                                               bcat_error *err);
+
+/**
+ * Compare the gradient with extrapolated finite differences, in about ten evaluations for each
+ * coordinate.
+ * @param density   Any density.
+ * @param dimension The length of @p x.
+ * @param x         An unconstrained point, or NULL for one where a chain might start.
+ * @param seed      Chooses that point.
+ * @param control   May be NULL.
+ * @param[out] agrees  Whether every coordinate agrees.
+ * @param[out] details A row per coordinate: `variable`, `x`, `gradient`, `finite_difference`, the
+ *                     `tolerance` between them, and `agrees` (1 or 0). May be NULL. Release it
+ *                     with bcat_table_free().
+ * @param[out] err     May be NULL.
+ * @retval BCAT_ERR_NUMERIC The log-density is not finite at the point.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_density_check_gradient(const bcat_density *density, size_t dimension,
+                                                 const double *x, uint64_t seed,
+                                                 const bcat_control *control, bool *agrees,
+                                                 bcat_table **details, bcat_error *err);
 
 /** Release a density. @since 0.1 */
 BCAT_API void bcat_density_free(bcat_density *density);

@@ -2,6 +2,9 @@
 #ifndef BCAT_DENSITY_DENSITY_H
 #define BCAT_DENSITY_DENSITY_H
 
+#include "core/memory.h"
+#include "core/random.h"
+
 #include <bayescat/density.h>
 
 /* `self` is immutable. `scratch` is the caller's, 64-byte aligned, of unspecified contents. */
@@ -27,8 +30,66 @@ typedef struct bcat__density_shape {
     size_t scratch; /* Doubles that the operations need. */
 } bcat__density_shape;
 
+struct bcat_density {
+    bcat__references references;
+    const bcat__density_ops *ops;
+    void *self;
+    bcat__density_shape shape;
+    bool calls_user;
+    size_t start_count;
+    double *starts; /* [start_count][variables], on the natural scale. */
+};
+
 /* A thread-safe density. Takes over one reference to `self`, even on failure. */
 bcat_status bcat__density_wrap(const bcat__density_ops *ops, void *self, bcat__density_shape shape,
                                bcat_density **out, bcat_error *err);
+
+/* Another reference, to be released with bcat_density_free. */
+bcat_density *bcat__density_retain(const bcat_density *density);
+
+/* Fails unless an array called `what` has the `expected` length. */
+bcat_status bcat__density_expect(const char *what, size_t length, size_t expected, bcat_error *err);
+
+typedef struct bcat__label {
+    char text[96];
+} bcat__label;
+
+/* For messages: the variable that a coordinate stands for, or else its index. */
+bcat__label bcat__coordinate_label(const bcat_density *density, size_t coordinate);
+
+/* Describes a status other than BCAT_OK from `eval`, and passes it on. */
+bcat_status bcat__density_failed(bcat_status status, bcat_error *err);
+
+/* A point with its log-density and gradient, and the scratch to evaluate it in. */
+typedef struct bcat__probe {
+    double *x, *gradient, *scratch;
+    double log_density;
+} bcat__probe;
+
+bcat__probe bcat__probe_take(const bcat_density *density, bcat__arena *arena);
+
+static inline bcat_status bcat__probe_eval(const bcat_density *density, bcat__probe *probe,
+                                           bcat_error *err)
+{
+    bcat_status status = density->ops->eval(density->self, probe->x, &probe->log_density,
+                                            probe->gradient, probe->scratch);
+    return status == BCAT_OK ? status : bcat__density_failed(status, err);
+}
+
+/* The density's guess, or else the origin and 1. */
+void bcat__density_guess(const bcat_density *density, double *centre, double *scale);
+
+/* Where to look for a starting point. */
+typedef struct bcat__start_search {
+    const double *centre, *scale;
+    size_t chain;
+    bool needs_gradient;
+} bcat__start_search;
+
+/* Finds a point where the density is finite: the user's, or else a random one about the centre.
+ * Adds the evaluations that it makes to `evaluations`. */
+bcat_status bcat__density_start(const bcat_density *density, bcat__start_search search,
+                                bcat__random *random, bcat__probe *probe, uint64_t *evaluations,
+                                bcat_error *err);
 
 #endif

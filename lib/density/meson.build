@@ -1,1 +1,1 @@
-sources += files()
+sources += files('callback.c', 'density.c', 'start.c')
