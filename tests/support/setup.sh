@@ -2,10 +2,13 @@
 # Sourced by the scripts that install what is missing and then build. It leaves the working
 # directory alone, so that their callers' relative paths hold.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
 builds=$(realpath -m "${BAYESCAT_BUILD:-$root/build}")
 library_packages=(gcc libc6-dev meson ninja-build pkgconf libgsl-dev libcsv-dev libsleef-dev
     librandom123-dev)
+test_packages=("${library_packages[@]}" check gnuplot-nox locales)
+mpi_packages=(libopenmpi-dev openmpi-bin)
+package_advice=
 
 say() {
     printf '%s\n' "$*" >&2
@@ -24,7 +27,7 @@ quietly() {
     return 1
 }
 
-# Installs the Debian packages that are missing. Where it cannot, it names them and fails.
+# Installs the Debian packages that are missing, or names them and fails.
 install_packages() {
     local package missing=() as_root=()
     for package; do
@@ -41,16 +44,48 @@ install_packages() {
         "${apt[@]}" update >/dev/null 2>&1 || true
         quietly "${apt[@]}" install --no-install-recommends "${missing[@]}" && return
     fi
-    say "Cannot install these Debian packages; install them or their equivalents: ${missing[*]}"
+    package_advice="Please install these Debian packages, or their equivalents: ${missing[*]}"
+    say "$package_advice"
     return 1
 }
 
-# configure FOLDER [OPTION...]: sets up a build folder, unless that is done.
+# configure FOLDER [OPTION...]: sets up a build folder, or adds options that it has not yet seen.
 configure() {
-    [[ -f $1/build.ninja ]] || quietly meson setup "$1" "$root" "${@:2}"
+    local folder=$1 record=$1/configured again=()
+    shift
+    grep -qsxF "$root $*" "$record" && return
+    if grep -qsF "$root " "$record"; then
+        again=(--reconfigure)
+    elif [[ -d $folder/meson-private ]]; then
+        rm -rf "$folder" # Half set up, or set up before the checkout moved.
+    fi
+    quietly meson setup "${again[@]}" "$@" "$folder" "$root" && echo "$root $*" >>"$record"
 }
 
 # compile FOLDER [TARGET...]
 compile() {
     quietly ninja -C "$@"
+}
+
+# build FOLDER TARGET [OPTION...]: both steps, for one caller at a time.
+build() {
+    mkdir -p "$(dirname "$1")"
+    {
+        flock 3
+        [[ -f $1/configured ]] || say "Building in $1"
+        configure "$1" "${@:3}" && compile "$1" "$2"
+    } 3>"$1.lock" || die "The build failed. $package_advice"
+}
+
+# run_suites FOLDER [ARGUMENT...]: runs `meson test` and counts the individual tests.
+run_suites() {
+    local folder=$1 log=$1/meson-logs/testlog.json status=0
+    shift
+    rm -f "$log"
+    BAYESCAT_DATA=$(realpath -m "${BAYESCAT_DATA:-$root/../shared/data}") \
+        meson test -C "$folder" --no-rebuild --print-errorlogs "$@" |
+        sed -uE '/^(Ok|Fail|Expected Fail|Unexpected Pass|Skipped|Timeout): |^Full log|^$/d' ||
+        status=1
+    python3 "$root/tests/support/tally.py" "$log" || status=1
+    return "$status"
 }
