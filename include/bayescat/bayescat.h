@@ -4,6 +4,7 @@
 #ifndef BAYESCAT_BAYESCAT_H
 #define BAYESCAT_BAYESCAT_H
 
+#include <bayescat/apc.h>
 #include <bayescat/core.h>
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
