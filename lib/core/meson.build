@@ -4,6 +4,7 @@ sources += files(
   'error.c',
   'linalg.c',
   'memory.c',
+  'order.c',
   'parallel.c',
   'random.c',
   'sort.c',

@@ -1,75 +1,171 @@
+/* Quicksort and quickselect whose inner loops have no branch that depends on the data. */
 #include "core/sort.h"
 
-#include "core/error.h"
 #include "core/memory.h"
 
 #include <gsl/gsl_sort_double.h>
-#include <string.h>
 
-enum { DIGITS = 8, BUCKETS = 256 };
+enum { SMALL = 12, NINTHER_FROM = 96 };
 
-typedef struct entry {
-    uint64_t key;
-    uint32_t index;
-} entry;
-
-/* Unsigned order of the result is the numeric order of the value. */
-static uint64_t ordered_bits(double value)
+/* Unlike fmin and fmax, these compile to one instruction. */
+static double lesser(double a, double b)
 {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | (UINT64_C(1) << 63);
+    return a < b ? a : b;
 }
 
-static size_t digit_of(uint64_t key, size_t digit)
+static double greater(double a, double b)
 {
-    return (key >> (8 * digit)) % BUCKETS;
+    return b < a ? a : b;
 }
 
-bcat_status bcat__order(size_t count, const double *keys, uint32_t *order, bcat_error *err)
+static double median_of_three(const double *values, size_t step)
 {
-    entry *storage = bcat__resize(NULL, 2 * count, sizeof *storage);
-    if (!storage)
-        return bcat__out_of_memory(err);
-    entry *from = storage, *to = storage + count;
+    double a = values[0], b = values[step], c = values[2 * step];
+    return greater(lesser(a, b), lesser(greater(a, b), c));
+}
 
-    uint32_t tally[DIGITS][BUCKETS] = {{0}};
+static double choose_pivot(size_t count, const double *values)
+{
+    if (count < NINTHER_FROM)
+        return median_of_three(values + count / 4, count / 4);
+    size_t step = count / 9;
+    double medians[3];
+    for (size_t k = 0; k < 3; k++)
+        medians[k] = median_of_three(values + k * step + step / 2, 3 * step);
+    return median_of_three(medians, 1);
+}
+
+/* Moves the values below `bound`, and those equal to it if `inclusive`, to the front. */
+static inline size_t move_forward(size_t count, double *values, double bound, bool inclusive)
+{
+    size_t moved = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        from[i] = (entry){ordered_bits(keys[i]), (uint32_t)i};
-        for (size_t digit = 0; digit < DIGITS; digit++)
-            tally[digit][digit_of(from[i].key, digit)]++;
+        double value = values[i];
+        values[i] = values[moved];
+        values[moved] = value;
+        moved += inclusive ? value <= bound : value < bound;
     }
-    for (size_t digit = 0; digit < DIGITS && count > 0; digit++) {
-        uint32_t *next = tally[digit];
-        if (next[digit_of(from[0].key, digit)] == count)
-            continue;
-        for (uint32_t bucket = 0, start = 0; bucket < BUCKETS; bucket++) {
-            uint32_t size = next[bucket];
-            next[bucket] = start;
-            start += size;
+    return moved;
+}
+
+/* Afterwards the values before `low` and those from `high` on remain to be ordered. */
+typedef struct parts {
+    size_t low, high;
+} parts;
+
+static parts partition(size_t count, double *values)
+{
+    double pivot = choose_pivot(count, values);
+    size_t low = move_forward(count, values, pivot, false), high = low;
+    /* A lopsided split suggests ties, which must be set aside to make progress. */
+    if (low <= count / 16)
+        high += move_forward(count - low, values + low, pivot, true);
+    return (parts){low, high};
+}
+
+static void sort_small(size_t count, double *values)
+{
+    for (size_t i = 1; i < count; i++) {
+        double carried = values[i];
+        for (size_t j = i; j > 0; j--) {
+            double before = values[j - 1];
+            values[j] = greater(before, carried);
+            carried = lesser(before, carried);
         }
-        for (size_t i = 0; i < count; i++)
-            to[next[digit_of(from[i].key, digit)]++] = from[i];
-        entry *sorted = to;
-        to = from;
-        from = sorted;
+        values[0] = carried;
     }
-    for (size_t i = 0; i < count; i++)
-        order[i] = from[i].index;
-    free(storage);
-    return BCAT_OK;
+}
+
+/* After this many partitions the pivots are evidently bad, and heapsort takes over. */
+static unsigned partition_budget(size_t count)
+{
+    return 2 * (64 - (unsigned)__builtin_clzll(count | 1));
+}
+
+static void finish(size_t count, double *values)
+{
+    if (count <= SMALL)
+        sort_small(count, values);
+    else
+        gsl_sort(values, 1, count);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the budget bounds the depth.
+static void sort_within(size_t count, double *values, unsigned budget)
+{
+    while (count > SMALL && budget-- > 0) {
+        parts split = partition(count, values);
+        sort_within(count - split.high, values + split.high, budget);
+        count = split.low;
+    }
+    finish(count, values);
 }
 
 void bcat__sort(size_t count, double *values)
 {
-    gsl_sort(values, 1, count);
+    sort_within(count, values, partition_budget(count));
+}
+
+void bcat__select(size_t count, double *values, size_t rank)
+{
+    for (unsigned budget = partition_budget(count); count > SMALL && budget > 0; budget--) {
+        parts split = partition(count, values);
+        if (rank < split.low) {
+            count = split.low;
+        } else if (rank < split.high) {
+            return;
+        } else {
+            values += split.high;
+            count -= split.high;
+            rank -= split.high;
+        }
+    }
+    finish(count, values);
+}
+
+static size_t rank_below(size_t count, double probability)
+{
+    return (size_t)((double)(count - 1) * probability);
+}
+
+/* Selects the middle probability first, so that the others search only their side of it. Ranks
+ * `from` to `to` - 1 are those not yet in place. */
+// NOLINTNEXTLINE(misc-no-recursion): `wanted` halves each time.
+static void select_quantiles(size_t count, double *values, size_t from, size_t to, size_t wanted,
+                             const double *probabilities)
+{
+    if (wanted == 0)
+        return;
+    size_t middle = wanted / 2, rank = rank_below(count, probabilities[middle]);
+    if (rank >= from && rank < to)
+        bcat__select(to - from, values + from, rank - from);
+    if (rank + 1 >= from && rank + 1 < to) {
+        size_t next = rank + 1;
+        double least = values[next];
+        for (size_t i = next + 1; i < to; i++)
+            if (values[i] < least)
+                least = values[next = i];
+        values[next] = values[rank + 1];
+        values[rank + 1] = least;
+    }
+    select_quantiles(count, values, from, bcat__min(rank, to), middle, probabilities);
+    select_quantiles(count, values, bcat__max(rank + 2, from), to, wanted - middle - 1,
+                     probabilities + middle + 1);
+}
+
+void bcat__quantiles(size_t count, double *values, size_t wanted, const double *probabilities,
+                     double *quantiles)
+{
+    select_quantiles(count, values, 0, count, wanted, probabilities);
+    for (size_t k = 0; k < wanted; k++)
+        quantiles[k] = bcat__quantile(count, values, probabilities[k]);
 }
 
 double bcat__quantile(size_t count, const double *sorted, double probability)
 {
-    double position = (double)(count - 1) * probability;
-    size_t below = (size_t)position;
-    double share = position - (double)below;
+    size_t below = rank_below(count, probability);
+    double share = (double)(count - 1) * probability - (double)below;
     if (share == 0 || sorted[below] == sorted[below + 1])
         return sorted[below];
     return (1 - share) * sorted[below] + share * sorted[below + 1];

@@ -1,1 +1,1 @@
-suites = {'core': files('test_core.c')}
+suites = {'core': files('test_core.c'), 'sort': files('test_sort.c')}
