@@ -79,13 +79,13 @@ build() {
 
 # run_suites FOLDER [ARGUMENT...]: runs `meson test` and counts the individual tests.
 run_suites() {
-    local folder=$1 log=$1/meson-logs/testlog.json status=0
+    local folder=$1 status=0
     shift
-    rm -f "$log"
+    rm -f "$folder"/meson-logs/testlog*.json
     BAYESCAT_DATA=$(realpath -m "${BAYESCAT_DATA:-$root/../shared/data}") \
         meson test -C "$folder" --no-rebuild --print-errorlogs "$@" |
         sed -uE '/^(Ok|Fail|Expected Fail|Unexpected Pass|Skipped|Timeout): |^Full log|^$/d' ||
         status=1
-    python3 "$root/tests/support/tally.py" "$log" || status=1
+    python3 "$root/tests/support/tally.py" "$folder"/meson-logs/testlog*.json || status=1
     return "$status"
 }

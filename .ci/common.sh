@@ -1,0 +1,23 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by each stage of CI, so that any of them can run alone.
+set -euo pipefail
+ci=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+export BAYESCAT_BUILD=${BAYESCAT_BUILD:-$ci/../build/ci}
+export BAYESCAT_NO_SKIPS=1
+# shellcheck source=../tests/support/setup.sh
+source "$ci/../tests/support/setup.sh"
+
+clang_packages=(clang libclang-rt-dev llvm)
+
+# Options for a build of the library and nothing else.
+library_only=(-Dtests=disabled -Dexamples=false)
+
+# The sanitizers' runtimes can fail to start where the kernel randomises many address bits.
+fixed_addresses=(setarch -R)
+"${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
+
+# Makes $scratch, a folder outside the checkout that goes when the stage ends.
+make_scratch() {
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+}
