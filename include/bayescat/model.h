@@ -1,0 +1,124 @@
+/** @file
+ * Built-in models of waiting times.
+ */
+#ifndef BAYESCAT_MODEL_H
+#define BAYESCAT_MODEL_H
+
+#include <bayescat/dataset.h>
+#include <bayescat/density.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** How a wait is written as a likelihood. All but the Poisson coding need whole days. */
+typedef enum bcat_coding {
+    BCAT_CODING_GEOMETRIC = 0,         /**< A chance per day, with censoring marginalised. */
+    BCAT_CODING_POISSON = 1,           /**< A rate in continuous time. */
+    BCAT_CODING_IMPUTATION = 2,        /**< Geometric, with a latent wait per censored row. */
+    BCAT_CODING_IMPUTATION_PINNED = 3, /**< The same, with a latent for every row. */
+    BCAT_CODING_OBSERVED = 4,          /**< Ignores censored rows: wrong on purpose. */
+    BCAT_CODING_BETA_GEOMETRIC = 5     /**< Each subject has its own chance, marginalised. */
+} bcat_coding;
+
+/** The priors, each with the meaning of its two numbers. */
+typedef enum bcat_prior {
+    BCAT_PRIOR_RATE = 0,     /**< A group's `p` ~ Beta(a, b), or `lambda` ~ Gamma(shape, rate). */
+    BCAT_PRIOR_SHAPE = 1,    /**< The log of the beta-geometric `a` ~ Normal(mean, sd). */
+    BCAT_PRIOR_BASELINE = 2, /**< The level of `alpha`, at mean covariates ~ Normal(mean, sd). */
+    BCAT_PRIOR_EFFECT = 3,   /**< A `beta` ~ Normal(mean, sd). */
+    BCAT_PRIOR_STEP = 4,     /**< Steps of `alpha` between pieces ~ Student-t(df, scale). */
+    BCAT_PRIOR_DRIFT = 5,    /**< Steps of a `beta` between pieces ~ Student-t(df, scale). */
+    BCAT_PRIOR_POOLING = 6   /**< A `tau` ~ half Student-t(df, scale). */
+} bcat_prior;
+
+/** Choices that depart from a model's defaults. */
+typedef struct bcat_model_options bcat_model_options;
+
+/** Create options with the defaults. Release them with bcat_model_options_free(). @since 0.1 */
+BCAT_API bcat_status bcat_model_options_new(bcat_model_options **out, bcat_error *err);
+
+/**
+ * Set a prior for one @p variable, such as "p[Black]" or "beta[age]", or with NULL for all of its
+ * kind. A named effect is in the user's units; an unnamed one is per standard deviation of a
+ * number, or per level of a category.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_model_options_set_prior(bcat_model_options *options, bcat_prior prior,
+                                                  const char *variable, double first, double second,
+                                                  bcat_error *err);
+
+/**
+ * Let the baseline change after each of these ascending times, of which there may be 255. A count
+ * of 0 gives one piece.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_model_options_set_breaks(bcat_model_options *options, size_t count,
+                                                   const double *breaks, bcat_error *err);
+
+/** Choose the breaks from the events, as a model with covariates does by default. @since 0.1 */
+BCAT_API bcat_status bcat_model_options_choose_breaks(bcat_model_options *options, bcat_error *err);
+
+/** Let the effect of a covariate, or of the group, differ from piece to piece. @since 0.1 */
+BCAT_API bcat_status bcat_model_options_add_changing(bcat_model_options *options,
+                                                     const char *column, bcat_error *err);
+
+/** Release options. @since 0.1 */
+BCAT_API void bcat_model_options_free(bcat_model_options *options);
+
+/**
+ * A likelihood and priors, over a dataset collapsed to its sufficient statistics. Immutable.
+ *
+ * With covariates, pooling or breaks it is a regression; otherwise it has one rate per group and
+ * cause. Regression and competing causes need the geometric or the Poisson coding.
+ */
+typedef struct bcat_model bcat_model;
+
+/**
+ * Create a model, in O(rows) time. @p options may be NULL. Release it with bcat_model_free().
+ * @retval BCAT_ERR_DATA The coding needs whole days, and a row has none.
+ * @retval BCAT_ERR_LIMIT There are over 2,000 coefficients a cause, or 10 million latent waits.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_model_new(const bcat_dataset *data, bcat_coding coding,
+                                    const bcat_model_options *options, bcat_model **out,
+                                    bcat_error *err);
+
+/** The posterior, for any sampler. Release it with bcat_density_free(). @since 0.1 */
+BCAT_API bcat_status bcat_model_density(const bcat_model *model, bcat_density **out,
+                                        bcat_error *err);
+
+/** The number of parameters: the density's variables, less any latent waits. @since 0.1 */
+BCAT_API size_t bcat_model_parameters(const bcat_model *model);
+
+/** A parameter's name, or NULL if out of range. Valid while the model lives. @since 0.1 */
+BCAT_API const char *bcat_model_name(const bcat_model *model, size_t parameter);
+
+/**
+ * The log-likelihood and the log prior density at natural-scale @p parameters. Either output may
+ * be NULL. Latent waits are integrated out, and a Poisson model scores the waits, not counts.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_model_eval(const bcat_model *model, size_t count,
+                                     const double *parameters, double *log_likelihood,
+                                     double *log_prior, bcat_error *err);
+
+/** A row per cause and piece of the baseline: cause, from, to, events, exposure. @since 0.1 */
+BCAT_API bcat_status bcat_model_pieces(const bcat_model *model, bcat_table **out, bcat_error *err);
+
+/**
+ * What the data cannot tell, so that the prior decides: a row per finding, with variable and
+ * message. It names constant and collinear covariates, and groups, levels and pieces without an
+ * event. Takes O(rows * coefficients^2) time.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_model_diagnose(const bcat_model *model, bcat_table **out,
+                                         bcat_error *err);
+
+/** Release a model. @since 0.1 */
+BCAT_API void bcat_model_free(bcat_model *model);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,65 @@
+/* The pieces of time within which a baseline is constant. */
+#ifndef BCAT_MODELS_PIECES_H
+#define BCAT_MODELS_PIECES_H
+
+#include "dataset/dataset.h"
+
+#include <math.h>
+
+enum { BCAT_MAX_PIECES = 256 };
+
+/* Piece k is (edges[k], edges[k + 1]]. The first edge is 0 and the last is infinite. */
+typedef struct bcat__pieces {
+    size_t count;
+    double *edges;
+} bcat__pieces;
+
+/* The piece that holds `time`; time 0 is in the first. */
+static inline size_t bcat__piece_at(const bcat__pieces *pieces, double time)
+{
+    size_t piece = 0;
+    for (size_t span = pieces->count; span > 1; span -= span / 2)
+        piece += pieces->edges[piece + span / 2] < time ? span / 2 : 0;
+    return piece;
+}
+
+/* The piece that holds the moment just after `time`. */
+static inline size_t bcat__piece_after(const bcat__pieces *pieces, double time)
+{
+    size_t piece = bcat__piece_at(pieces, time);
+    return piece + (pieces->edges[piece + 1] == time);
+}
+
+/* How much of (from, to] lies in a piece. */
+static inline double bcat__overlap(const bcat__pieces *pieces, size_t piece, double from, double to)
+{
+    double start = pieces->edges[piece], end = pieces->edges[piece + 1];
+    double length = (to < end ? to : end) - (from > start ? from : start);
+    return length > 0 ? length : 0;
+}
+
+/* Each day the causes are tried in order, so a row that an earlier cause ended was not at risk of
+ * a later one on its last day. */
+static inline double bcat__last_time_at_risk(const bcat_dataset *data, size_t row, size_t cause,
+                                             bool daily)
+{
+    bool pre_empted = daily && data->outcome[row] != BCAT_CENSORED && data->outcome[row] <= cause;
+    return data->time[row] - pre_empted;
+}
+
+bcat_status bcat__pieces_from_breaks(size_t count, const double *breaks, bcat__arena *arena,
+                                     bcat__pieces *pieces, bcat_error *err);
+
+typedef struct bcat__piece_totals {
+    double *events;   /* [cause][piece] */
+    double *exposure; /* [piece] */
+} bcat__piece_totals;
+
+bcat_status bcat__total_by_piece(const bcat_dataset *data, const bcat__pieces *pieces,
+                                 bcat__arena *arena, bcat__piece_totals *totals, bcat_error *err);
+
+/* Breaks at quantiles of the events, and wherever else the crude hazard clearly changes. */
+bcat_status bcat__choose_pieces(const bcat_dataset *data, bool daily, bcat__arena *arena,
+                                bcat__pieces *pieces, bcat_error *err);
+
+#endif
