@@ -5,10 +5,13 @@
 #define BAYESCAT_BAYESCAT_H
 
 #include <bayescat/apc.h>
+#include <bayescat/calibration.h>
 #include <bayescat/core.h>
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
+#include <bayescat/km.h>
 #include <bayescat/nuts.h>
+#include <bayescat/predictive.h>
 #include <bayescat/table.h>
 
 #endif
