@@ -1,1 +1,11 @@
-sources += files()
+sources += files(
+  'date.c',
+  'levels.c',
+  'lookup.c',
+  'number.c',
+  'output.c',
+  'result.c',
+  'table.c',
+  'words.c',
+  'write_csv.c',
+)

@@ -1,0 +1,50 @@
+/* The storage behind a table. Columns are immutable once in a table, and shared by reference. */
+#ifndef BCAT_TABLE_COLUMN_H
+#define BCAT_TABLE_COLUMN_H
+
+#include "table/levels.h"
+#include "table/table.h"
+
+/* The first cell that kept a column of a file from being numbers, or dates. */
+typedef struct bcat__flaw {
+    const char *cause; /* Static. NULL if the column did not come from a file. */
+    uint32_t line;
+    char cell[44];
+} bcat__flaw;
+
+typedef struct bcat__column {
+    bcat__references references;
+    bcat_column_type type;
+    double *numbers;      /* Numbers and dates. */
+    uint32_t *codes;      /* Text. */
+    bcat__levels *levels; /* Text. */
+    bcat__flaw not_number, not_date;
+} bcat__column;
+
+typedef struct bcat__named_column {
+    char *name;
+    bcat__column *data;
+} bcat__named_column;
+
+struct bcat_table {
+    size_t rows, count, capacity;
+    bcat__named_column *columns;
+    bcat__column *lines; /* Its codes are the rows' lines in the file. NULL without a file. */
+};
+
+/* A column with room for `rows` cells, which are not initialised. NULL if memory runs out. */
+bcat__column *bcat__column_new(bcat_column_type type, size_t rows);
+void bcat__column_release(bcat__column *column);
+
+/* Appends a column under a name that is known to be new. Takes over the reference, even on
+ * failure; a NULL column counts as a failed allocation. */
+bcat_status bcat__table_adopt(bcat_table *table, const char *name, bcat__column *column,
+                              bcat_error *err);
+
+/* Ends a constructor: hands `table` to `out` on success, and releases it otherwise. */
+bcat_status bcat__table_deliver(bcat_status status, bcat_table *table, bcat_table **out);
+
+/* Fails unless `column` is in range. */
+bcat_status bcat__table_check_column(const bcat_table *table, size_t column, bcat_error *err);
+
+#endif

@@ -1,0 +1,18 @@
+/* Dates to and from text. A date is days since 1970-01-01, with the time as a fraction. */
+#ifndef BCAT_TABLE_DATE_H
+#define BCAT_TABLE_DATE_H
+
+#include "table/number.h"
+
+/* The years 1 to 9999. */
+#define BCAT_FIRST_DAY (-719162.0)
+#define BCAT_END_DAY 2932897.0
+
+/* Writes ISO 8601, to the millisecond and without parts that are 0, and returns the length. */
+size_t bcat__format_date(double days, char text[BCAT_VALUE_SIZE]);
+
+/* Reads trimmed text in two ways: `values[0]` with the month before the day, `values[1]` with the
+ * day first. Bit i of the result says that reading i is valid. */
+unsigned bcat__read_date(const char *text, double values[2]);
+
+#endif

@@ -1,0 +1,304 @@
+#include "table/levels.h"
+
+#include "core/error.h"
+#include "core/sort.h"
+#include "table/table.h"
+#include "table/words.h"
+
+enum { FIRST_SLOTS = 32, KEY_BYTES = 6, FEW = 24 };
+
+struct bcat__slot {
+    uint32_t hash;
+    uint32_t code_plus_one; /* 0 marks an empty slot. */
+};
+
+/* Has room for `count` pointers. Takes over `storage`, even on failure. */
+static bcat__levels *new_levels(size_t count, char *storage)
+{
+    bcat__levels *levels = bcat__alloc(1, sizeof *levels);
+    const char **text = bcat__resize(NULL, count, sizeof *text);
+    if (levels && text && storage) {
+        *levels = (bcat__levels){.count = count, .text = text, .storage = storage};
+        return levels;
+    }
+    free(levels);
+    free((void *)text);
+    free(storage);
+    return NULL;
+}
+
+bcat__levels *bcat__levels_copy(size_t count, const char *const *text)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(text[i]) + 1;
+    bcat__levels *levels = new_levels(count, bcat__resize(NULL, size, 1));
+    if (!levels)
+        return NULL;
+    char *next = levels->storage;
+    for (size_t i = 0; i < count; i++) {
+        levels->text[i] = next;
+        next = stpcpy(next, text[i]) + 1;
+    }
+    return levels;
+}
+
+void bcat__levels_release(bcat__levels *levels)
+{
+    if (!levels || !bcat__release(&levels->references))
+        return;
+    free((void *)levels->text);
+    free(levels->storage);
+    free(levels);
+}
+
+static uint32_t hash_text(const char *text, size_t length)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = length, word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        hash = (hash ^ word) * odd;
+        hash ^= hash >> 32;
+    }
+    if (at > 0)
+        memcpy(&word, text + length - sizeof word, sizeof word);
+    else
+        for (; at < length; at++)
+            word = word << 8 | (unsigned char)text[at];
+    hash = (hash * odd ^ word) * odd;
+    return (uint32_t)(((hash ^ hash >> 32) * odd) >> 32);
+}
+
+static size_t start_of(const bcat__spellings *spellings, size_t code)
+{
+    return code < spellings->count ? ((const size_t *)spellings->starts.data)[code]
+                                   : spellings->storage.size;
+}
+
+static bool is_spelt(const bcat__spellings *spellings, size_t code, const char *text, size_t length)
+{
+    size_t start = start_of(spellings, code);
+    return start_of(spellings, code + 1) - start == length + 1 &&
+           memcmp(spellings->storage.data + start, text, length) == 0;
+}
+
+/* Slots follow the hash's high bits, so that growing walks through memory in order. */
+static size_t home_of(uint32_t hash, size_t slot_count)
+{
+    return (size_t)((uint64_t)hash * slot_count >> 32);
+}
+
+static bool grow_slots(bcat__spellings *spellings)
+{
+    size_t count = bcat__max(2 * spellings->slot_count, FIRST_SLOTS);
+    struct bcat__slot *slots = bcat__alloc(count, sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < spellings->slot_count; i++) {
+        if (!spellings->slots[i].code_plus_one)
+            continue;
+        size_t at = home_of(spellings->slots[i].hash, count);
+        while (slots[at].code_plus_one)
+            at = (at + 1) & (count - 1);
+        slots[at] = spellings->slots[i];
+    }
+    free(spellings->slots);
+    spellings->slots = slots;
+    spellings->slot_count = count;
+    return true;
+}
+
+bcat_status bcat__spellings_add(bcat__spellings *spellings, const char *text, size_t length,
+                                uint32_t *code, bcat_error *err)
+{
+    if (2 * spellings->count >= spellings->slot_count && !grow_slots(spellings))
+        return bcat__out_of_memory(err);
+    uint32_t hash = hash_text(text, length);
+    size_t at = home_of(hash, spellings->slot_count);
+    for (; spellings->slots[at].code_plus_one; at = (at + 1) & (spellings->slot_count - 1)) {
+        *code = spellings->slots[at].code_plus_one - 1;
+        if (spellings->slots[at].hash == hash && is_spelt(spellings, *code, text, length))
+            return BCAT_OK;
+    }
+    if (spellings->count == BCAT_MAX_LEVELS)
+        return bcat__fail(err, BCAT_ERR_LIMIT, "a text column has more than %zu levels",
+                          BCAT_MAX_LEVELS);
+    size_t start = spellings->storage.size;
+    char *copy = bcat__bytes_extend(&spellings->storage, length + 1);
+    if (!copy || !bcat__bytes_append(&spellings->starts, &start, sizeof start))
+        return bcat__out_of_memory(err);
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    *code = (uint32_t)spellings->count++;
+    spellings->slots[at] = (struct bcat__slot){hash, *code + 1};
+    return BCAT_OK;
+}
+
+void bcat__spellings_release(bcat__spellings *spellings)
+{
+    free(spellings->slots);
+    free(spellings->storage.data);
+    free(spellings->starts.data);
+    *spellings = (bcat__spellings){0};
+}
+
+/* Entries of the order whose keys agree in their first `depth` bytes. */
+typedef struct span {
+    uint32_t start, count;
+    size_t depth;
+} span;
+
+typedef struct sorter {
+    const char **keys; /* By code. */
+    uint32_t *order;   /* Codes, by key. */
+    bool *repeats;     /* By position in the order: the key equals the one before it. */
+    double *prefixes;
+    uint32_t *moves, *moved;
+    span *pending;
+    size_t pending_count;
+} sorter;
+
+static void sort_few(sorter *s, span part)
+{
+    uint32_t *order = s->order + part.start;
+    for (size_t i = 1; i < part.count; i++) {
+        uint32_t code = order[i];
+        size_t at = i;
+        for (; at && strcmp(s->keys[order[at - 1]] + part.depth, s->keys[code] + part.depth) > 0;
+             at--)
+            order[at] = order[at - 1];
+        order[at] = code;
+    }
+    for (size_t i = 1; i < part.count; i++)
+        s->repeats[part.start + i] = strcmp(s->keys[order[i - 1]], s->keys[order[i]]) == 0;
+}
+
+/* The next few bytes as a whole number that a double holds exactly. */
+static double prefix_of(const char *key)
+{
+    int64_t prefix = 0;
+    for (size_t i = 0; i < KEY_BYTES; i++) {
+        prefix = prefix << 8 | (unsigned char)*key;
+        key += *key != '\0';
+    }
+    return (double)prefix;
+}
+
+/* Orders a span by its next few bytes, and deals with each run that they do not settle. */
+static bcat_status sort_many(sorter *s, span part, bcat_error *err)
+{
+    uint32_t *order = s->order + part.start;
+    for (size_t i = 0; i < part.count; i++)
+        s->prefixes[i] = prefix_of(s->keys[order[i]] + part.depth);
+    BCAT_TRY(bcat__order(part.count, s->prefixes, s->moves, err));
+    for (size_t i = 0; i < part.count; i++)
+        s->moved[i] = order[s->moves[i]];
+    memcpy(order, s->moved, part.count * sizeof *order);
+
+    for (uint32_t first = 0, end = 0; first < part.count; first = end) {
+        double prefix = s->prefixes[s->moves[first]];
+        while (end < part.count && s->prefixes[s->moves[end]] == prefix)
+            end++;
+        span run = {part.start + first, end - first, part.depth + KEY_BYTES};
+        if ((int64_t)prefix % 256 == 0) /* The keys have ended. */
+            memset(s->repeats + run.start + 1, true, run.count - 1);
+        else if (run.count <= FEW)
+            sort_few(s, run);
+        else
+            s->pending[s->pending_count++] = run;
+    }
+    return BCAT_OK;
+}
+
+/* Keys are folded spellings. Unless they are to merge, the spelling itself breaks ties. */
+static void write_keys(const bcat__spellings *spellings, bool merge, char *room, const char **keys)
+{
+    for (size_t code = 0; code < spellings->count; code++) {
+        const char *text = spellings->storage.data + start_of(spellings, code);
+        keys[code] = room;
+        room += bcat__fold(text, room);
+        if (!merge) {
+            *room++ = '\1';
+            room = stpcpy(room, text);
+        }
+        room++;
+    }
+}
+
+static bcat_status sort_spellings(const bcat__spellings *spellings, bool merge, bcat__arena *arena,
+                                  sorter *s, bcat_error *err)
+{
+    size_t count = spellings->count;
+    *s = (sorter){.keys = bcat__take(arena, count, sizeof(char *)),
+                  .order = bcat__take(arena, count, sizeof(uint32_t)),
+                  .repeats = bcat__take(arena, count, sizeof(bool)),
+                  .prefixes = bcat__doubles(arena, count),
+                  .moves = bcat__take(arena, count, sizeof(uint32_t)),
+                  .moved = bcat__take(arena, count, sizeof(uint32_t)),
+                  .pending = bcat__take(arena, count / FEW + 1, sizeof(span))};
+    char *room = bcat__take(arena, spellings->storage.size, merge ? 1 : 2);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    write_keys(spellings, merge, room, s->keys);
+    for (size_t code = 0; code < count; code++)
+        s->order[code] = (uint32_t)code;
+
+    span all = {0, (uint32_t)count, 0};
+    if (count <= FEW)
+        sort_few(s, all);
+    else
+        s->pending[s->pending_count++] = all;
+    while (s->pending_count > 0)
+        BCAT_TRY(sort_many(s, s->pending[--s->pending_count], err));
+    return BCAT_OK;
+}
+
+/* Fills `levels` from the sorted spellings, and replaces each spelling's count in `uses` by its
+ * level. */
+static void choose_levels(const bcat__spellings *spellings, const sorter *s, uint32_t *uses,
+                          bcat__levels *levels)
+{
+    uint32_t count = 0, most = 0;
+    for (size_t i = 0; i < spellings->count; i++) {
+        uint32_t code = s->order[i];
+        const char *text = levels->storage + start_of(spellings, code);
+        count += !s->repeats[i];
+        if (!s->repeats[i] || uses[code] > most ||
+            (uses[code] == most && strcmp(text, levels->text[count - 1]) < 0)) {
+            levels->text[count - 1] = text;
+            most = uses[code];
+        }
+        uses[code] = count - 1;
+    }
+    levels->count = count;
+}
+
+bcat_status bcat__spellings_finish(bcat__spellings *spellings, bool merge, size_t rows,
+                                   uint32_t *codes, bcat__levels **out, bcat_error *err)
+{
+    free(spellings->slots);
+    spellings->slots = NULL;
+    bcat__arena arena = {0};
+    uint32_t *uses = bcat__take(&arena, spellings->count, sizeof *uses);
+    sorter s;
+    bcat_status status = sort_spellings(spellings, merge, &arena, &s, err);
+    if (status != BCAT_OK)
+        goto done;
+    *out = new_levels(spellings->count, bcat__bytes_detach(&spellings->storage));
+    if (!*out) {
+        status = bcat__out_of_memory(err);
+        goto done;
+    }
+    for (size_t row = 0; merge && row < rows; row++)
+        if (codes[row] != BCAT_MISSING_LEVEL)
+            uses[codes[row]]++;
+    choose_levels(spellings, &s, uses, *out);
+    for (size_t row = 0; row < rows; row++)
+        if (codes[row] != BCAT_MISSING_LEVEL)
+            codes[row] = uses[codes[row]];
+done:
+    bcat__arena_release(&arena);
+    return status;
+}
