@@ -28,7 +28,7 @@ typedef enum bcat_statistic {
  * Create draws from a copy of the caller's array. Release them with bcat_draws_free().
  *
  * @p values holds draw d of chain c of variable v at `(v * chains + c) * length + d`. @p names are
- * distinct; NULL stands for `x[0]`, `x[1]` and so on.
+ * distinct; NULL stands for `x[1]`, `x[2]` and so on.
  * @retval BCAT_ERR_LIMIT A variable has more than 2^31 - 1 draws.
  * @since 0.1
  */
@@ -67,18 +67,74 @@ BCAT_API const double *bcat_draws_values(const bcat_draws *draws, size_t variabl
 BCAT_API const double *bcat_draws_statistic(const bcat_draws *draws, bcat_statistic statistic);
 
 /**
- * A row per variable: variable, mean, sd, q5, q50, q95, mcse_mean, ess_bulk, ess_tail, rhat.
+ * Summarise each variable. Release the table with bcat_table_free().
+ *
+ * A row per variable: `variable, mean, sd, q5, q50, q95, mcse_mean, ess_bulk, ess_tail, rhat,
+ * note`. R-hat and ESS are those of split, rank-normalised chains. What is undefined is NaN, and
+ * `note` says why. Takes O(draws) time for each variable that mixes, in parallel.
+ * @retval BCAT_ERR_CANCELLED The progress callback asked to stop.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_draws_summary(const bcat_draws *draws, bcat_table **out, bcat_error *err);
 
 /**
- * Say whether the draws can be trusted. @p problems, which may be NULL, gets a row per finding,
- * with a `message` column that explains it.
+ * Say whether the draws can be trusted, and why not. Costs as much as bcat_draws_summary().
+ *
+ * @param[out] trusted  True unless a finding is a problem. False on failure.
+ * @param[out] findings May be NULL. Gets a row per finding, problems first: `check`; `severity`,
+ *     which is "problem" or "note"; the worst `variable`, if any; the `count` of variables, draws
+ *     or chains concerned; the worst `value`; and a `message` in plain words. Release it with
+ *     bcat_table_free().
+ * @retval BCAT_ERR_CANCELLED The progress callback asked to stop.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_draws_diagnose(const bcat_draws *draws, bool *trusted,
-                                         bcat_table **problems, bcat_error *err);
+                                         bcat_table **findings, bcat_error *err);
+
+/**
+ * Report how the sampler fared. Release the table with bcat_table_free().
+ *
+ * A row per chain: `chain`, from 1; `divergences`; `saturated`, the draws at the maximum tree
+ * depth; `mean_depth`; the mean `step_size` and `acceptance`; `ebfmi`; `gradients` after warm-up;
+ * `warmup`, in iterations; `warmup_gradients`, an equal share of those of all chains; `metric`.
+ * @retval BCAT_ERR_ARGUMENT The draws came from bcat_draws_new().
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_sampler(const bcat_draws *draws, bcat_table **out, bcat_error *err);
+
+/**
+ * Copy the draws to a table, as for trace plots. Release it with bcat_table_free().
+ *
+ * A row per draw: `chain` and `draw`, both from 1, then a column per variable. If a variable has
+ * one of those two names, the index column is `chain__` or `draw__`.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_table(const bcat_draws *draws, bcat_table **out, bcat_error *err);
+
+/**
+ * Count each chain's draws by their rank among all chains, for a rank plot. Release the table with
+ * bcat_table_free().
+ *
+ * A row per chain and bin: `chain` and `bin`, both from 1; `count`; and `expected`, the count of a
+ * chain that agrees with the others. Ties share their mean rank. 20 @p bins are usual.
+ * @retval BCAT_ERR_DATA A draw is NaN.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_ranks(const bcat_draws *draws, size_t variable, size_t bins,
+                                      bcat_table **out, bcat_error *err);
+
+/**
+ * Write one chain as a Stan CSV file, whole or not at all. ArviZ's `from_cmdstan` reads a list of
+ * such files.
+ *
+ * Each variable is a column under its own name, such as `beta[sex=F]`. The format has no quoting,
+ * so commas, dots and what else a reader would misread are percent-encoded, as in a URL.
+ * @retval BCAT_ERR_IO The file could not be written.
+ * @retval BCAT_ERR_CANCELLED The progress callback asked to stop.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_draws_write_stan_csv(const bcat_draws *draws, size_t chain,
+                                               const char *path, bcat_error *err);
 
 /** Release draws. @since 0.1 */
 BCAT_API void bcat_draws_free(bcat_draws *draws);

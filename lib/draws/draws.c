@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "table/levels.h"
 #include "table/table.h"
 
 #include <string.h>
@@ -24,7 +25,7 @@ static void copy_names(bcat_draws *draws, const char *const *names)
     draws->names = bcat__take(arena, draws->variables, sizeof *draws->names);
     for (size_t v = 0; v < draws->variables && !arena->failed; v++)
         draws->names[v] = names ? bcat__take_copy(arena, names[v], strlen(names[v]) + 1, 1)
-                                : bcat__arena_format(arena, "x[%zu]", v);
+                                : bcat__arena_format(arena, "x[%zu]", v + 1);
 }
 
 static bcat_status create(size_t chains, size_t length, size_t variables, const char *const *names,
@@ -57,11 +58,18 @@ bcat_status bcat__draws_blank(size_t chains, size_t length, size_t variables,
     return create(chains, length, variables, names, true, out, err);
 }
 
-static bcat_status check_names(size_t variables, const char *const *names, bcat_error *err)
+static bcat_status check_names(size_t variables, const char *const *names, bcat__spellings *seen,
+                               bcat_error *err)
 {
-    for (size_t v = 0; v < variables; v++)
+    for (size_t v = 0; v < variables; v++) {
         if (!names[v] || !names[v][0])
             return bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%zu] is NULL or empty", v);
+        uint32_t first;
+        BCAT_TRY(bcat__spellings_add(seen, names[v], strlen(names[v]), &first, err));
+        if (first != v)
+            return bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%u] and names[%zu] are both \"%s\"",
+                              first, v, names[v]);
+    }
     return BCAT_OK;
 }
 
@@ -72,8 +80,10 @@ bcat_status bcat_draws_new(size_t chains, size_t length, size_t variables, const
     BCAT_REQUIRE(values);
     if (variables == 0)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "variables is 0; it must be at least 1");
-    if (names)
-        BCAT_TRY(check_names(variables, names, err));
+    bcat__spellings seen = {0};
+    bcat_status status = names ? check_names(variables, names, &seen, err) : BCAT_OK;
+    bcat__spellings_release(&seen);
+    BCAT_TRY(status);
     BCAT_TRY(create(chains, length, variables, names, false, out, err));
     memcpy((*out)->values, values, variables * chains * length * sizeof *values);
     return BCAT_OK;

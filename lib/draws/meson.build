@@ -1,1 +1,10 @@
-sources += files('draws.c')
+sources += files(
+  'diagnose.c',
+  'draws.c',
+  'estimate.c',
+  'sampler.c',
+  'series.c',
+  'stan_csv.c',
+  'summary.c',
+  'tables.c',
+)

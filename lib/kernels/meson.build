@@ -3,6 +3,8 @@ sources += files('isa.c')
 # Each of these is compiled once per instruction set; see vec.h.
 kernel_sources = files(
   'math_kernels.c',
+  'psis_kernels.c',
+  'series_kernels.c',
 )
 
 instruction_sets = {'baseline': []}

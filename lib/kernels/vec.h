@@ -117,6 +117,22 @@ static inline vec vec_exp(vec value)
     return SLEEF_NAME(exp, u10)(value);
 }
 
+/* For values within +-700, within 2 ulp. Being inline and free of special cases, it is over twice
+ * as fast as vec_exp. */
+static inline vec vec_exp_moderate(vec value)
+{
+    const double rounder = 0x1.8p52, ln2_high = 0x1.62e42fefa38p-1, ln2_low = 0x1.ef35793c7673p-45;
+    vec rounded = value * 0x1.71547652b82fep0 + rounder, twos = rounded - rounder;
+    vec r = value - twos * ln2_high - twos * ln2_low, s = r * r;
+    /* Taylor's series, as two chains that run side by side. */
+    vec even = vec_fill(1.0 / 479001600), odd = vec_fill(1.0 / 39916800);
+    even = (((even * s + 1.0 / 3628800) * s + 1.0 / 40320) * s + 1.0 / 720) * s + 1.0 / 24;
+    odd = (((odd * s + 1.0 / 362880) * s + 1.0 / 5040) * s + 1.0 / 120) * s + 1.0 / 6;
+    vec power = 1 + (r + s * (even * s + 0.5 + odd * r));
+    typedef uint64_t bits __attribute__((vector_size(sizeof(vec))));
+    return (vec)((bits)power + ((bits)rounded << 52));
+}
+
 static inline vec vec_expm1(vec value)
 {
     return SLEEF_NAME(expm1, u10)(value);

@@ -1,0 +1,250 @@
+/* Turns the diagnostics into a verdict, with one finding for each kind of trouble. */
+#include "core/error.h"
+#include "core/text.h"
+#include "draws/estimate.h"
+#include "draws/sampler.h"
+#include "table/result.h"
+
+#include <math.h>
+
+/* Among many variables, some miss a limit by chance. A miss is forgiven while it stays within the
+ * margin and at most `chance_share` of the variables miss. */
+static const double rhat_limit = 1.01, rhat_margin = 1.03;
+static const double ess_per_chain = 100, ess_margin_share = 0.5;
+static const double chance_share = 0.1;
+
+static const double saturated_share = 0.1;
+static const double ebfmi_limit = 0.3;
+/* A variable that is this far from converging, and this widely spread, is running away. */
+static const double runaway_rhat = 1.1, runaway_sd = 1e6;
+
+enum { MAX_FINDINGS = 16, ESS_CHAINS = 4 };
+
+typedef struct finding {
+    const char *check;
+    bool serious;
+    const char *variable; /* The worst one, if the finding is about variables. */
+    double count, value;
+    const char *message;
+} finding;
+
+typedef struct inquiry {
+    const bcat_draws *draws;
+    const bcat__estimate *estimates;
+    bcat__arena arena;
+    finding findings[MAX_FINDINGS];
+    size_t found;
+    double saturated; /* The share of draws at the greatest tree depth. */
+} inquiry;
+
+/* The variables that fail a check. */
+typedef struct culprits {
+    size_t count, worst;
+    double badness;
+} culprits;
+
+static void accuse(culprits *group, size_t variable, double badness)
+{
+    if (group->count++ == 0 || badness > group->badness) {
+        group->worst = variable;
+        group->badness = badness;
+    }
+}
+
+/* Records a finding whose message is the worst variable's name followed by `text`. */
+static void blame(inquiry *q, const char *check, bool serious, culprits group, double value,
+                  const char *text)
+{
+    if (group.count == 0 || !text)
+        return;
+    const char *name = q->draws->names[group.worst];
+    const char *message =
+        group.count == 1
+            ? bcat__arena_format(&q->arena, "%s %s", name, text)
+            : bcat__arena_format(&q->arena, "%s %s This concerns %zu of %zu variables.", name, text,
+                                 group.count, q->draws->variables);
+    q->findings[q->found++] = (finding){check, serious, name, (double)group.count, value, message};
+}
+
+static void report(inquiry *q, const char *check, bool serious, double count, double value,
+                   const char *message)
+{
+    q->findings[q->found++] = (finding){check, serious, NULL, count, value, message};
+}
+
+static bool few_enough_for_chance(const inquiry *q, culprits group)
+{
+    return (double)group.count <= chance_share * (double)q->draws->variables;
+}
+
+static void check_remarks(inquiry *q)
+{
+    static const struct {
+        bcat__remark remark;
+        bool serious;
+        const char *check, *text;
+    } kinds[] = {
+        {BCAT_REMARK_NAN, true, "undefined",
+         "has a draw that is NaN, so its R-hat and ESS are undefined."},
+        {BCAT_REMARK_INFINITE, true, "undefined",
+         "has an infinite draw, so its R-hat and ESS are undefined. The posterior may be "
+         "improper."},
+        {BCAT_REMARK_TOO_FEW, true, "undefined",
+         "has too few draws, so its convergence is undefined. Draw longer chains."},
+        {BCAT_REMARK_CONSTANT, true, "undefined",
+         "is constant, so its R-hat and ESS are undefined. Either it is fixed, or the chains are "
+         "stuck."},
+        {BCAT_REMARK_ALTERNATING, true, "alternating",
+         "alternates from one side to the other at every draw, so its ESS is capped or "
+         "overstated. The chains may cycle without exploring."},
+        {BCAT_REMARK_CAPPED, false, "ess_capped",
+         "has antithetic draws, which estimate its mean better than independent ones would. Its "
+         "bulk ESS is capped."},
+        {BCAT_REMARK_TIED_TAIL, false, "tied_tail",
+         "often takes its largest value, as a discrete variable may, so its tail ESS is "
+         "undefined."}};
+    for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
+        culprits group = {0};
+        for (size_t v = 0; v < q->draws->variables; v++)
+            if (q->estimates[v].remark == kinds[k].remark)
+                accuse(&group, v, 0);
+        blame(q, kinds[k].check, kinds[k].serious, group, NAN, kinds[k].text);
+    }
+}
+
+static void check_rhat(inquiry *q)
+{
+    culprits group = {0};
+    for (size_t v = 0; v < q->draws->variables; v++)
+        if (q->estimates[v].rhat > rhat_limit)
+            accuse(&group, v, q->estimates[v].rhat);
+    if (group.count == 0)
+        return;
+    bool serious = group.badness > rhat_margin || !few_enough_for_chance(q, group);
+    blame(q, "rhat", serious, group, group.badness,
+          bcat__arena_format(&q->arena, "has an R-hat of %.4g, above %g%s", group.badness,
+                             rhat_limit,
+                             serious ? ": the chains disagree, and have not converged. Draw longer "
+                                       "chains, or look for several modes."
+                                     : ", as chance allows among so many variables."));
+}
+
+static void check_ess(inquiry *q, bool tail)
+{
+    double limit = ess_per_chain * (double)bcat__min(q->draws->chains, ESS_CHAINS);
+    culprits group = {0};
+    for (size_t v = 0; v < q->draws->variables; v++) {
+        double ess = tail ? q->estimates[v].ess_tail : q->estimates[v].ess_bulk;
+        if (ess < limit)
+            accuse(&group, v, -ess);
+    }
+    if (group.count == 0)
+        return;
+    double ess = -group.badness;
+    bool serious = ess < ess_margin_share * limit || !few_enough_for_chance(q, group);
+    const char *meaning = tail ? ": its interval is imprecise. Draw longer chains."
+                               : ": its mean and median are imprecise. Draw longer chains.";
+    blame(q, tail ? "ess_tail" : "ess_bulk", serious, group, ess,
+          bcat__arena_format(&q->arena, "has a %s ESS of %.0f, below %.0f%s",
+                             tail ? "tail" : "bulk", floor(ess), limit,
+                             serious ? meaning : ", as chance allows among so many variables."));
+}
+
+/* In a flat direction a chain never turns back: it either outgrows any scale or fills its trees. */
+static void check_propriety(inquiry *q)
+{
+    culprits group = {0};
+    for (size_t v = 0; v < q->draws->variables; v++) {
+        const bcat__estimate *e = &q->estimates[v];
+        if (e->rhat > runaway_rhat && (e->sd > runaway_sd || q->saturated > 0.5))
+            accuse(&group, v, e->sd);
+    }
+    blame(q, "improper", true, group, group.badness,
+          "wanders without settling, so the posterior is possibly improper. Check that the data "
+          "or a prior bounds it.");
+}
+
+static void check_sampler(inquiry *q)
+{
+    double divergences = 0, saturated = 0, total = (double)bcat__draws_total(q->draws);
+    culprits sluggish = {0};
+    for (size_t chain = 0; chain < q->draws->chains; chain++) {
+        bcat__chain_record record = bcat__record_of_chain(q->draws, chain);
+        divergences += record.divergences;
+        saturated += record.saturated;
+        if (record.ebfmi < ebfmi_limit)
+            accuse(&sluggish, chain, -record.ebfmi);
+    }
+    q->saturated = saturated / total;
+    if (divergences > 0)
+        report(q, "divergences", true, divergences, divergences / total,
+               bcat__arena_format(&q->arena,
+                                  "%.0f of %.0f draws ended in a divergence, so the sampler may "
+                                  "miss part of the posterior. Reparameterise the model, or raise "
+                                  "the target acceptance.",
+                                  divergences, total));
+    if (saturated > 0)
+        report(q, "tree_depth", q->saturated > saturated_share, saturated, q->saturated,
+               bcat__arena_format(&q->arena,
+                                  "%.0f of %.0f draws reached the maximum tree depth of %zu, which "
+                                  "slows the exploration. Rescale the model, or raise the maximum.",
+                                  saturated, total, q->draws->sampling.max_depth));
+    if (sluggish.count > 0)
+        report(q, "ebfmi", true, (double)sluggish.count, -sluggish.badness,
+               bcat__arena_format(&q->arena,
+                                  "Chain %zu has an E-BFMI of %.2g, below %g, so it may not reach "
+                                  "the tails. Reparameterise the model.",
+                                  sluggish.worst + 1, -sluggish.badness, ebfmi_limit));
+}
+
+static void add_rows(const inquiry *q, bool serious, bcat__result *result)
+{
+    for (const finding *f = q->findings; f < q->findings + q->found; f++) {
+        if (f->serious != serious)
+            continue;
+        bcat__result_text(result, f->check);
+        bcat__result_text(result, serious ? "problem" : "note");
+        bcat__result_text(result, f->variable);
+        bcat__result_number(result, f->count);
+        bcat__result_number(result, f->value);
+        bcat__result_text(result, f->message);
+    }
+}
+
+static bcat_status inquire(inquiry *q, bool *trusted, bcat_table **findings, bcat_error *err)
+{
+    BCAT_TRY(bcat__estimate_all(q->draws, &q->arena, &q->estimates, err));
+    if (q->draws->statistics)
+        check_sampler(q);
+    check_propriety(q);
+    check_remarks(q);
+    check_rhat(q);
+    check_ess(q, false);
+    check_ess(q, true);
+    if (q->arena.failed)
+        return bcat__out_of_memory(err);
+    if (findings) {
+        bcat__result *result = bcat__result_new("$check,$severity,$variable,count,value,$message");
+        add_rows(q, true, result);
+        add_rows(q, false, result);
+        BCAT_TRY(bcat__result_finish(result, findings, err));
+    }
+    *trusted = true;
+    for (size_t f = 0; f < q->found; f++)
+        *trusted &= !q->findings[f].serious;
+    return BCAT_OK;
+}
+
+bcat_status bcat_draws_diagnose(const bcat_draws *draws, bool *trusted, bcat_table **findings,
+                                bcat_error *err)
+{
+    if (findings)
+        *findings = NULL;
+    BCAT_REQUIRE(trusted);
+    *trusted = false;
+    BCAT_REQUIRE(draws);
+    inquiry q = {.draws = draws};
+    bcat_status status = inquire(&q, trusted, findings, err);
+    bcat__arena_release(&q.arena);
+    return status;
+}

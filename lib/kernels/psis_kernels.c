@@ -1,0 +1,63 @@
+#include "kernels/psis_kernels.h"
+
+#include "kernels/vec.h"
+
+static inline vec bounded_exp(vec exponent)
+{
+    vec limit = vec_fill(BCAT_MAX_EXPONENT);
+    return vec_exp_moderate(vec_max(vec_min(exponent, limit), -limit));
+}
+
+static double exponentiate(size_t count, const double *values, double shift, double scale,
+                           double *out)
+{
+    vec sums = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        vec power = bounded_exp((vec_load(values + i) - shift) * scale);
+        vec_store(out + i, power);
+        sums += power;
+    }
+    if (i < count) {
+        vec rest = vec_load_first(values + i, count - i, shift);
+        vec_store_first(out + i, count - i, bounded_exp((rest - shift) * scale));
+        sums += vec_load_first(out + i, count - i, 0);
+    }
+    return vec_sum(sums);
+}
+
+static double sum_reciprocals(size_t count, const double *values, const double *keys, double bound)
+{
+    vec sums = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        sums += vec_select(vec_load(keys + i) > bound, 1 / vec_load(values + i), (vec){0});
+    double sum = vec_sum(sums);
+    for (; i < count; i++)
+        sum += keys[i] > bound ? 1 / values[i] : 0;
+    return sum;
+}
+
+/* One log serves a whole block, as the log of its product. */
+static void sum_logs(size_t grid, const double *thetas, size_t count, const double *x, size_t block,
+                     double *sums)
+{
+    for (size_t g = 0; g < grid; g += LANES) {
+        vec theta = vec_load(thetas + g), sum = {0};
+        for (size_t i = 0; i < count;) {
+            size_t end = count - i < block ? count : i + block;
+            vec even = vec_fill(1), odd = even;
+            for (; i + 2 <= end; i += 2) {
+                even *= 1 - theta * x[i];
+                odd *= 1 - theta * x[i + 1];
+            }
+            if (i < end)
+                even *= 1 - theta * x[i++];
+            sum += vec_log(even * odd);
+        }
+        vec_store(sums + g, sum);
+    }
+}
+
+BCAT_DEFINE_KERNELS(bcat__psis_kernels) = {
+    .exponentiate = exponentiate, .sum_reciprocals = sum_reciprocals, .sum_logs = sum_logs};
