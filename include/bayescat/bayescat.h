@@ -10,6 +10,7 @@
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
 #include <bayescat/km.h>
+#include <bayescat/loo.h>
 #include <bayescat/nuts.h>
 #include <bayescat/predictive.h>
 #include <bayescat/table.h>

@@ -1,1 +1,5 @@
-sources += files()
+sources += files(
+  'loo.c',
+  'loo_tables.c',
+  'psis.c',
+)
