@@ -1,1 +1,16 @@
-sources += files()
+sources += files(
+  'apc.c',
+  'cells.c',
+  'lists.c',
+  'metric.c',
+  'pairing.c',
+  'pairs.c',
+  'predict.c',
+  'roster.c',
+  'run.c',
+  'summary.c',
+  'sweep.c',
+  'tiles.c',
+  'tree.c',
+  'worker.c',
+)

@@ -8,7 +8,8 @@ __attribute__((format(printf, 3, 4), cold)) void bcat__describe(bcat_error *err,
 
 /* Fills `err`, which may be NULL, and yields `status`. A macro, so that static analysis sees
  * which status comes back. */
-#define bcat__fail(err, status, ...) (bcat__describe(err, status, __VA_ARGS__), (status))
+#define bcat__fail(err, status, ...)                                                               \
+    (bcat__describe(err, status, __VA_ARGS__), (bcat_status)(status))
 
 #define bcat__out_of_memory(err) bcat__fail(err, BCAT_ERR_MEMORY, "out of memory")
 

@@ -5,6 +5,7 @@ kernel_sources = files(
   'math_kernels.c',
   'psis_kernels.c',
   'series_kernels.c',
+  'pair_kernels.c',
 )
 
 instruction_sets = {'baseline': []}

@@ -91,6 +91,18 @@ static inline vec vec_select(vec_mask mask, vec if_true, vec if_false)
     return (vec)((mask & (vec_mask)if_true) | (~mask & (vec_mask)if_false));
 }
 
+/* Bit i is set where lane i is true. */
+static inline unsigned vec_bits(vec_mask mask)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)mask);
+#elif defined(__x86_64__)
+    return (unsigned)NATIVE(movemask)((vec)mask);
+#else
+    return (unsigned)((mask[0] & 1) | (mask[1] & 2));
+#endif
+}
+
 static inline vec vec_abs(vec value)
 {
     return (vec)((vec_mask)value & INT64_MAX);

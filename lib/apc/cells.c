@@ -1,0 +1,168 @@
+#include "apc/cells.h"
+
+#include "core/error.h"
+#include "core/random.h"
+#include "core/sort.h"
+#include "table/table.h"
+
+#include <string.h>
+
+/* How a sorted row differs from the one before it. */
+enum { SAME_CELL, NEW_CELL, NEW_SITE };
+
+typedef struct sorted_rows {
+    size_t count;
+    uint32_t *rows;
+    uint8_t *change; /* [count + 1] */
+    double *keys;    /* Scratch, like `order`. */
+    uint32_t *order;
+} sorted_rows;
+
+static bcat_status sort_ties(sorted_rows *sorted, size_t from, size_t count, const bcat__key *key,
+                             uint8_t change, bcat_error *err)
+{
+    uint32_t *rows = sorted->rows + from, *order = sorted->order;
+    double *keys = sorted->keys;
+    bool in_order = true;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = bcat__key_value(key, rows[i]) + 0.0; /* Makes -0 into 0. */
+        order[i] = (uint32_t)i;
+        in_order &= i == 0 || keys[i - 1] <= keys[i];
+    }
+    if (!in_order)
+        BCAT_TRY(bcat__order(count, keys, order, err));
+    for (size_t i = 1; i < count; i++)
+        sorted->change[from + i] = keys[order[i - 1]] < keys[order[i]] ? change : SAME_CELL;
+    for (size_t i = 0; i < count; i++)
+        order[i] = rows[order[i]];
+    memcpy(rows, order, count * sizeof *rows);
+    return BCAT_OK;
+}
+
+/* Orders by one more key the rows that are still tied. */
+static bcat_status refine(sorted_rows *sorted, const bcat__key *key, uint8_t change,
+                          bcat_error *err)
+{
+    for (size_t from = 0, to = 1; from < sorted->count; from = to++) {
+        while (sorted->change[to] == SAME_CELL)
+            to++;
+        if (to - from > 1)
+            BCAT_TRY(sort_ties(sorted, from, to - from, key, change, err));
+    }
+    return BCAT_OK;
+}
+
+static bcat_status sort_rows(const bcat_apc *apc, size_t input, sorted_rows *sorted,
+                             bcat_error *err)
+{
+    for (size_t row = 0; row < apc->rows; row++)
+        if (bcat__row_count(apc, row))
+            sorted->rows[sorted->count++] = (uint32_t)row;
+    sorted->change[0] = sorted->change[sorted->count] = NEW_SITE;
+    for (size_t column = 0; column < apc->width; column++)
+        if (column != input && apc->inputs[column].kind != BCAT_INPUT_CONSTANT)
+            BCAT_TRY(refine(sorted, &apc->inputs[column].data, NEW_SITE, err));
+    BCAT_TRY(refine(sorted, &apc->inputs[input].data, NEW_CELL, err));
+    if (!apc->groups)
+        return BCAT_OK;
+    return refine(sorted, &(bcat__key){.codes = bcat__table_codes(apc->groups, 0)}, NEW_CELL, err);
+}
+
+static void merge_rows(const bcat_apc *apc, const sorted_rows *sorted, bcat__cells *cells,
+                       uint32_t *cell_of_row)
+{
+    for (size_t i = 0; i < sorted->count; i++) {
+        uint32_t row = sorted->rows[i];
+        if (sorted->change[i] == NEW_SITE)
+            cells->first[cells->sites++] = (uint32_t)cells->count;
+        if (sorted->change[i] != SAME_CELL)
+            cells->cell[cells->count++].row = row;
+        bcat__cell *cell = &cells->cell[cells->count - 1];
+        cell->starts = cell->ends = cell->count += bcat__row_count(apc, row);
+        if (cell_of_row)
+            cell_of_row[row] = (uint32_t)cells->count - 1;
+        cells->most_at_site =
+            bcat__max(cells->most_at_site, cells->count - cells->first[cells->sites - 1]);
+    }
+    cells->first[cells->sites] = (uint32_t)cells->count;
+}
+
+static bcat_status number_values(const bcat__key *u, double *values, bcat__arena *scratch,
+                                 bcat__cells *cells, bcat_error *err)
+{
+    for (size_t i = 0; i < cells->count; i++)
+        values[i] = bcat__key_value(u, cells->cell[i].row);
+    bcat__kinds kinds;
+    BCAT_TRY(
+        bcat__distinct(cells->count, 1, &(bcat__key){.numbers = values}, scratch, &kinds, err));
+    for (size_t i = 0; i < cells->count; i++)
+        cells->cell[i].value = kinds.of_row[i];
+    cells->values = kinds.count;
+    return BCAT_OK;
+}
+
+bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *arena,
+                              bcat__cells *cells, uint32_t *cell_of_row, bcat_error *err)
+{
+    *cells = (bcat__cells){.cell = bcat__take(arena, apc->rows, sizeof(bcat__cell)),
+                           .first = bcat__take(arena, apc->rows + 1, sizeof(uint32_t))};
+    bcat__arena scratch = {0};
+    sorted_rows sorted = {.rows = bcat__take(&scratch, apc->rows, sizeof(uint32_t)),
+                          .change = bcat__take(&scratch, apc->rows + 1, 1),
+                          .keys = bcat__doubles(&scratch, apc->rows),
+                          .order = bcat__take(&scratch, apc->rows, sizeof(uint32_t))};
+    bcat_status status = arena->failed || scratch.failed ? bcat__out_of_memory(err)
+                                                         : sort_rows(apc, input, &sorted, err);
+    if (status == BCAT_OK) {
+        merge_rows(apc, &sorted, cells, cell_of_row);
+        status = number_values(&apc->inputs[input].data, sorted.keys, &scratch, cells, err);
+    }
+    bcat__arena_release(&scratch);
+    return status;
+}
+
+/* Selection sampling: each row in turn is taken with the chance that leaves the right number. */
+typedef struct sampler {
+    bcat__random random;
+    size_t rows_left, wanted;
+} sampler;
+
+static uint32_t take_from(sampler *sample, uint32_t rows)
+{
+    uint32_t taken = 0;
+    for (; rows > 0; rows--, sample->rows_left--)
+        taken += bcat__uniform(&sample->random) * (double)sample->rows_left <
+                 (double)(sample->wanted - taken);
+    sample->wanted -= taken;
+    return taken;
+}
+
+void bcat__sample_starts(const bcat_apc *apc, size_t size, bcat__cells *cells)
+{
+    sampler sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_START, 0), apc->total, size};
+    for (size_t i = 0; i < cells->count; i++)
+        cells->cell[i].starts = take_from(&sample, cells->cell[i].count);
+}
+
+void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cells *cells)
+{
+    sampler sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_END, 0), apc->total, size};
+    bcat__random dealer = bcat__stream(apc->seed, BCAT_STREAM_APC_END, 1);
+    for (size_t i = 0; i < cells->count; i++) {
+        bcat__cell *cell = &cells->cell[i];
+        cell->ends = 0;
+        for (uint32_t taken = take_from(&sample, cell->count); taken > 0; taken--)
+            cell->ends += fold == 0 || bcat__uniform_index(&dealer, BCAT_END_FOLDS) + 1 == fold;
+    }
+}
+
+bcat__cell bcat__site(const bcat__cells *cells, size_t site)
+{
+    bcat__cell sum = cells->cell[cells->first[site]];
+    for (size_t i = cells->first[site] + 1; i < cells->first[site + 1]; i++) {
+        sum.count += cells->cell[i].count;
+        sum.starts += cells->cell[i].starts;
+        sum.ends += cells->cell[i].ends;
+    }
+    return sum;
+}

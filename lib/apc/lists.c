@@ -1,0 +1,201 @@
+/* Compares sites by listing their partners' distinct values. Short lists share a batch. */
+#include "apc/worker.h"
+
+#include "core/error.h"
+#include "core/sort.h"
+
+#include <math.h>
+#include <string.h>
+
+/* From this many starts at a site, sorting its list costs less than a pass for each. */
+enum { CROWD = 96 };
+
+typedef struct list {
+    size_t index;
+    size_t first, count;
+    size_t start_count;
+} list;
+
+typedef struct bcat__lists {
+    size_t count, values, start_count; /* Queued so far. */
+    list lists[BCAT_APC_BATCH];
+    double *u, *weights, *f;
+    bcat__start *starts;
+
+    /* For a crowded site, by slot. */
+    uint32_t *by_u, *by_f;
+    double *spans, *signed_changes, *changes;
+} lists;
+
+lists *bcat__lists_new(const bcat__pairing *pairing, bcat__arena *arena)
+{
+    const bcat__cells *cells = &pairing->cells;
+    size_t room = BCAT_APC_BATCH + cells->values + BCAT_PAIR_SLACK;
+    size_t crowd_room = cells->most_at_site >= CROWD ? cells->values : 0;
+    lists *queue = bcat__take(arena, 1, sizeof *queue);
+    if (!queue)
+        return NULL;
+    queue->u = bcat__doubles(arena, room);
+    queue->weights = bcat__doubles(arena, room);
+    queue->f = bcat__doubles(arena, room);
+    queue->starts = bcat__take(arena, BCAT_APC_BATCH + cells->most_at_site, sizeof(bcat__start));
+    queue->by_u = bcat__take(arena, crowd_room, sizeof(uint32_t));
+    queue->by_f = bcat__take(arena, crowd_room, sizeof(uint32_t));
+    queue->spans = bcat__doubles(arena, crowd_room);
+    queue->signed_changes = bcat__doubles(arena, crowd_room);
+    queue->changes = bcat__doubles(arena, crowd_room);
+    return queue;
+}
+
+/* For each i, the sum over j of w[j] (x[j] - x[i]), negated where j comes before i in `order`.
+ * Built from the steps between neighbours, so that nothing large has to cancel. */
+static void sum_gaps(size_t count, const uint32_t *order, const double *w, const double *x,
+                     double *out)
+{
+    double passed = 0, sum = 0;
+    out[order[0]] = 0;
+    for (size_t i = 1; i < count; i++) {
+        passed += w[order[i - 1]];
+        out[order[i]] = sum += passed * (x[order[i]] - x[order[i - 1]]);
+    }
+    passed = sum = 0;
+    for (size_t i = count - 1; i > 0; i--) {
+        passed += w[order[i]];
+        out[order[i - 1]] += sum += passed * (x[order[i]] - x[order[i - 1]]);
+    }
+}
+
+static bcat_status compare_crowd(bcat__apc_worker *worker, const list *site, bcat__start *starts,
+                                 size_t draw)
+{
+    lists *queue = worker->lists;
+    const double *u = queue->u + site->first, *f = queue->f + site->first;
+    const double *weights = queue->weights + site->first;
+    if (draw == 0) {
+        BCAT_TRY(bcat__order(site->count, u, queue->by_u, worker->thread->err));
+        sum_gaps(site->count, queue->by_u, weights, u, queue->spans);
+    }
+    BCAT_TRY(bcat__order(site->count, f, queue->by_f, worker->thread->err));
+    sum_gaps(site->count, queue->by_u, weights, f, queue->signed_changes);
+    sum_gaps(site->count, queue->by_f, weights, f, queue->changes);
+    for (size_t i = 0; i < site->start_count; i++) {
+        size_t slot = starts[i].slot;
+        bcat__sums sums = {queue->signed_changes[slot], queue->changes[slot], queue->spans[slot],
+                           0};
+        bcat__start_record(worker, &starts[i], draw, &sums);
+    }
+    return BCAT_OK;
+}
+
+/* Squares about any one prediction follow from those about the mean. */
+static void compare_levels(bcat__apc_worker *worker, const list *site, bcat__start *starts,
+                           size_t draw)
+{
+    const double *weights = worker->lists->weights + site->first;
+    const double *f = worker->lists->f + site->first;
+    double origin = f[starts->slot], total = 0, mean = 0, squares = 0;
+    for (size_t j = 0; j < site->count; j++) {
+        total += weights[j];
+        mean += weights[j] * (f[j] - origin);
+    }
+    mean = total > 0 ? mean / total : 0;
+    double span = 0; /* Of the first start. Summed apart, in case its own weight dwarfs it. */
+    for (size_t j = 0; j < site->count; j++) {
+        squares += weights[j] * (f[j] - origin - mean) * (f[j] - origin - mean);
+        span += j == starts->slot ? 0 : weights[j];
+    }
+    for (size_t i = 0; i < site->start_count; i++) {
+        double gap = f[starts[i].slot] - origin - mean;
+        bcat__sums sums = {.change = squares + total * gap * gap,
+                           .span = span + (weights[starts->slot] - weights[starts[i].slot])};
+        bcat__start_record(worker, &starts[i], draw, &sums);
+    }
+}
+
+static bcat_status compare_site(bcat__apc_worker *worker, const list *site, bcat__start *starts,
+                                size_t draw)
+{
+    const bcat_apc *apc = worker->pairing->apc;
+    const lists *queue = worker->lists;
+    if (apc->inputs[worker->pairing->input].kind == BCAT_INPUT_UNORDERED) {
+        compare_levels(worker, site, starts, draw);
+        return BCAT_OK;
+    }
+    if (site->start_count >= CROWD)
+        return compare_crowd(worker, site, starts, draw);
+    const double *u = queue->u + site->first, *f = queue->f + site->first;
+    for (size_t i = 0; i < site->start_count; i++) {
+        bcat__sums sums = apc->kernels->compare(site->count, queue->weights + site->first, u, f,
+                                                u[starts[i].slot], f[starts[i].slot]);
+        bcat__start_record(worker, &starts[i], draw, &sums);
+    }
+    return BCAT_OK;
+}
+
+static bcat_status compare_draw(bcat__apc_worker *worker, size_t draw)
+{
+    lists *queue = worker->lists;
+    bcat_error *err = worker->thread->err;
+    BCAT_TRY(bcat__predict(&worker->caller, draw, queue->values, queue->u, queue->f, err));
+    bool finite = isfinite(worker->pairing->apc->kernels->sum(queue->values, queue->f));
+    bcat__start *starts = queue->starts;
+    for (const list *site = queue->lists; site < queue->lists + queue->count; site++) {
+        if (!finite)
+            BCAT_TRY(bcat__require_finite(&worker->caller, &worker->pairing->cells, site->index,
+                                          draw, site->count, queue->u + site->first,
+                                          queue->f + site->first, err));
+        BCAT_TRY(compare_site(worker, site, starts, draw));
+        starts += site->start_count;
+    }
+    return bcat__worked(worker, queue->values);
+}
+
+bcat_status bcat__lists_flush(bcat__apc_worker *worker)
+{
+    lists *queue = worker->lists;
+    if (queue->count == 0)
+        return BCAT_OK;
+    for (const list *site = queue->lists; site < queue->lists + queue->count; site++)
+        bcat__hold_v(&worker->caller, bcat__site_row(&worker->pairing->cells, site->index),
+                     site->first, site->count);
+    for (size_t draw = 0; draw < worker->pairing->apc->draws; draw++)
+        BCAT_TRY(compare_draw(worker, draw));
+    for (size_t i = 0; i < queue->start_count; i++)
+        bcat__start_close(worker, &queue->starts[i]);
+    queue->count = queue->values = queue->start_count = 0;
+    return BCAT_OK;
+}
+
+bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site)
+{
+    const bcat__pairing *pairing = worker->pairing;
+    lists *queue = worker->lists;
+    bcat__partners *partners = &worker->partners;
+    partners->values = queue->u + queue->values;
+    partners->weights = queue->weights + queue->values;
+    bcat__list_partners(pairing, site, partners);
+    if (queue->values > 0 && queue->values + partners->count > BCAT_APC_BATCH) {
+        BCAT_TRY(bcat__lists_flush(worker));
+        memmove(queue->u, partners->values, partners->count * sizeof(double));
+        memmove(queue->weights, partners->weights, partners->count * sizeof(double));
+    }
+
+    const bcat__cell *cell = pairing->cells.cell + pairing->cells.first[site];
+    list *added = &queue->lists[queue->count++];
+    *added = (list){.index = site, .first = queue->values, .count = partners->count};
+    queue->values += partners->count;
+    for (; cell < pairing->cells.cell + pairing->cells.first[site + 1]; cell++) {
+        if (!cell->starts)
+            continue;
+        bcat__start *start = &queue->starts[queue->start_count++];
+        added->start_count++;
+        start->cell = cell;
+        start->slot = partners->slot[cell->value];
+        bcat__start_open(
+            worker, start,
+            bcat__total_weight(pairing, cell, partners->own_rows, partners->other_weight));
+    }
+    if (queue->values >= BCAT_APC_BATCH || queue->start_count >= BCAT_APC_BATCH)
+        BCAT_TRY(bcat__lists_flush(worker));
+    return bcat__worked(worker, partners->scratch ? pairing->cells.count : partners->found.count);
+}

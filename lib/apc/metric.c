@@ -1,0 +1,230 @@
+#include "apc/metric.h"
+
+#include "core/error.h"
+#include "kernels/math_kernels.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { MAX_TERMS = 1000, BLOCK = 256 };
+
+/* A term is redundant when the others leave less than this share of its variance. */
+static const double RANK_TOLERANCE = 1e-9;
+
+/* A number, shifted and scaled so that its square cannot overflow, or a level's indicator. */
+typedef struct bcat__term {
+    bcat__key data;
+    double scale, origin;
+    uint32_t level;
+} term;
+
+static double term_value(const term *of, size_t row)
+{
+    return of->data.numbers ? of->data.numbers[row] * of->scale - of->origin
+                            : of->data.codes[row] == of->level;
+}
+
+static size_t level_of(const bcat__metric *metric, size_t row)
+{
+    return metric->levels ? metric->levels[row] : 0;
+}
+
+static void write_residuals(const bcat__metric *metric, size_t t, size_t count,
+                            const uint32_t *rows, double *out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = term_value(&metric->terms[t], rows[i]) -
+                 metric->level_means[level_of(metric, rows[i]) * metric->term_count + t];
+}
+
+/* Writes the input's terms unless `terms` is NULL, and counts them. */
+static size_t terms_of(const bcat__input *input, term *terms)
+{
+    if (input->data.codes) {
+        size_t count = (size_t)(input->high - input->low);
+        for (size_t i = 0; terms && i < count; i++)
+            terms[i] = (term){input->data, .level = (uint32_t)input->high - (uint32_t)i};
+        return count;
+    }
+    double size = fmax(fmax(-input->low, input->high), DBL_MIN);
+    if (input->high - input->low <= 4 * DBL_EPSILON * size) /* Constant, but for rounding. */
+        return 0;
+    double scale = ldexp(1, -ilogb(size));
+    if (terms)
+        *terms = (term){input->data, .scale = scale, .origin = input->low * scale};
+    return 1;
+}
+
+static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__input *largest, term *terms)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < apc->width; column++)
+        if (column != input && &apc->inputs[column] != largest)
+            count += terms_of(&apc->inputs[column], terms ? terms + count : NULL);
+    return count;
+}
+
+static const bcat__input *largest_text(const bcat_apc *apc, size_t input)
+{
+    const bcat__input *largest = NULL;
+    size_t most = 0;
+    for (size_t column = 0; column < apc->width; column++) {
+        const bcat__input *other = &apc->inputs[column];
+        if (column != input && other->data.codes && terms_of(other, NULL) > most) {
+            largest = other;
+            most = terms_of(other, NULL);
+        }
+    }
+    return largest;
+}
+
+/* Also gives each term's variance between the levels. */
+static void find_means(bcat__metric *metric, const bcat__cells *cells, size_t levels, double total,
+                       double *between)
+{
+    size_t width = metric->term_count;
+    double *sizes = metric->remoteness, *means = metric->level_means;
+    for (size_t s = 0; s < cells->sites; s++) {
+        bcat__cell site = bcat__site(cells, s);
+        size_t level = level_of(metric, site.row);
+        sizes[level] += site.count;
+        for (size_t t = 0; t < width; t++)
+            means[level * width + t] += site.count * term_value(&metric->terms[t], site.row);
+    }
+    for (size_t t = 0; t < width; t++) {
+        double overall = 0;
+        for (size_t level = 0; level < levels; level++)
+            overall += means[level * width + t] / total;
+        for (size_t level = 0; level < levels; level++) {
+            double mean = means[level * width + t] /= fmax(sizes[level], 1);
+            between[t] += sizes[level] * (mean - overall) * (mean - overall) / (total - 1);
+        }
+    }
+    for (size_t level = 0; level < levels; level++)
+        metric->remoteness[level] = (total - 1) / fmax(sizes[level], 1);
+}
+
+static void find_covariance(const bcat__metric *metric, const bcat__cells *cells, double total,
+                            double *block, double *covariance)
+{
+    const bcat__math_kernels *math = bcat__math_kernels_for(bcat__best_isa());
+    size_t width = metric->term_count;
+    for (size_t first = 0; first < cells->sites; first += BLOCK) {
+        size_t count = bcat__min(BLOCK, cells->sites - first);
+        uint32_t rows[BLOCK];
+        double root_weights[BLOCK];
+        for (size_t i = 0; i < count; i++) {
+            bcat__cell site = bcat__site(cells, first + i);
+            rows[i] = site.row;
+            root_weights[i] = sqrt(site.count / (total - 1));
+        }
+        for (size_t t = 0; t < width; t++) {
+            double *column = block + t * BLOCK;
+            write_residuals(metric, t, count, rows, column);
+            for (size_t i = 0; i < count; i++)
+                column[i] *= root_weights[i];
+            for (size_t other = 0; other <= t; other++)
+                covariance[other * width + t] = covariance[t * width + other] +=
+                    math->dot(count, column, block + other * BLOCK);
+        }
+    }
+}
+
+/* Cholesky's method, taking next the term that is least explained so far. That reveals the rank,
+ * and unlike an eigenbasis it keeps discrete columns along the axes, which suits the tree. */
+static void factorise(bcat__metric *metric, double *covariance, double *variances)
+{
+    size_t width = metric->term_count;
+    for (size_t t = 0; t < width; t++)
+        variances[t] += covariance[t * width + t];
+    while (metric->dimension < width) {
+        size_t next = width;
+        double most = RANK_TOLERANCE;
+        for (size_t t = 0; t < width; t++)
+            if (covariance[t * width + t] > most * variances[t]) {
+                most = covariance[t * width + t] / variances[t];
+                next = t;
+            }
+        if (next == width)
+            return;
+        double *loadings = metric->factor + metric->dimension * width;
+        metric->kept[metric->dimension++] = next;
+        for (size_t t = 0; t < width; t++)
+            loadings[t] = covariance[next * width + t] / sqrt(covariance[next * width + next]);
+        for (size_t a = 0; a < width; a++)
+            for (size_t b = 0; b < width; b++)
+                covariance[a * width + b] -= loadings[a] * loadings[b];
+    }
+}
+
+bcat_status bcat__metric_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
+                             bcat__arena *arena, bcat__metric *metric, bcat_error *err)
+{
+    const bcat__input *largest = largest_text(apc, input);
+    size_t width = list_terms(apc, input, largest, NULL);
+    size_t levels = largest ? (size_t)largest->high + 1 : 1;
+    if (width > MAX_TERMS)
+        return bcat__fail(
+            err, BCAT_ERR_LIMIT,
+            "the inputs other than \"%s\" make %zu numbers and levels; the most is %d",
+            bcat_table_name(apc->table, input), width, MAX_TERMS);
+    *metric = (bcat__metric){.term_count = width,
+                             .terms = bcat__take(arena, width, sizeof(term)),
+                             .levels = largest ? largest->data.codes : NULL,
+                             .level_means = bcat__doubles(arena, levels * width),
+                             .remoteness = bcat__doubles(arena, levels),
+                             .kept = bcat__take(arena, width, sizeof(size_t)),
+                             .factor = bcat__doubles(arena, width * width)};
+    double *variances = bcat__doubles(arena, width), *block = bcat__doubles(arena, width * BLOCK);
+    double *covariance = bcat__doubles(arena, width * width);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    list_terms(apc, input, largest, metric->terms);
+    find_means(metric, cells, levels, (double)apc->total, variances);
+    find_covariance(metric, cells, (double)apc->total, block, covariance);
+    factorise(metric, covariance, variances);
+    return BCAT_OK;
+}
+
+bcat__points bcat__points_new(const bcat__metric *metric, size_t count, bool weighted,
+                              bcat__arena *arena)
+{
+    /* An odd number of cache lines, so that the columns do not compete for the same sets. */
+    size_t stride = bcat__padded(count + BCAT_PAIR_SLACK) | BCAT_MAX_LANES;
+    size_t width = bcat__point_width(metric);
+    double *columns = bcat__doubles(arena, stride * (width + weighted));
+    return (bcat__points){.columns = columns,
+                          .stride = stride,
+                          .dimension = metric->dimension,
+                          .has_level = metric->levels != NULL,
+                          .mass = weighted && columns ? columns + width * stride : NULL};
+}
+
+static void locate_block(const bcat__metric *metric, size_t count, const uint32_t *rows,
+                         double *columns, size_t stride)
+{
+    double *column = columns;
+    for (size_t k = 0; k < metric->dimension; k++, column += stride) {
+        const double *loadings = metric->factor + metric->kept[k];
+        write_residuals(metric, metric->kept[k], count, rows, column);
+        for (size_t j = 0; j < k; j++) {
+            double loading = loadings[j * metric->term_count];
+            for (size_t i = 0; i < count; i++)
+                column[i] -= loading * columns[j * stride + i];
+        }
+        double scale = 1 / loadings[k * metric->term_count];
+        for (size_t i = 0; i < count; i++)
+            column[i] *= scale;
+    }
+    for (size_t i = 0; metric->levels && i < count; i++) {
+        column[i] = metric->levels[rows[i]];
+        column[stride + i] = metric->remoteness[metric->levels[rows[i]]];
+    }
+}
+
+void bcat__locate(const bcat__metric *metric, size_t count, const uint32_t *rows, double *columns,
+                  size_t stride)
+{
+    for (size_t i = 0; i < count; i += BLOCK)
+        locate_block(metric, bcat__min(BLOCK, count - i), rows + i, columns + i, stride);
+}

@@ -1,0 +1,68 @@
+/* Who is paired with whom, and with what weight, for one input. */
+#ifndef BCAT_APC_PAIRING_H
+#define BCAT_APC_PAIRING_H
+
+#include "apc/roster.h"
+#include "apc/tree.h"
+
+typedef enum bcat__partner_source {
+    BCAT_FROM_OWN_SITE,
+    BCAT_FROM_TREE,
+    BCAT_FROM_ROSTER
+} bcat__partner_source;
+
+typedef struct bcat__pairing {
+    const bcat_apc *apc;
+    size_t input;
+    bcat__cells cells;
+    bcat__metric metric;
+    bcat__partner_source source;
+    bcat__tree tree;
+    bcat__roster roster;
+    size_t nearest;
+    double least_distance;
+    bcat__arena arena, ends_arena;
+} bcat__pairing;
+
+/* Samples the start rows, and takes all the end rows or their whole sample. `cell_of_row` may be
+ * NULL. Close the pairing even if this fails. */
+bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *cell_of_row,
+                               bcat__pairing *pairing, bcat_error *err);
+
+/* Changes to one fold of the sample of end rows. */
+bcat_status bcat__pairing_use_fold(bcat__pairing *pairing, size_t fold, bcat_error *err);
+
+void bcat__pairing_close(bcat__pairing *pairing);
+
+/* One site's partners, merged by their value of u. Each thread has its own. */
+typedef struct bcat__partners {
+    size_t count;
+    double *values, *weights; /* Set by the caller, with room for every value. */
+    const uint32_t *slot;     /* Where a value is listed. Holds for the site's own, too. */
+    double own_rows;          /* End rows at the site itself. */
+    double other_weight;      /* The raw weight of all the rest. */
+    bcat__found found;        /* The partners' sites, unless they came from the roster. */
+    double *query, *scratch;
+    uint32_t *slots;
+} bcat__partners;
+
+bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *arena);
+
+/* The weights are raw, and count a row as its own partner: that pair changes nothing. */
+void bcat__list_partners(const bcat__pairing *pairing, size_t site, bcat__partners *partners);
+
+/* How many of a cell's end rows are the start row itself, and so no partner of it. On average, if
+ * only some of its rows were sampled. */
+static inline double bcat__self(const bcat__pairing *pairing, const bcat__cell *cell)
+{
+    return pairing->source == BCAT_FROM_OWN_SITE ? 0 : (double)cell->ends / cell->count;
+}
+
+/* The sum of a start row's raw weights. 0 if it has no partner. */
+static inline double bcat__total_weight(const bcat__pairing *pairing, const bcat__cell *cell,
+                                        double own_rows, double other_weight)
+{
+    return other_weight + (own_rows - bcat__self(pairing, cell)) / pairing->apc->constant;
+}
+
+#endif

@@ -1,0 +1,93 @@
+#include "apc/predict.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "table/table.h"
+
+#include <math.h>
+
+/* A cache line over, so that the columns do not compete for the same sets. */
+enum { STRIDE = BCAT_APC_BATCH + BCAT_MAX_LANES };
+
+bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *arena)
+{
+    bcat__caller caller = {.apc = apc,
+                           .input = input,
+                           .columns = bcat__doubles(arena, apc->width * STRIDE),
+                           .inputs = bcat__take(arena, apc->width, sizeof(double *)),
+                           .scratch = bcat__doubles(arena, apc->predictor.scratch)};
+    for (size_t column = 0; column < apc->width && !arena->failed; column++)
+        caller.inputs[column] = caller.columns + column * STRIDE;
+    return caller;
+}
+
+void bcat__hold_v(bcat__caller *caller, size_t row, size_t first, size_t count)
+{
+    count = bcat__min(count, BCAT_APC_BATCH);
+    for (size_t column = 0; column < caller->apc->width; column++) {
+        double value = bcat__key_value(&caller->apc->inputs[column].data, row);
+        double *out = caller->columns + column * STRIDE + first;
+        for (size_t i = 0; i < count && column != caller->input; i++)
+            out[i] = value;
+    }
+    caller->last_u = NULL;
+}
+
+bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const double *u,
+                          double *f, bcat_error *err)
+{
+    const bcat_apc *apc = caller->apc;
+    for (size_t i = 0; i < count; i += BCAT_APC_BATCH) {
+        size_t rows = bcat__min(BCAT_APC_BATCH, count - i);
+        bool repeated = caller->last_u == u + i && caller->last_count == rows;
+        caller->last_u = caller->inputs[caller->input] = u + i;
+        caller->last_count = rows;
+        if (!apc->fn) {
+            bcat__batch batch = {draw, rows, caller->inputs, f + i, caller->scratch, repeated};
+            apc->predictor.predict(apc->predictor.user, &batch);
+            continue;
+        }
+        bcat_status status = apc->fn(apc->predictor.user, draw, rows, caller->inputs, f + i);
+        if (status != BCAT_OK)
+            return bcat__fail(err, status, "the predictor failed with status %d", (int)status);
+    }
+    return BCAT_OK;
+}
+
+static bcat_status blame(const bcat__caller *caller, size_t row, size_t draw, double u, double f,
+                         bcat_error *err)
+{
+    const bcat_apc *apc = caller->apc;
+    const bcat__key *data = &apc->inputs[caller->input].data;
+    char changed[160] = "", drawn[40] = "";
+    if (bcat__key_value(data, row) != u) {
+        size_t source = 0;
+        while (!bcat__row_count(apc, source) || bcat__key_value(data, source) != u)
+            source++;
+        bcat__format(changed, sizeof changed, " with the \"%.80s\" of %s",
+                     bcat_table_name(apc->table, caller->input),
+                     bcat__table_place(apc->table, source).text);
+    }
+    if (apc->draws > 1)
+        bcat__format(drawn, sizeof drawn, " in draw %zu", draw);
+    return bcat__fail(err, BCAT_ERR_NUMERIC, "the prediction for %s%s is not finite (%s)%s",
+                      bcat__table_place(apc->table, row).text, changed,
+                      isnan(f) ? "NaN" : "infinite", drawn);
+}
+
+bcat_status bcat__require_finite(const bcat__caller *caller, const bcat__cells *cells, size_t site,
+                                 size_t draw, size_t count, const double *u, const double *f,
+                                 bcat_error *err)
+{
+    size_t bad = 0;
+    while (bad < count && isfinite(f[bad]))
+        bad++;
+    if (bad == count)
+        return BCAT_OK;
+    /* If one of the site's rows is the very case that failed, name that one. */
+    size_t row = bcat__site_row(cells, site);
+    for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
+        if (bcat__key_value(&caller->apc->inputs[caller->input].data, cells->cell[i].row) == u[bad])
+            row = cells->cell[i].row;
+    return blame(caller, row, draw, u[bad], f[bad], err);
+}

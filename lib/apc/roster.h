@@ -1,0 +1,29 @@
+/* Every cell as an end, for all-pairs comparisons, laid out so that the weights of any range of
+ * distinct values of u come from one pass over contiguous points. Each value has a slot. Point i is
+ * the first cell with the value of slot i, and the other cells follow, slot by slot. */
+#ifndef BCAT_APC_ROSTER_H
+#define BCAT_APC_ROSTER_H
+
+#include "apc/metric.h"
+
+typedef struct bcat__roster {
+    const bcat_apc *apc;
+    const bcat__cells *cells;
+    bcat__points points;
+    double *values;        /* [slot] */
+    uint32_t *slot;        /* [value] */
+    uint32_t *point;       /* [cell] */
+    size_t shared;         /* The slots below this have more than one cell. */
+    uint32_t *first_extra; /* [shared + 1]: where the other cells of each of those begin. */
+} bcat__roster;
+
+bcat_status bcat__roster_build(const bcat_apc *apc, size_t input, const bcat__metric *metric,
+                               const bcat__cells *cells, bcat__arena *arena, bcat__roster *roster,
+                               bcat_error *err);
+
+/* For each of `count` slots from `first`, the raw weight that `site`, which is at `query`, gives to
+ * the rows of other sites. `scratch` has room for every cell. */
+void bcat__roster_weigh(const bcat__roster *roster, size_t site, const double *query, size_t first,
+                        size_t count, double *scratch, double *weights);
+
+#endif

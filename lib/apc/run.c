@@ -1,0 +1,204 @@
+/* Whole runs, shares of them, and runs by row. */
+#include "apc/summary.h"
+#include "apc/sweep.h"
+
+#include "core/error.h"
+#include "table/table.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A share's numbers begin with these, and go on with its tallies. */
+enum { SHARE_INDEX, SHARE_COUNT, SHARE_FINGERPRINT, SHARE_HEADER };
+
+static bcat_status tally_input(const bcat_apc *apc, size_t input, bcat__sweep sweep,
+                               const bcat_control *control, bcat_error *err)
+{
+    bcat__pairing pairing;
+    bcat_status status = bcat__pairing_open(apc, input, NULL, &pairing, err);
+    size_t folds = bcat__sampled_ends(apc) ? BCAT_END_FOLDS : 0;
+    bcat_control stage = bcat__stage(control, 0, folds ? 0.5 : 1);
+    if (status == BCAT_OK)
+        status = bcat__run_sweep(&pairing, &sweep, &stage, err);
+    for (sweep.fold = 1; sweep.fold <= folds && status == BCAT_OK; sweep.fold++) {
+        double step = 0.5 / BCAT_END_FOLDS, done = 0.5 + step * (double)sweep.fold;
+        stage = bcat__stage(control, done - step, done);
+        status = bcat__pairing_use_fold(&pairing, sweep.fold, err);
+        if (status == BCAT_OK)
+            status = bcat__run_sweep(&pairing, &sweep, &stage, err);
+    }
+    bcat__pairing_close(&pairing);
+    return status;
+}
+
+static bcat_status tally_share(const bcat_apc *apc, bcat__sweep sweep, bcat_error *err)
+{
+    double inputs = (double)apc->chosen_count;
+    for (size_t i = 0; i < apc->chosen_count; i++, sweep.tallies += bcat__input_doubles(apc)) {
+        size_t column = bcat__chosen_column(apc, i);
+        bcat_control stage =
+            bcat__stage(&apc->control, (double)i / inputs, (double)(i + 1) / inputs);
+        if (apc->inputs[column].kind != BCAT_INPUT_CONSTANT)
+            BCAT_TRY(tally_input(apc, column, sweep, &stage, err));
+    }
+    return bcat__report(&apc->control, 1, err);
+}
+
+/* Room for a share's numbers, or NULL. */
+static double *share_new(const bcat_apc *apc, size_t *size)
+{
+    if (__builtin_mul_overflow(apc->chosen_count, bcat__input_doubles(apc), size) ||
+        __builtin_add_overflow(*size, (size_t)SHARE_HEADER, size))
+        return NULL;
+    return bcat__alloc(*size, sizeof(double));
+}
+
+bcat_status bcat_apc_run(const bcat_apc *apc, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(apc);
+    size_t size = 0;
+    double *tallies = share_new(apc, &size);
+    if (!tallies)
+        return bcat__out_of_memory(err);
+    bcat_status status = tally_share(apc, (bcat__sweep){.shares = 1, .tallies = tallies}, err);
+    if (status == BCAT_OK)
+        status = bcat__summarise_tallies(apc, tallies, out, err);
+    free(tallies);
+    return status;
+}
+
+static uint64_t stir(uint64_t hash, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    hash = (hash ^ bits ^ (bits >> 32)) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ (hash >> 29);
+}
+
+/* Of all that a share depends on but the predictor. A whole number that a double holds. */
+static double fingerprint(const bcat_apc *apc)
+{
+    const uint64_t settings[] = {apc->pairing,  apc->nearest,     apc->start_rows,
+                                 apc->end_rows, apc->renormalise, apc->draws};
+    uint64_t hash = stir(apc->seed, apc->constant);
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+        hash = stir(hash, (double)settings[i]);
+    for (size_t i = 0; i < apc->chosen_count; i++)
+        hash = stir(hash, (double)bcat__chosen_column(apc, i));
+    const uint32_t *groups = apc->groups ? bcat__table_codes(apc->groups, 0) : NULL;
+    for (size_t row = 0; row < apc->rows; row++) { /* A sum, so that their order is free. */
+        uint64_t row_hash = stir(1, groups ? groups[row] : 0);
+        for (size_t column = 0; column < apc->width; column++)
+            row_hash = stir(row_hash, bcat__key_value(&apc->inputs[column].data, row));
+        hash += row_hash * bcat__row_count(apc, row);
+    }
+    return (double)(stir(hash, 0) >> 16);
+}
+
+bcat_status bcat_apc_run_share(const bcat_apc *apc, size_t share, size_t shares, bcat_table **out,
+                               bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(apc);
+    if (share >= shares)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "share is %zu; it must be below shares, %zu",
+                          share, shares);
+    size_t size = 0;
+    double *numbers = share_new(apc, &size);
+    if (!numbers)
+        return bcat__out_of_memory(err);
+    numbers[SHARE_INDEX] = (double)share;
+    numbers[SHARE_COUNT] = (double)shares;
+    numbers[SHARE_FINGERPRINT] = fingerprint(apc);
+    bcat_table *table = NULL;
+    bcat_status status =
+        tally_share(apc, (bcat__sweep){share, shares, .tallies = numbers + SHARE_HEADER}, err);
+    if (status == BCAT_OK)
+        status = bcat_table_new(size, &table, err);
+    if (status == BCAT_OK)
+        status = bcat_table_add_numbers(table, "share", numbers, err);
+    if (status == BCAT_OK)
+        *out = table;
+    else
+        bcat_table_free(table);
+    free(numbers);
+    return status;
+}
+
+/* Puts the shares in their own order, so that the caller's cannot change a sum. */
+static bcat_status order_shares(const bcat_apc *apc, size_t count, const bcat_table *const *shares,
+                                size_t size, const double **ordered, bcat_error *err)
+{
+    double expected = fingerprint(apc);
+    for (size_t i = 0; i < count; i++) {
+        BCAT_REQUIRE(shares[i]);
+        const double *numbers = bcat_table_numbers(shares[i], 0);
+        if (!numbers || bcat_table_rows(shares[i]) != size ||
+            numbers[SHARE_FINGERPRINT] != expected ||
+            !(numbers[SHARE_INDEX] >= 0 && numbers[SHARE_INDEX] < numbers[SHARE_COUNT]))
+            return bcat__fail(err, BCAT_ERR_DATA,
+                              "shares[%zu] is not a share of these inputs and settings", i);
+        if (numbers[SHARE_COUNT] != (double)count)
+            return bcat__fail(err, BCAT_ERR_DATA, "shares[%zu] is one of %g, but %zu were given", i,
+                              numbers[SHARE_COUNT], count);
+        size_t index = (size_t)numbers[SHARE_INDEX];
+        if (ordered[index])
+            return bcat__fail(err, BCAT_ERR_DATA, "share %zu was given twice", index);
+        ordered[index] = numbers;
+    }
+    return BCAT_OK;
+}
+
+bcat_status bcat_apc_merge(const bcat_apc *apc, size_t count, const bcat_table *const *shares,
+                           bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(apc);
+    BCAT_REQUIRE(shares);
+    if (count == 0)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "there are no shares to merge");
+    size_t size = 0;
+    double *sum = share_new(apc, &size);
+    const double **ordered = bcat__alloc(count, sizeof *ordered);
+    bcat_status status = sum && ordered ? order_shares(apc, count, shares, size, ordered, err)
+                                        : bcat__out_of_memory(err);
+    if (status == BCAT_OK) {
+        for (size_t share = 0; share < count; share++)
+            for (size_t i = SHARE_HEADER; i < size; i++)
+                sum[i] += ordered[share][i];
+        status = bcat__summarise_tallies(apc, sum + SHARE_HEADER, out, err);
+    }
+    free(ordered);
+    free(sum);
+    return status;
+}
+
+bcat_status bcat_apc_run_by_row(const bcat_apc *apc, const char *input, bcat_table **out,
+                                bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(apc);
+    size_t column = 0;
+    BCAT_TRY(bcat_table_find(apc->table, input, &column, err));
+    bcat_apc settings = *apc;
+    settings.groups = NULL;
+    settings.end_rows = 0;
+    settings.start_rows = apc->start_rows ? apc->start_rows : apc->total;
+
+    bcat__pairing pairing = {0};
+    uint32_t *cell_of_row = bcat__alloc(apc->rows, sizeof *cell_of_row);
+    bcat__sweep sweep = {.shares = 1, .by_cell = bcat__alloc(apc->rows, sizeof(bcat__comparison))};
+    bcat_status status = cell_of_row && sweep.by_cell
+                             ? bcat__pairing_open(&settings, column, cell_of_row, &pairing, err)
+                             : bcat__out_of_memory(err);
+    if (status == BCAT_OK)
+        status = bcat__run_sweep(&pairing, &sweep, &apc->control, err);
+    if (status == BCAT_OK)
+        status =
+            bcat__summarise_rows(apc, column, &pairing.cells, cell_of_row, sweep.by_cell, out, err);
+    bcat__pairing_close(&pairing);
+    free(sweep.by_cell);
+    free(cell_of_row);
+    return status;
+}

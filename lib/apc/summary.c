@@ -1,0 +1,224 @@
+#include "apc/summary.h"
+
+#include "core/error.h"
+#include "core/sort.h"
+#include "core/text.h"
+#include "table/result.h"
+
+#include <math.h>
+
+#define EACH_MEASURE(columns)                                                                      \
+    columns("per_unit_signed") columns("per_unit_absolute") columns("impact_signed")               \
+        columns("impact_absolute")
+#define MEAN(name) "," name
+#define SD(name) "," name "_sd"
+#define UNCERTAINTY(name) SD(name) "," name "_q5," name "_q50," name "_q95," name "_mcse"
+#define SUMMARY_COLUMNS EACH_MEASURE(MEAN) ",$from,$to" EACH_MEASURE(UNCERTAINTY) ",rows,$note"
+
+/* A reported value is the ratio of two sums, or for an unordered input the root of that. */
+typedef struct measure {
+    size_t change, basis;
+} measure;
+
+enum { MEASURES = 4 };
+static const measure measures[MEASURES] = {{BCAT_SIGNED, BCAT_SPAN},
+                                           {BCAT_ABSOLUTE, BCAT_SPAN},
+                                           {BCAT_SIGNED, BCAT_WEIGHT},
+                                           {BCAT_ABSOLUTE, BCAT_WEIGHT}};
+
+enum { SPREAD, Q5, Q50, Q95, MCSE, UNCERTAINTIES };
+
+/* Why no measure exists, or NULL. */
+static const char *why_undefined(const bcat__input *input, const double *sums)
+{
+    if (input->kind == BCAT_INPUT_CONSTANT)
+        return "undefined: the input is constant";
+    if (sums[BCAT_WEIGHT] == 0)
+        return "undefined: no start row has a partner";
+    if (!(sums[BCAT_SPAN] > 0))
+        return "undefined: the input never differs between partners";
+    if (!isfinite(sums[BCAT_ABSOLUTE]) || !isfinite(sums[BCAT_SPAN]))
+        return "undefined: the differences overflow";
+    return NULL;
+}
+
+static bool applies(measure of, const bcat__input *input)
+{
+    return of.change != BCAT_SIGNED || input->kind != BCAT_INPUT_UNORDERED;
+}
+
+static const char *note_for(const bcat__input *input, const char *undefined)
+{
+    if (undefined || input->kind != BCAT_INPUT_UNORDERED)
+        return undefined;
+    return "unordered levels have no sign, so the absolute values are root mean squares";
+}
+
+static double mean_and_sd(size_t count, const double *values, double *sd)
+{
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double step = values[i] - mean;
+        mean += step / (double)(i + 1);
+        squares += step * (values[i] - mean);
+    }
+    *sd = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
+    return mean;
+}
+
+/* Of a ratio over a simple random sample, by linearising it. */
+static double start_variance(const bcat__tally *tally, measure of, double starts, double total)
+{
+    if (starts == total)
+        return 0;
+    double basis = tally->folds[0][of.basis], ratio = tally->folds[0][of.change] / basis;
+    double squares = tally->products[of.change][of.change] -
+                     2 * ratio * tally->products[of.change][of.basis] +
+                     ratio * ratio * tally->products[of.basis][of.basis];
+    if (tally->paired < 2)
+        return NAN;
+    return (1 - starts / total) * starts / (starts - 1) * fmax(squares, 0) / (basis * basis);
+}
+
+/* By the method of random groups: each fold is a small sample of its own. */
+static double end_variance(const bcat_apc *apc, const bcat__tally *tally, measure of)
+{
+    if (!bcat__sampled_ends(apc))
+        return 0;
+    double ratios[BCAT_END_FOLDS], sd = 0;
+    size_t count = 0;
+    for (size_t fold = 1; fold <= BCAT_END_FOLDS; fold++)
+        if (tally->folds[fold][of.basis] > 0)
+            ratios[count++] = tally->folds[fold][of.change] / tally->folds[fold][of.basis];
+    mean_and_sd(count, ratios, &sd);
+    return (1 - (double)apc->end_rows / (double)apc->total) * sd * sd / BCAT_END_FOLDS;
+}
+
+typedef struct summary {
+    const bcat_apc *apc;
+    bcat__result *result;
+    double *values; /* [draws] */
+    size_t column;
+    double starts; /* In all groups. */
+} summary;
+
+/* Returns the mean. */
+static double summarise_measure(const summary *state, const bcat__tally *tally, measure of,
+                                double *uncertainty)
+{
+    const bcat_apc *apc = state->apc;
+    bool root = apc->inputs[state->column].kind == BCAT_INPUT_UNORDERED;
+    for (size_t draw = 0; draw < apc->draws; draw++) {
+        double ratio = tally->draws[draw][of.change] / tally->folds[0][of.basis];
+        state->values[draw] = root ? sqrt(ratio) : ratio;
+    }
+    double mean = mean_and_sd(apc->draws, state->values, &uncertainty[SPREAD]);
+    if (apc->draws > 1) {
+        bcat__sort(apc->draws, state->values);
+        uncertainty[Q5] = bcat__quantile(apc->draws, state->values, 0.05);
+        uncertainty[Q50] = bcat__quantile(apc->draws, state->values, 0.5);
+        uncertainty[Q95] = bcat__quantile(apc->draws, state->values, 0.95);
+    }
+    double error = sqrt(start_variance(tally, of, state->starts, (double)apc->total) +
+                        end_variance(apc, tally, of));
+    uncertainty[MCSE] = root && error > 0 ? error / (2 * mean) : error;
+    return mean;
+}
+
+static void add_note(const summary *state, const char *note)
+{
+    char text[200];
+    if (state->apc->incomplete) {
+        bcat__format(text, sizeof text, "%s%srows left out for a missing value: %zu",
+                     note ? note : "", note ? "; " : "", state->apc->incomplete);
+        note = text;
+    }
+    bcat__result_text(state->result, note);
+}
+
+static void add_group(const summary *state, size_t group, const bcat__tally *tally)
+{
+    const bcat_apc *apc = state->apc;
+    const bcat__input *input = &apc->inputs[state->column];
+    const char *undefined = why_undefined(input, tally->folds[0]);
+    bcat__result_text(state->result, bcat_table_name(apc->table, state->column));
+    if (apc->groups)
+        bcat__result_text(state->result, bcat_table_level(apc->groups, 0, group));
+
+    double uncertainty[MEASURES][UNCERTAINTIES];
+    for (size_t m = 0; m < MEASURES; m++) {
+        for (size_t k = 0; k < UNCERTAINTIES; k++)
+            uncertainty[m][k] = NAN;
+        bool exists = !undefined && applies(measures[m], input);
+        bcat__result_number(state->result,
+                            exists ? summarise_measure(state, tally, measures[m], uncertainty[m])
+                                   : NAN);
+    }
+    const double ends[] = {input->low, input->high};
+    for (size_t k = 0; k < 2; k++)
+        bcat__result_text(state->result,
+                          input->kind == BCAT_INPUT_TWO_LEVELS
+                              ? bcat_table_level(apc->table, state->column, (size_t)ends[k])
+                              : NULL);
+    for (size_t m = 0; m < MEASURES; m++)
+        bcat__result_numbers(state->result, UNCERTAINTIES, uncertainty[m]);
+    bcat__result_number(state->result, tally->paired);
+    add_note(state, note_for(input, undefined));
+}
+
+bcat_status bcat__summarise_tallies(const bcat_apc *apc, double *tallies, bcat_table **out,
+                                    bcat_error *err)
+{
+    summary state = {.apc = apc, .values = bcat__alloc(apc->draws, sizeof(double))};
+    if (!state.values)
+        return bcat__out_of_memory(err);
+    state.result =
+        bcat__result_new(apc->groups ? "$input,$group" SUMMARY_COLUMNS : "$input" SUMMARY_COLUMNS);
+    size_t groups = bcat__group_count(apc);
+    for (size_t i = 0; i < apc->chosen_count; i++, tallies += bcat__input_doubles(apc)) {
+        state.column = bcat__chosen_column(apc, i);
+        state.starts = 0;
+        for (size_t group = 0; group < groups; group++)
+            state.starts += bcat__tally_of(apc, tallies, group)->starts;
+        for (size_t group = 0; group < groups; group++) {
+            const bcat__tally *tally = bcat__tally_of(apc, tallies, group);
+            if (group + 1 < groups || groups == 1 || tally->starts > 0)
+                add_group(&state, group, tally);
+        }
+    }
+    free(state.values);
+    return bcat__result_finish(state.result, out, err);
+}
+
+static void add_row(const bcat_apc *apc, const bcat__input *input, const bcat__comparison *of,
+                    bcat__result *result)
+{
+    const char *undefined = why_undefined(input, of->mean);
+    double means[MEASURES], sds[MEASURES];
+    for (size_t m = 0; m < MEASURES; m++) {
+        double basis = of->mean[measures[m].basis];
+        if (undefined || !applies(measures[m], input))
+            basis = NAN;
+        else if (input->kind == BCAT_INPUT_UNORDERED)
+            basis = sqrt(basis);
+        double squares = of->squares[measures[m].change];
+        means[m] = of->mean[measures[m].change] / basis;
+        sds[m] = apc->draws > 1 ? sqrt(squares / (double)(apc->draws - 1)) / basis : NAN;
+    }
+    bcat__result_numbers(result, MEASURES, means);
+    bcat__result_numbers(result, MEASURES, sds);
+    bcat__result_text(result, note_for(input, undefined));
+}
+
+bcat_status bcat__summarise_rows(const bcat_apc *apc, size_t input, const bcat__cells *cells,
+                                 const uint32_t *cell_of_row, const bcat__comparison *by_cell,
+                                 bcat_table **out, bcat_error *err)
+{
+    bcat__result *result = bcat__result_new("row" EACH_MEASURE(MEAN) EACH_MEASURE(SD) ",$note");
+    for (size_t row = 0; row < apc->rows; row++)
+        if (bcat__row_count(apc, row) && cells->cell[cell_of_row[row]].starts) {
+            bcat__result_number(result, (double)row);
+            add_row(apc, &apc->inputs[input], &by_cell[cell_of_row[row]], result);
+        }
+    return bcat__result_finish(result, out, err);
+}

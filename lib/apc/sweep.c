@@ -1,0 +1,100 @@
+#include "apc/worker.h"
+
+#include "core/error.h"
+
+/* Each task has tallies of its own, added in order at the end, so that the thread count cannot
+ * change a sum. Tasks are few enough for those to stay small, and long enough to fill batches. */
+enum { CELLS_PER_TASK = 64, MOST_TASKS = 256, FEWEST_TASKS = 8, TALLY_BUDGET = 1 << 20 };
+
+typedef struct job {
+    size_t site_count, tasks;
+    uint32_t *sites;
+    double *tallies; /* [task], or NULL. */
+    bcat__apc_worker **workers;
+} job;
+
+/* Follows the tree where it holds every site: then each search finds its points in the cache.
+ * Returns how many cells the listed sites have. */
+static size_t list_start_sites(const bcat__pairing *pairing, const bcat__sweep *sweep, job *work)
+{
+    const bcat__cells *cells = &pairing->cells;
+    size_t cell_count = 0;
+    for (size_t i = 0; i < cells->sites; i++) {
+        size_t site = pairing->tree.count == cells->sites ? pairing->tree.sites[i] : i;
+        if (site % sweep->shares == sweep->share && bcat__site(cells, site).starts) {
+            work->sites[work->site_count++] = (uint32_t)site;
+            cell_count += cells->first[site + 1] - cells->first[site];
+        }
+    }
+    return cell_count;
+}
+
+static bcat__apc_worker *worker_new(const bcat__pairing *pairing, const bcat__sweep *sweep,
+                                    bcat__arena *arena)
+{
+    bool tiled = pairing->source == BCAT_FROM_ROSTER && pairing->cells.values > BCAT_APC_BATCH &&
+                 pairing->apc->inputs[pairing->input].kind == BCAT_INPUT_NUMBER;
+    bcat__apc_worker worker = {.pairing = pairing,
+                               .sweep = sweep,
+                               .caller = bcat__caller_new(pairing->apc, pairing->input, arena),
+                               .partners = bcat__partners_new(pairing, arena),
+                               .lists = bcat__lists_new(pairing, arena),
+                               .tile = tiled ? bcat__tile_new(pairing, arena) : NULL};
+    return bcat__take_copy(arena, &worker, 1, sizeof worker);
+}
+
+static bcat_status run_task(void *context, size_t task, bcat__worker *thread)
+{
+    const job *work = context;
+    bcat__apc_worker *worker = work->workers[thread->index];
+    const bcat__pairing *pairing = worker->pairing;
+    worker->thread = thread;
+    if (work->tallies)
+        worker->tallies = work->tallies + task * bcat__input_doubles(pairing->apc);
+    size_t from = task * work->site_count / work->tasks;
+    size_t to = (task + 1) * work->site_count / work->tasks;
+    for (size_t i = from; i < to; i++) {
+        size_t site = work->sites[i];
+        bool alone = pairing->cells.first[site + 1] - pairing->cells.first[site] == 1;
+        worker->fraction = (double)(i - from) / (double)(to - from);
+        BCAT_TRY(worker->tile && alone ? bcat__tile_add(worker, site)
+                                       : bcat__lists_add(worker, site));
+    }
+    if (worker->tile)
+        BCAT_TRY(bcat__tile_flush(worker));
+    return bcat__lists_flush(worker);
+}
+
+static bcat_status run_job(const bcat__pairing *pairing, const bcat__sweep *sweep,
+                           const bcat_control *control, bcat__arena *arena, bcat_error *err)
+{
+    job work = {.sites = bcat__take(arena, pairing->cells.sites, sizeof(uint32_t))};
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    size_t cell_count = list_start_sites(pairing, sweep, &work);
+    size_t doubles = bcat__input_doubles(pairing->apc);
+    size_t most = bcat__min(MOST_TASKS, bcat__max(FEWEST_TASKS, TALLY_BUDGET / doubles));
+    work.tasks = bcat__min(bcat__min(most, work.site_count), 1 + cell_count / CELLS_PER_TASK);
+
+    size_t threads = bcat__thread_count(control, work.tasks, pairing->apc->fn != NULL);
+    work.tallies = sweep->tallies ? bcat__take(arena, doubles, work.tasks * sizeof(double)) : NULL;
+    work.workers = bcat__take(arena, threads, sizeof(bcat__apc_worker *));
+    for (size_t i = 0; i < threads && !arena->failed; i++)
+        work.workers[i] = worker_new(pairing, sweep, arena);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    BCAT_TRY(bcat__parallel_for(control, threads, work.tasks, run_task, &work, err));
+    for (size_t task = 0; work.tallies && task < work.tasks; task++)
+        for (size_t i = 0; i < doubles; i++)
+            sweep->tallies[i] += work.tallies[task * doubles + i];
+    return BCAT_OK;
+}
+
+bcat_status bcat__run_sweep(const bcat__pairing *pairing, const bcat__sweep *sweep,
+                            const bcat_control *control, bcat_error *err)
+{
+    bcat__arena arena = {0};
+    bcat_status status = run_job(pairing, sweep, control, &arena, err);
+    bcat__arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,302 @@
+#include "apc/tree.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+enum { SPREAD_SAMPLE = 64, FETCH = 64 };
+
+/* Distances that differ by less are tied: rounding must not choose among equally near rows. */
+static const double TIE_RATIO = 1 + 1e-9, TIE_GAP = 1e-20;
+
+typedef struct weighted_values {
+    size_t count;
+    const double *values, *masses;
+} weighted_values;
+
+/* The least value with `need` mass up to it, or a later one with at most `spare` more; infinite if
+ * there is too little. No value is below `low`. Counting passes vectorise where partitioning does
+ * not, and the Illinois form of false position needs few of them. */
+static double weighted_select(const bcat__pair_kernels *kernels, weighted_values of, double low,
+                              double need, double spare)
+{
+    bcat__split upper = kernels->split(of.count, of.values, of.masses, INFINITY);
+    if (upper.mass < need)
+        return INFINITY;
+    double target = need + spare / 2, shortfall = target, excess = upper.mass - target;
+    for (int last_side = 0; upper.mass > need + spare && low < upper.below;) {
+        double pivot = low + (upper.below - low) * shortfall / (shortfall + excess);
+        bcat__split split =
+            kernels->split(of.count, of.values, of.masses, pivot < upper.below ? pivot : low);
+        int side = split.mass < need ? -1 : 1;
+        double damping = side == last_side ? 0.5 : 1;
+        if (side < 0)
+            low = split.above;
+        else
+            upper = split;
+        shortfall = side < 0 ? target - split.mass : shortfall * damping;
+        excess = side > 0 ? split.mass - target : excess * damping;
+        last_side = side;
+    }
+    return upper.below;
+}
+
+static double *column_of(const bcat__points *points, size_t column)
+{
+    return points->columns + column * points->stride;
+}
+
+/* The column in which a sample of the points lie furthest apart, on average. */
+static size_t widest_column(const bcat__tree *tree, size_t first, size_t count)
+{
+    const bcat__points *points = &tree->points;
+    size_t step = count / SPREAD_SAMPLE, widest = 0;
+    double most = -1;
+    for (size_t k = 0; k < points->dimension + points->has_level; k++) {
+        const double *column = column_of(points, k) + first;
+        double spread = 0;
+        for (size_t i = 0; i < SPREAD_SAMPLE; i++) {
+            size_t a = i * step, b = (i * 29 + 37) % SPREAD_SAMPLE * step; /* Scrambled. */
+            double gap = column[a] - column[b];
+            if (k < points->dimension)
+                spread += gap * gap;
+            else if (gap != 0)
+                spread += column[points->stride + a] + column[points->stride + b];
+        }
+        if (spread > most) {
+            most = spread;
+            widest = k;
+        }
+    }
+    return widest;
+}
+
+/* Walks a range of keys, a few at a time and without branching on them, for those on one side of a
+ * limit. */
+typedef struct scan {
+    size_t next, end;
+    bool wants_above;
+    size_t used, count;
+    uint32_t found[2 * FETCH];
+} scan;
+
+static bool scan_has_more(scan *at, const double *keys, double limit)
+{
+    if (at->used < at->count)
+        return true;
+    size_t count = 0, next = at->next;
+    while (count < FETCH && next < at->end)
+        for (size_t stop = bcat__min(next + FETCH, at->end); next < stop; next++) {
+            at->found[count] = (uint32_t)next;
+            count += (keys[next] > limit) == at->wants_above;
+        }
+    at->next = next;
+    at->used = 0;
+    at->count = count;
+    return count > 0;
+}
+
+/* Swaps points above `limit` before the middle with points not above it after, while both last. */
+static void exchange(bcat__tree *tree, const double *keys, double limit, size_t first,
+                     size_t middle, size_t end)
+{
+    scan left = {first, middle, .wants_above = true}, right = {middle, end, .wants_above = false};
+    while (scan_has_more(&left, keys, limit) && scan_has_more(&right, keys, limit)) {
+        size_t count = bcat__min(left.count - left.used, right.count - right.used);
+        const uint32_t *a = left.found + left.used, *b = right.found + right.used;
+        for (size_t k = 0; k < tree->width + (tree->points.mass != NULL); k++) {
+            double *column = column_of(&tree->points, k);
+            for (size_t i = 0; i < count; i++) {
+                double held = column[a[i]];
+                column[a[i]] = column[b[i]];
+                column[b[i]] = held;
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint32_t held = tree->sites[a[i]];
+            tree->sites[a[i]] = tree->sites[b[i]];
+            tree->sites[b[i]] = held;
+        }
+        left.used += count;
+        right.used += count;
+    }
+}
+
+static void halve(bcat__tree *tree, size_t first, size_t middle, size_t end)
+{
+    const double *keys = column_of(&tree->points, widest_column(tree, first, end - first));
+    weighted_values range = {end - first, keys + first, NULL};
+    double least = tree->kernels->split(range.count, range.values, NULL, -INFINITY).above;
+    double median = weighted_select(tree->kernels, range, least, (double)(middle - first), 0);
+    /* First the smaller keys go left, then the larger right; ties fill what remains. */
+    exchange(tree, keys, nextafter(median, -INFINITY), first, middle, end);
+    exchange(tree, keys, median, first, middle, end);
+}
+
+/* Bounds each run of `run` things, whose corners are `low` and `high`, by a box of `tier`. */
+static void bound_runs(bcat__tree *tree, size_t tier, size_t column, size_t count, size_t run,
+                       const double *low, const double *high)
+{
+    for (size_t box = 0; box < tree->boxes[tier]; box++) {
+        size_t first = box * run, size = bcat__min(run, count - first);
+        size_t at = tree->first_box[tier] + box;
+        column_of(&tree->low, column)[at] =
+            tree->kernels->split(size, low + first, NULL, -INFINITY).above;
+        column_of(&tree->high, column)[at] =
+            tree->kernels->split(size, high + first, NULL, INFINITY).below;
+    }
+}
+
+static void arrange(bcat__tree *tree)
+{
+    size_t half = BCAT_LEAF_POINTS;
+    while (2 * half < tree->count)
+        half *= 2;
+    for (; half >= BCAT_LEAF_POINTS && tree->width > 0; half /= 2)
+        for (size_t first = 0; first + half < tree->count; first += 2 * half)
+            halve(tree, first, first + half, bcat__min(first + 2 * half, tree->count));
+    for (size_t k = 0; k < tree->width; k++) {
+        const double *column = column_of(&tree->points, k);
+        bound_runs(tree, 0, k, tree->count, BCAT_LEAF_POINTS, column, column);
+        for (size_t below = 0; below + 1 < tree->tiers; below++)
+            bound_runs(tree, below + 1, k, tree->boxes[below], BCAT_BRANCHES,
+                       column_of(&tree->low, k) + tree->first_box[below],
+                       column_of(&tree->high, k) + tree->first_box[below]);
+    }
+}
+
+/* Returns how many boxes there are in all. */
+static size_t plan_tiers(bcat__tree *tree)
+{
+    size_t boxes = (tree->count + BCAT_LEAF_POINTS - 1) / BCAT_LEAF_POINTS, total = 0;
+    for (;; boxes = (boxes + BCAT_BRANCHES - 1) / BCAT_BRANCHES) {
+        tree->first_box[tree->tiers] = total;
+        tree->boxes[tree->tiers++] = boxes;
+        total += bcat__padded(boxes);
+        if (boxes <= BCAT_BRANCHES)
+            return total;
+    }
+}
+
+bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metric *metric,
+                             const bcat__cells *cells, bcat__arena *arena, bcat__tree *tree,
+                             bcat_error *err)
+{
+    *tree = (bcat__tree){.kernels = kernels,
+                         .width = bcat__point_width(metric),
+                         .sites = bcat__take(arena, cells->sites, sizeof(uint32_t))};
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    size_t rows = 0;
+    for (size_t s = 0; s < cells->sites; s++) {
+        bcat__cell site = bcat__site(cells, s);
+        tree->sites[tree->count] = site.row; /* Until the points are located. */
+        tree->count += site.ends > 0;
+        rows += site.ends;
+    }
+    tree->mean_mass = rows ? (double)rows / (double)tree->count : 1;
+    size_t boxes = plan_tiers(tree);
+    tree->points = bcat__points_new(metric, tree->count, rows > tree->count, arena);
+    tree->low = bcat__points_new(metric, boxes, false, arena);
+    tree->high = bcat__points_new(metric, boxes, false, arena);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+
+    bcat__locate(metric, tree->count, tree->sites, tree->points.columns, tree->points.stride);
+    for (size_t s = 0, point = 0; point < tree->count; s++) {
+        uint32_t ends = bcat__site(cells, s).ends;
+        if (tree->points.mass)
+            tree->points.mass[point] = ends;
+        tree->sites[point] = (uint32_t)s;
+        point += ends > 0;
+    }
+    arrange(tree);
+    return BCAT_OK;
+}
+
+bcat__found bcat__found_new(size_t sites, bcat__arena *arena)
+{
+    return (bcat__found){.sites = bcat__take(arena, sites + BCAT_PAIR_SLACK, sizeof(uint32_t)),
+                         .distances = bcat__doubles(arena, sites + BCAT_PAIR_SLACK),
+                         .masses = bcat__doubles(arena, sites + BCAT_PAIR_SLACK)};
+}
+
+/* While it runs, `found->sites` holds indices of points. */
+typedef struct search {
+    const bcat__tree *tree;
+    const double *query;
+    double rows, least_distance;
+    bcat__found *found;
+    double bound;     /* Nothing further away can be wanted. */
+    size_t next_trim; /* How many may be found before the bound is lowered. */
+} search;
+
+static void trim(search *state, double spare)
+{
+    bcat__found *found = state->found;
+    const double *mass = state->tree->points.mass;
+    for (size_t i = 0; mass && i < found->count; i++)
+        found->masses[i] = mass[found->sites[i]];
+    weighted_values candidates = {found->count, found->distances, mass ? found->masses : NULL};
+    double last = weighted_select(state->tree->kernels, candidates, 0, state->rows, spare);
+    double bound = fmax(last, state->least_distance) * TIE_RATIO + TIE_GAP;
+    state->bound = bound = fmin(bound, state->bound);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < candidates.count; i++) {
+        double distance = found->distances[i];
+        found->distances[kept] = distance;
+        found->sites[kept] = found->sites[i];
+        kept += distance <= bound;
+    }
+    found->count = kept;
+    state->next_trim = 2 * kept;
+}
+
+static void search_leaf(search *state, size_t leaf)
+{
+    const bcat__tree *tree = state->tree;
+    bcat__found *found = state->found;
+    size_t first = leaf * BCAT_LEAF_POINTS;
+    found->count += tree->kernels->within(
+        &tree->points, state->query, first, bcat__min(BCAT_LEAF_POINTS, tree->count - first),
+        state->bound, found->distances + found->count, found->sites + found->count);
+    if (found->count >= state->next_trim)
+        trim(state, state->rows / 4);
+}
+
+/* Nearest first, so that the bound falls early. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than BCAT_MAX_TIERS.
+static void search_boxes(search *state, size_t tier, size_t first)
+{
+    const bcat__tree *tree = state->tree;
+    double reach[BCAT_BRANCHES];
+    tree->kernels->reach(&tree->low, &tree->high, state->query, tree->first_box[tier] + first,
+                         reach);
+    size_t count = bcat__min(BCAT_BRANCHES, tree->boxes[tier] - first);
+    uint8_t order[BCAT_BRANCHES] = {0};
+    for (size_t box = 0; box < count; box++) {
+        size_t rank = 0;
+        for (size_t other = 0; other < count; other++)
+            rank += other < box ? reach[other] <= reach[box] : reach[other] < reach[box];
+        order[rank] = (uint8_t)box;
+    }
+    for (size_t i = 0; i < count && reach[order[i]] <= state->bound; i++) {
+        if (tier == 0)
+            search_leaf(state, first + order[i]);
+        else
+            search_boxes(state, tier - 1, (first + order[i]) * BCAT_BRANCHES);
+    }
+}
+
+void bcat__tree_search(const bcat__tree *tree, const double *query, double rows,
+                       double least_distance, bcat__found *found)
+{
+    search state = {
+        tree, query, rows, least_distance, found, INFINITY, (size_t)(2 * rows / tree->mean_mass)};
+    found->count = 0;
+    search_boxes(&state, tree->tiers - 1, 0);
+    trim(&state, 0);
+    for (size_t i = 0; i < found->count; i++)
+        found->sites[i] = tree->sites[found->sites[i]];
+}

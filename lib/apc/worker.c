@@ -1,0 +1,69 @@
+#include "apc/worker.h"
+
+#include "table/table.h"
+
+#include <math.h>
+
+enum { ROWS_PER_REPORT = 1 << 15 };
+
+bcat_status bcat__worked(bcat__apc_worker *worker, size_t rows)
+{
+    worker->unreported += rows;
+    if (worker->unreported < ROWS_PER_REPORT)
+        return BCAT_OK;
+    worker->unreported = 0;
+    return bcat__poll(worker->thread, worker->fraction);
+}
+
+void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double total_weight)
+{
+    const bcat_apc *apc = worker->pairing->apc;
+    start->scale = 0;
+    if (total_weight > 0)
+        start->scale = apc->renormalise ? 1 / total_weight : apc->constant;
+    start->result = (bcat__comparison){.mean[BCAT_WEIGHT] = total_weight * start->scale};
+    size_t group = apc->groups ? bcat__table_codes(apc->groups, 0)[start->cell->row] : 0;
+    group = bcat__min(group, bcat__group_count(apc) - 1);
+    start->tally = worker->tallies ? bcat__tally_of(apc, worker->tallies, group) : NULL;
+}
+
+void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size_t draw,
+                        const bcat__sums *sums)
+{
+    const bcat__input *input = &worker->pairing->apc->inputs[worker->pairing->input];
+    bcat__comparison *result = &start->result;
+    if (draw == 0) {
+        double unit = input->kind == BCAT_INPUT_TWO_LEVELS ? input->high - input->low : 1;
+        result->mean[BCAT_SPAN] = sums->span * start->scale / unit;
+    }
+    double changes[] = {sums->signed_change * start->scale, sums->change * start->scale};
+    if (!start->tally && input->kind == BCAT_INPUT_UNORDERED)
+        changes[BCAT_ABSOLUTE] = sqrt(changes[BCAT_ABSOLUTE]);
+    for (size_t k = 0; k < 2; k++) {
+        double step = changes[k] - result->mean[k];
+        result->mean[k] += step / (double)(draw + 1);
+        result->squares[k] += step * (changes[k] - result->mean[k]);
+        if (start->tally && worker->sweep->fold == 0)
+            start->tally->draws[draw][k] += start->cell->starts * changes[k];
+    }
+}
+
+void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start)
+{
+    bcat__tally *tally = start->tally;
+    if (!tally) {
+        worker->sweep->by_cell[start->cell - worker->pairing->cells.cell] = start->result;
+        return;
+    }
+    const double *mean = start->result.mean;
+    double rows = start->cell->starts;
+    for (size_t a = 0; a < BCAT_SUMS; a++)
+        tally->folds[worker->sweep->fold][a] += rows * mean[a];
+    if (worker->sweep->fold != 0)
+        return;
+    tally->starts += rows;
+    tally->paired += start->scale > 0 ? rows : 0;
+    for (size_t a = 0; a < BCAT_SUMS; a++)
+        for (size_t b = 0; b < BCAT_SUMS; b++)
+            tally->products[a][b] += rows * mean[a] * mean[b];
+}
