@@ -4,6 +4,7 @@
 #include "core/memory.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <math.h>
 
 enum { SMALL = 12, NINTHER_FROM = 96 };
 
@@ -160,6 +161,22 @@ void bcat__quantiles(size_t count, double *values, size_t wanted, const double *
     select_quantiles(count, values, 0, count, wanted, probabilities);
     for (size_t k = 0; k < wanted; k++)
         quantiles[k] = bcat__quantile(count, values, probabilities[k]);
+}
+
+void bcat__interval(size_t count, double *values, double cells[BCAT_INTERVAL_CELLS])
+{
+    /* Summing from the first value keeps a constant exact. */
+    double origin = isfinite(values[0]) ? values[0] : 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i] - origin;
+    double mean = origin + sum / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    cells[0] = mean;
+    cells[1] = sqrt(squares / (double)(count - 1));
+    cells[2] = cells[3] = cells[4] = NAN;
+    if (!isnan(mean))
+        bcat__quantiles(count, values, 3, (const double[]){0.05, 0.5, 0.95}, cells + 2);
 }
 
 double bcat__quantile(size_t count, const double *sorted, double probability)

@@ -19,6 +19,10 @@ void bcat__select(size_t count, double *values, size_t rank);
 void bcat__quantiles(size_t count, double *values, size_t wanted, const double *probabilities,
                      double *quantiles);
 
+/* Writes a posterior's mean, sd, q5, q50 and q95, all NaN if a value is. Reorders `values`. */
+enum { BCAT_INTERVAL_CELLS = 5 };
+void bcat__interval(size_t count, double *values, double cells[BCAT_INTERVAL_CELLS]);
+
 /* The quantile of sorted values that R calls type 7. */
 double bcat__quantile(size_t count, const double *sorted, double probability);
 

@@ -89,4 +89,19 @@ START_TEST(sorts_and_selections_agree_with_the_c_library)
 }
 END_TEST
 
-RUN_TESTS({sorts_and_selections_agree_with_the_c_library, NULL, SHAPES})
+START_TEST(an_interval_of_known_numbers)
+{
+    double cells[BCAT_INTERVAL_CELLS];
+    const double expected[] = {3, sqrt(2.5), 1.2, 3, 4.8};
+    bcat__interval(5, (double[]){4, 1, 5, 3, 2}, cells);
+    for (size_t k = 0; k < COUNT(cells); k++)
+        ASSERT_NEAR(cells[k], expected[k], 1e-15);
+    bcat__interval(3, (double[]){INFINITY, 1, 2}, cells);
+    ck_assert(isinf(cells[0]) && isnan(cells[1]) && cells[3] == 2);
+    bcat__interval(3, (double[]){1, NAN, 2}, cells);
+    ck_assert_double_nan(cells[3]);
+}
+END_TEST
+
+RUN_TESTS({sorts_and_selections_agree_with_the_c_library, NULL, SHAPES},
+          {an_interval_of_known_numbers})
