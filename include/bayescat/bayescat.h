@@ -4,6 +4,7 @@
 #ifndef BAYESCAT_BAYESCAT_H
 #define BAYESCAT_BAYESCAT_H
 
+#include <bayescat/agreement.h>
 #include <bayescat/apc.h>
 #include <bayescat/calibration.h>
 #include <bayescat/core.h>
@@ -13,6 +14,7 @@
 #include <bayescat/loo.h>
 #include <bayescat/nuts.h>
 #include <bayescat/predictive.h>
+#include <bayescat/split.h>
 #include <bayescat/table.h>
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef BAYESCAT_LOO_H
 #define BAYESCAT_LOO_H
 
-#include <bayescat/table.h>
+#include <bayescat/fit.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,6 +12,19 @@ extern "C" {
 
 /** How well one model predicts each observation when it is left out. */
 typedef struct bcat_loo bcat_loo;
+
+/**
+ * Score a built-in model. Release the result with bcat_loo_free().
+ *
+ * An observation is a row, or all the rows of a subject if the roles name one. Latent waits are
+ * integrated out, and the observed-only coding has no observation for a censored row. Takes
+ * O(draws) time for each distinct observation, in parallel, and O(draws + rows) memory.
+ * @retval BCAT_ERR_NUMERIC A draw makes an observation impossible.
+ * @retval BCAT_ERR_CANCELLED The progress callback asked to stop.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_loo_from_fit(const bcat_fit *fit, const bcat_control *control,
+                                       bcat_loo **out, bcat_error *err);
 
 /**
  * Gives one observation's log-likelihood under every draw.
@@ -53,7 +66,8 @@ BCAT_API bcat_status bcat_loo_from_callback(size_t chains, size_t length, size_t
 
 /**
  * Say what the caller's log-likelihoods predict, so that bcat_loo_compare() can refuse models of
- * other or reordered data. @p outcomes holds a value or an identifier for each observation.
+ * other or reordered data. @p outcomes holds a value or an identifier for each observation; that
+ * of a built-in model is the time waited.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_loo_set_outcomes(bcat_loo *loo, size_t count, const double *outcomes,
@@ -62,8 +76,9 @@ BCAT_API bcat_status bcat_loo_set_outcomes(bcat_loo *loo, size_t count, const do
 /**
  * Report each observation. Release the table with bcat_table_free().
  *
- * A row per observation, in order: `elpd_loo, p_loo, pareto_k, r_eff, note`. The note says why k
- * is undefined, or that it is too high for the estimate to be reliable.
+ * A row per observation, in order: `row`, its index in the source table or array; `count`, the
+ * alike observations it stands for; and for one of those `elpd_loo, p_loo, pareto_k, r_eff`. A
+ * `note` says why k is undefined, or that it is too high for the estimate to be reliable.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_loo_pointwise(const bcat_loo *loo, bcat_table **out, bcat_error *err);

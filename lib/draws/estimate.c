@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/sort.h"
 #include "draws/series.h"
+#include "draws/store.h"
 
 #include <float.h>
 #include <gsl/gsl_cdf.h>

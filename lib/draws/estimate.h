@@ -2,7 +2,8 @@
 #ifndef BCAT_DRAWS_ESTIMATE_H
 #define BCAT_DRAWS_ESTIMATE_H
 
-#include "draws/store.h"
+#include "core/memory.h"
+#include "draws/draws.h"
 
 /* Why diagnostics are undefined or need a remark. */
 typedef enum bcat__remark {

@@ -1,5 +1,6 @@
 #include "core/error.h"
 #include "draws/estimate.h"
+#include "draws/store.h"
 #include "table/result.h"
 
 static const char *const notes[] = {

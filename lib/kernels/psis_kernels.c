@@ -26,6 +26,35 @@ static double exponentiate(size_t count, const double *values, double shift, dou
     return vec_sum(sums);
 }
 
+enum { WORD_BITS = 64 };
+
+/* A bit for each of WORD_BITS values that is at most `bound`. */
+static inline uint64_t mark(const double *values, double bound)
+{
+    vec_mask marks = {0}, bits = {0};
+    for (size_t lane = 0; lane < LANES; lane++)
+        bits[lane] = 1 << lane;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < WORD_BITS; i += LANES)
+        marks |= (vec_load(values + i) <= bound) & bits << (int64_t)i;
+    uint64_t word = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        word |= (uint64_t)marks[lane];
+    return word;
+}
+
+static size_t gather(size_t count, const double *values, double bound, double *out)
+{
+    size_t found = 0, i = 0;
+    for (; i + WORD_BITS <= count; i += WORD_BITS)
+        for (uint64_t word = mark(values + i, bound); word; word &= word - 1)
+            out[found++] = values[i + (size_t)__builtin_ctzll(word)];
+    for (; i < count; i++)
+        if (values[i] <= bound)
+            out[found++] = values[i];
+    return found;
+}
+
 static double sum_reciprocals(size_t count, const double *values, const double *keys, double bound)
 {
     vec sums = {0};
@@ -59,5 +88,7 @@ static void sum_logs(size_t grid, const double *thetas, size_t count, const doub
     }
 }
 
-BCAT_DEFINE_KERNELS(bcat__psis_kernels) = {
-    .exponentiate = exponentiate, .sum_reciprocals = sum_reciprocals, .sum_logs = sum_logs};
+BCAT_DEFINE_KERNELS(bcat__psis_kernels) = {.exponentiate = exponentiate,
+                                           .gather = gather,
+                                           .sum_reciprocals = sum_reciprocals,
+                                           .sum_logs = sum_logs};

@@ -11,6 +11,8 @@ typedef struct bcat__psis_kernels {
     /* Writes exp(scale * (value - shift)) for each value, and returns their sum. */
     double (*exponentiate)(size_t count, const double *values, double shift, double scale,
                            double *out);
+    /* Copies the values up to `bound` to `out`, and counts them. Fast when they are few. */
+    size_t (*gather)(size_t count, const double *values, double bound, double *out);
     /* The sum of 1 / values[i] where keys[i] exceeds `bound`. */
     double (*sum_reciprocals)(size_t count, const double *values, const double *keys, double bound);
     /* For each of `grid` thetas, the sum over x of log(1 - theta x). No product of `block` such

@@ -9,7 +9,7 @@ enum { DRAWS_PER_TASK = 1 << 17 }; /* Enough work to repay starting a thread. */
 
 typedef struct scratch {
     bcat__psis psis;
-    double *batch;
+    double *values;
 } scratch;
 
 typedef struct job {
@@ -22,38 +22,35 @@ typedef struct job {
 static bcat_status refuse_unit(const bcat__loo_source *source, size_t unit, const double *values,
                                bcat_error *err)
 {
-    size_t draw = 0;
+    size_t draw = 0, index = source->labels ? source->labels[unit] : unit;
     while (isfinite(values[draw]))
         draw++;
     return bcat__fail(err, BCAT_ERR_NUMERIC,
                       "observation %zu (index %zu) has a log-likelihood that is %s, at draw %zu of "
                       "chain %zu",
-                      unit + 1, unit, isnan(values[draw]) ? "NaN" : "infinite",
+                      index + 1, index, isnan(values[draw]) ? "NaN" : "infinite",
                       draw % source->length + 1, draw / source->length + 1);
 }
 
-static bcat_status score_batch(const job *j, scratch *s, size_t first, size_t count,
-                               bcat_error *err)
+static bcat_status score_unit(const job *j, scratch *s, size_t unit, bcat_error *err)
 {
     const bcat__loo_source *source = j->source;
-    size_t draws = j->loo->draws;
-    const double *values = source->array ? source->array + first * draws : s->batch;
+    const double *values = source->array ? source->array + unit * j->loo->draws : s->values;
     if (!source->array)
-        BCAT_TRY(source->fill(source->context, first, count, s->batch, err));
-    for (size_t unit = first; unit < first + count; unit++, values += draws)
-        if (!bcat__psis_score(&s->psis, values, source->r_eff ? source->r_eff[unit] : 0,
-                              &j->loo->scores[unit]))
-            return refuse_unit(source, unit, values, err);
-    return BCAT_OK;
+        BCAT_TRY(source->fill(source->context, unit, s->values, err));
+    bcat__score *score = &j->loo->scores[unit];
+    bool finite = source->unseen ? bcat__psis_score_unseen(&s->psis, values, score)
+                                 : bcat__psis_score(&s->psis, values,
+                                                    source->r_eff ? source->r_eff[unit] : 0, score);
+    return finite ? BCAT_OK : refuse_unit(source, unit, values, err);
 }
 
 static bcat_status score_some(void *context, size_t task, bcat__worker *worker)
 {
     const job *j = context;
-    size_t start = task * j->per_task, end = bcat__min(start + j->per_task, j->source->units);
-    for (size_t first = start; first < end; first += j->source->batch)
-        BCAT_TRY(score_batch(j, &j->scratch[worker->index], first,
-                             bcat__min(j->source->batch, end - first), worker->err));
+    size_t end = bcat__min((task + 1) * j->per_task, j->source->units);
+    for (size_t unit = task * j->per_task; unit < end; unit++)
+        BCAT_TRY(score_unit(j, &j->scratch[worker->index], unit, worker->err));
     return BCAT_OK;
 }
 
@@ -61,14 +58,14 @@ static bcat_status score_all(const bcat__loo_source *source, const bcat_control 
                              bcat_loo *loo, bcat__arena *arena, bcat_error *err)
 {
     job j = {.source = source, .loo = loo};
-    j.per_task = source->batch * bcat__max(DRAWS_PER_TASK / (source->batch * loo->draws), 1);
+    j.per_task = bcat__max(DRAWS_PER_TASK / loo->draws, 1);
     size_t tasks = (source->units + j.per_task - 1) / j.per_task;
     size_t threads = bcat__thread_count(control, tasks, source->calls_user);
     loo->scores = bcat__take(&loo->arena, source->units, sizeof *loo->scores);
     j.scratch = bcat__take(arena, threads, sizeof *j.scratch);
     for (size_t t = 0; t < threads && !arena->failed; t++)
         j.scratch[t] = (scratch){bcat__psis_new(source->chains, source->length, arena),
-                                 bcat__doubles(arena, source->batch * loo->draws)};
+                                 bcat__doubles(arena, 3 * loo->draws)};
     if (arena->failed || loo->arena.failed)
         return bcat__out_of_memory(err);
     return bcat__parallel_for(control, threads, tasks, score_some, &j, err);
@@ -100,7 +97,7 @@ bcat_status bcat__loo_score(const bcat__loo_source *source, const bcat_control *
     if (!loo)
         return bcat__out_of_memory(err);
     loo->draws = source->chains * source->length;
-    loo->observations = loo->units = source->units;
+    loo->observations = source->units;
     bcat__arena arena = {0};
     bcat_status status = score_all(source, control, loo, &arena, err);
     bcat__arena_release(&arena);
@@ -120,7 +117,6 @@ bcat_status bcat_loo_from_array(size_t chains, size_t length, size_t observation
     bcat__loo_source source = {.chains = chains,
                                .length = length,
                                .units = observations,
-                               .batch = 1,
                                .r_eff = r_eff,
                                .array = log_likelihoods};
     return bcat__loo_score(&source, control, out, err);
@@ -131,10 +127,9 @@ typedef struct callback {
     void *user;
 } callback;
 
-static bcat_status ask_user(const void *context, size_t observation, size_t count,
-                            double *log_likelihoods, bcat_error *err)
+static bcat_status ask_user(const void *context, size_t observation, double *log_likelihoods,
+                            bcat_error *err)
 {
-    (void)count;
     const callback *c = context;
     bcat_status status = c->fn(c->user, observation, log_likelihoods);
     if (status == BCAT_OK)
@@ -153,7 +148,6 @@ bcat_status bcat_loo_from_callback(size_t chains, size_t length, size_t observat
     bcat__loo_source source = {.chains = chains,
                                .length = length,
                                .units = observations,
-                               .batch = 1,
                                .calls_user = true,
                                .r_eff = r_eff,
                                .fill = ask_user,

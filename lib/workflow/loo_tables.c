@@ -14,23 +14,25 @@ static const char *const tail_notes[] = {
     [BCAT_TAIL_SHORT] = "unreliable: the tail is too short to estimate k; use more draws",
     [BCAT_TAIL_DEGENERATE] = "unreliable: k is not estimable from tied or extreme ratios"};
 
+static double count_of(const bcat_loo *loo, size_t observation)
+{
+    return loo->counts ? loo->counts[observation] : 1;
+}
+
 bcat_status bcat_loo_pointwise(const bcat_loo *loo, bcat_table **out, bcat_error *err)
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(loo);
-    bcat__result *result = bcat__result_new("elpd_loo,p_loo,pareto_k,r_eff,$note");
+    bcat__result *result = bcat__result_new("row,count,elpd_loo,p_loo,pareto_k,r_eff,$note");
     for (size_t i = 0; i < loo->observations; i++) {
         const bcat__score *s = bcat__loo_at(loo, i);
+        bcat__result_number(result, (double)(loo->source_row ? loo->source_row[i] : i));
+        bcat__result_number(result, count_of(loo, i));
         bcat__result_numbers(result, 4,
                              (double[]){s->elpd, s->lpd - s->elpd, s->pareto_k, s->r_eff});
         bcat__result_text(result, tail_notes[s->tail]);
     }
     return bcat__result_finish(result, out, err);
-}
-
-static double count_of(const bcat_loo *loo, size_t observation)
-{
-    return loo->counts ? loo->counts[observation] : 1;
 }
 
 static double gain_at(const bcat_loo *loo, const bcat_loo *baseline, size_t observation)
@@ -68,22 +70,37 @@ bcat__reliability bcat__loo_reliability(const bcat_loo *loo)
     return r;
 }
 
-static bcat_status check_alike(const char *name, const bcat_loo *loo, const char *other_name,
-                               const bcat_loo *other, bcat_error *err)
+static bool same_observation(const bcat_loo *a, const bcat_loo *b, size_t i)
 {
-    if (loo->observations != other->observations)
+    if (count_of(a, i) != count_of(b, i) ||
+        (a->outcomes && b->outcomes && a->outcomes[i] != b->outcomes[i]))
+        return false;
+    if (!a->endings || !b->endings)
+        return true;
+    /* A subject's exposure is a sum, whose rounding depends on how its rows were cut. */
+    return a->endings[i].outcome == b->endings[i].outcome &&
+           fabs(a->endings[i].exposure - b->endings[i].exposure) <= 1e-9 * a->endings[i].exposure;
+}
+
+static bcat_status check_alike(const char *a_name, const bcat_loo *a, const char *b_name,
+                               const bcat_loo *b, bcat_error *err)
+{
+    if (a->endings && b->endings && a->daily != b->daily)
+        return bcat__fail(err, BCAT_ERR_DATA,
+                          "\"%s\" gives the probability of a day and \"%s\" a density in "
+                          "continuous time: LOO compares models only on one scale",
+                          a->daily ? a_name : b_name, a->daily ? b_name : a_name);
+    if (a->observations != b->observations)
         return bcat__fail(err, BCAT_ERR_DATA,
                           "\"%s\" has %zu observations and \"%s\" has %zu: LOO compares models "
                           "only on the same data",
-                          other_name, other->observations, name, loo->observations);
-    bool known = loo->outcomes && other->outcomes;
-    for (size_t i = 0; i < loo->observations; i++)
-        if (count_of(loo, i) != count_of(other, i) ||
-            (known && loo->outcomes[i] != other->outcomes[i]))
+                          a_name, a->observations, b_name, b->observations);
+    for (size_t i = 0; i < a->observations; i++)
+        if (!same_observation(a, b, i))
             return bcat__fail(err, BCAT_ERR_DATA,
                               "\"%s\" and \"%s\" differ at observation %zu: LOO compares models "
-                              "only on the same rows, in the same order",
-                              other_name, name, i + 1);
+                              "only on the same outcomes, in the same order",
+                              a_name, b_name, i + 1);
     return BCAT_OK;
 }
 
@@ -97,7 +114,7 @@ static bcat_status check_models(size_t count, const char *const *names,
             return bcat__fail(err, BCAT_ERR_ARGUMENT, "%s[%zu] is NULL",
                               names[m] ? "models" : "names", m);
         for (size_t other = 0; other < m; other++)
-            BCAT_TRY(check_alike(names[m], models[m], names[other], models[other], err));
+            BCAT_TRY(check_alike(names[other], models[other], names[m], models[m], err));
     }
     return BCAT_OK;
 }

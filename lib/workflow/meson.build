@@ -1,4 +1,5 @@
 sources += files(
+  'agreement.c',
   'loo.c',
   'loo_tables.c',
   'psis.c',

@@ -57,19 +57,6 @@ double bcat__pareto_k_limit(size_t draws)
     return fmin(1 - 1 / log10((double)draws), 0.7);
 }
 
-/* Copies the values up to `bound` to `lowest`, and counts them. */
-static size_t gather(bcat__psis *psis, const double *values, double bound)
-{
-    double *lowest = psis->lowest;
-    size_t found = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0, draws = psis->draws; i < draws; i++) {
-        lowest[found] = values[i];
-        found += values[i] <= bound;
-    }
-    return found;
-}
-
 /* Sorts the `tail` + 1 lowest values into `lowest`, and returns how many values exceed them all.
  * A sample gives a bound that nearly always lets enough through, and few more. */
 static size_t find_lowest(bcat__psis *psis, const double *values, size_t tail)
@@ -81,10 +68,10 @@ static size_t find_lowest(bcat__psis *psis, const double *values, size_t tail)
         for (size_t i = 0; i < sampled; i++)
             psis->lowest[i] = values[i * SAMPLE_STEP];
         bcat__select(sampled, psis->lowest, rank);
-        found = gather(psis, values, psis->lowest[rank]);
+        found = psis->kernels->gather(psis->draws, values, psis->lowest[rank], psis->lowest);
     }
     if (found <= tail)
-        found = gather(psis, values, INFINITY);
+        found = psis->kernels->gather(psis->draws, values, INFINITY, psis->lowest);
     bcat__select(found, psis->lowest, tail);
     bcat__sort(tail, psis->lowest);
     size_t above = psis->draws - tail;
@@ -219,11 +206,15 @@ static double log_mean(bcat__psis *psis, const double *log_likelihoods, double h
     return high + log(total / (double)psis->draws);
 }
 
-double bcat__psis_log_mean(bcat__psis *psis, const double *log_likelihoods)
+bool bcat__psis_score_unseen(bcat__psis *psis, const double *log_likelihoods, bcat__score *score)
 {
     double low, high;
     psis->series.kernels->range(psis->draws, log_likelihoods, &low, &high);
-    return isfinite(high) ? log_mean(psis, log_likelihoods, high) : high;
+    if (!isfinite(high))
+        return false;
+    double lpd = log_mean(psis, log_likelihoods, high);
+    *score = (bcat__score){lpd, lpd, NAN, NAN, BCAT_TAIL_GOOD};
+    return true;
 }
 
 bool bcat__psis_score(bcat__psis *psis, const double *log_likelihoods, double r_eff,

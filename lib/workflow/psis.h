@@ -42,8 +42,8 @@ bcat__psis bcat__psis_new(size_t chains, size_t length, bcat__arena *arena);
 bool bcat__psis_score(bcat__psis *psis, const double *log_likelihoods, double r_eff,
                       bcat__score *score);
 
-/* The log of the mean likelihood alone, which scores an observation that the draws never saw. */
-double bcat__psis_log_mean(bcat__psis *psis, const double *log_likelihoods);
+/* Scores an observation that the draws never saw. False if its score is not finite. */
+bool bcat__psis_score_unseen(bcat__psis *psis, const double *log_likelihoods, bcat__score *score);
 
 /* The highest k that this many draws can bear. */
 double bcat__pareto_k_limit(size_t draws);
