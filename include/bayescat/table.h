@@ -19,7 +19,7 @@ typedef struct bcat_table bcat_table;
 /** What a column holds. */
 typedef enum bcat_column_type {
     BCAT_COLUMN_NUMBER = 0, /**< Doubles; NaN is missing. */
-    BCAT_COLUMN_TEXT = 1,   /**< Levels, numbered in sorted order; NULL is missing. */
+    BCAT_COLUMN_TEXT = 1,   /**< Levels, in alphabetical order; NULL is missing. */
     BCAT_COLUMN_DATE = 2    /**< Days since 1970-01-01, with the time as a fraction. */
 } bcat_column_type;
 
@@ -30,11 +30,19 @@ BCAT_API bcat_status bcat_table_new(size_t rows, bcat_table **out, bcat_error *e
 BCAT_API bcat_status bcat_table_add_numbers(bcat_table *table, const char *name,
                                             const double *values, bcat_error *err);
 
-/** Append a copy of @p values, one per row, as a text column. @since 0.1 */
+/**
+ * Append a copy of @p values, one per row, as a text column. Each distinct string is a level,
+ * exactly as spelt.
+ * @since 0.1
+ */
 BCAT_API bcat_status bcat_table_add_text(bcat_table *table, const char *name,
                                          const char *const *values, bcat_error *err);
 
-/** Append a copy of @p days, one per row, as a date column. @since 0.1 */
+/**
+ * Append a copy of @p days, one per row, as a date column.
+ * @retval BCAT_ERR_DATA A day lies outside the years 1 to 9999.
+ * @since 0.1
+ */
 BCAT_API bcat_status bcat_table_add_dates(bcat_table *table, const char *name, const double *days,
                                           bcat_error *err);
 
@@ -47,10 +55,30 @@ BCAT_API bcat_status bcat_table_add_column(bcat_table *table, const char *name,
 BCAT_API bcat_status bcat_table_subset(const bcat_table *table, size_t count, const size_t *rows,
                                        bcat_table **out, bcat_error *err);
 
-/** Read a CSV file. @since 0.1 */
+/**
+ * Read a CSV file, a pipe or `/dev/stdin`, in time linear in its size.
+ *
+ * The separator, the header, the decimal mark and the date order are found from the file; a
+ * ::bcat_csv overrides them. A column with a malformed or ambiguous cell is read as text, and a
+ * call that needs it as numbers or dates names that cell. Spellings that differ only in letter
+ * case or spaces are one level.
+ * @retval BCAT_ERR_IO The file cannot be read.
+ * @retval BCAT_ERR_DATA It is not UTF-8 text, or has a short or long row, an unclosed quote, a
+ *         duplicate column name or no rows.
+ * @retval BCAT_ERR_LIMIT It exceeds 1 MiB in a field, 100,000 columns, 100 million levels in a
+ *         column or 2^31 - 1 rows.
+ * @since 0.1
+ */
 BCAT_API bcat_status bcat_table_read_csv(const char *path, bcat_table **out, bcat_error *err);
 
-/** Write a CSV file, whole or not at all. @since 0.1 */
+/**
+ * Write a CSV file, whole or not at all.
+ *
+ * Numbers read back exactly, and dates are ISO 8601. Text that a spreadsheet would run as a
+ * formula gets a leading apostrophe, which the reader takes off.
+ * @retval BCAT_ERR_IO It cannot be written, as on a full disk. An earlier file is left as it was.
+ * @since 0.1
+ */
 BCAT_API bcat_status bcat_table_write_csv(const bcat_table *table, const char *path,
                                           bcat_error *err);
 
@@ -88,6 +116,53 @@ BCAT_API const char *bcat_table_level(const bcat_table *table, size_t column, si
 
 /** Release a table. @since 0.1 */
 BCAT_API void bcat_table_free(bcat_table *table);
+
+/** Options for reading CSV. By default everything is found from the file. */
+typedef struct bcat_csv bcat_csv;
+
+/** How to read a date such as 01/02/2024. One that starts with its year is never in doubt. */
+typedef enum bcat_date_order {
+    BCAT_DATES_AUTO = 0,       /**< As the file's other dates show. */
+    BCAT_DATES_DAY_FIRST = 1,  /**< 1 February. */
+    BCAT_DATES_MONTH_FIRST = 2 /**< 2 January. */
+} bcat_date_order;
+
+/** Create the default options. Release them with bcat_csv_free(). @since 0.1 */
+BCAT_API bcat_status bcat_csv_new(bcat_csv **out, bcat_error *err);
+
+/** Set the separator: a tab, a space, one of `,;|:~^`, or 0 to find it. @since 0.1 */
+BCAT_API bcat_status bcat_csv_set_separator(bcat_csv *csv, char separator, bcat_error *err);
+
+/** Set the decimal mark: a point, a comma, or 0 to find it. @since 0.1 */
+BCAT_API bcat_status bcat_csv_set_decimal_mark(bcat_csv *csv, char mark, bcat_error *err);
+
+/** Set whether the day or the month comes first. @since 0.1 */
+BCAT_API bcat_status bcat_csv_set_date_order(bcat_csv *csv, bcat_date_order order, bcat_error *err);
+
+/**
+ * Set the encoding, by a name that iconv knows, such as "windows-1252". NULL, the default, means
+ * UTF-8, or UTF-16 with a byte-order mark.
+ * @since 0.1
+ */
+BCAT_API bcat_status bcat_csv_set_encoding(bcat_csv *csv, const char *encoding, bcat_error *err);
+
+/** Keep spellings such as `AA`, `Aa` and `aa` as separate levels. @since 0.1 */
+BCAT_API bcat_status bcat_csv_set_keep_case(bcat_csv *csv, bool keep, bcat_error *err);
+
+/** Set the threads and the progress callback. @since 0.1 */
+BCAT_API bcat_status bcat_csv_set_control(bcat_csv *csv, const bcat_control *control,
+                                          bcat_error *err);
+
+/** As bcat_table_read_csv(), with options, which may be NULL. @since 0.1 */
+BCAT_API bcat_status bcat_csv_read(const bcat_csv *csv, const char *path, bcat_table **out,
+                                   bcat_error *err);
+
+/** As bcat_csv_read(), from @p size bytes of memory that need no terminator. @since 0.1 */
+BCAT_API bcat_status bcat_csv_parse(const bcat_csv *csv, size_t size, const char *bytes,
+                                    bcat_table **out, bcat_error *err);
+
+/** Release options. @since 0.1 */
+BCAT_API void bcat_csv_free(bcat_csv *csv);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,212 @@
+#include "table/reader.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "table/column.h"
+
+#include <math.h>
+
+#define SPLITTING_SHARE 0.6 /* Of the time that reading takes. */
+
+bcat_status bcat_csv_new(bcat_csv **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    *out = bcat__alloc(1, sizeof **out);
+    return *out ? BCAT_OK : bcat__out_of_memory(err);
+}
+
+bcat_status bcat_csv_set_separator(bcat_csv *csv, char separator, bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    if (separator && !strchr(",;\t| :~^", separator))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT,
+                          "the separator must be a tab, a space or one of , ; | : ~ ^");
+    csv->separator = separator;
+    return BCAT_OK;
+}
+
+bcat_status bcat_csv_set_decimal_mark(bcat_csv *csv, char mark, bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    if (mark && mark != '.' && mark != ',')
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "the decimal mark must be a point or a comma");
+    csv->decimal_mark = mark;
+    return BCAT_OK;
+}
+
+bcat_status bcat_csv_set_date_order(bcat_csv *csv, bcat_date_order order, bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    if ((unsigned)order > BCAT_DATES_MONTH_FIRST)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "%d is not a date order", (int)order);
+    csv->date_order = order;
+    return BCAT_OK;
+}
+
+bcat_status bcat_csv_set_encoding(bcat_csv *csv, const char *encoding, bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    if (!encoding)
+        encoding = "";
+    if (strlen(encoding) >= sizeof csv->encoding)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "unknown encoding \"%s\"", encoding);
+    if (*encoding)
+        BCAT_TRY(bcat__check_encoding(encoding, err));
+    memcpy(csv->encoding, encoding, strlen(encoding) + 1);
+    return BCAT_OK;
+}
+
+bcat_status bcat_csv_set_keep_case(bcat_csv *csv, bool keep, bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    csv->keep_case = keep;
+    return BCAT_OK;
+}
+
+bcat_status bcat_csv_set_control(bcat_csv *csv, const bcat_control *control, bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    csv->control = bcat__control(control);
+    return BCAT_OK;
+}
+
+void bcat_csv_free(bcat_csv *csv)
+{
+    free(csv);
+}
+
+/* Enters a name in `seen`, and says whether it was new. */
+static bcat_status enter_name(bcat__spellings *seen, const char *name, bool *is_new,
+                              bcat_error *err)
+{
+    size_t before = seen->count;
+    uint32_t code;
+    BCAT_TRY(bcat__spellings_add(seen, name, strlen(name), &code, err));
+    *is_new = seen->count > before;
+    return BCAT_OK;
+}
+
+static bcat_status check_sheet(const bcat__sheet *sheet, size_t header_line, bcat__spellings *names,
+                               bcat_error *err)
+{
+    if (sheet->width == 0)
+        return bcat__fail(err, BCAT_ERR_DATA, "the file is empty: line 1 has no header");
+    const char *name = sheet->names.data;
+    for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1) {
+        bool is_new;
+        BCAT_TRY(enter_name(names, name, &is_new, err));
+        if (*name && !is_new)
+            return bcat__fail(err, BCAT_ERR_DATA, "line %zu has a duplicate column name, \"%s\"",
+                              header_line, name);
+    }
+    if (sheet->rows == 0)
+        return bcat__fail(err, BCAT_ERR_DATA, "line %zu is a header with no rows below it",
+                          header_line);
+    return BCAT_OK;
+}
+
+static bool is_empty(const bcat__column *column, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++)
+        if (!column->numbers || !isnan(column->numbers[row]))
+            return false;
+    return true;
+}
+
+/* A column with no name is dropped if empty, and otherwise named after its position. */
+static bcat_status add_columns(bcat_table *table, const bcat__sheet *sheet, bcat__spellings *names,
+                               bcat__column **columns, bcat_error *err)
+{
+    const char *name = sheet->names.data;
+    for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1) {
+        if (!*name && is_empty(columns[i], sheet->rows))
+            continue;
+        char invented[32];
+        bool is_new = *name != '\0';
+        for (size_t number = i + 1; !is_new; number += sheet->width) {
+            bcat__format(invented, sizeof invented, "column_%zu", number);
+            BCAT_TRY(enter_name(names, invented, &is_new, err));
+        }
+        bcat__retain(&columns[i]->references);
+        BCAT_TRY(bcat__table_adopt(table, *name ? name : invented, columns[i], err));
+    }
+    return BCAT_OK;
+}
+
+static bcat_status keep_lines(bcat_table *table, bcat__sheet *sheet, bcat_error *err)
+{
+    table->lines = bcat__alloc(1, sizeof *table->lines);
+    if (!table->lines)
+        return bcat__out_of_memory(err);
+    table->lines->type = BCAT_COLUMN_TEXT;
+    table->lines->codes = bcat__bytes_detach(&sheet->lines);
+    return table->lines->codes ? BCAT_OK : bcat__out_of_memory(err);
+}
+
+static bcat_status make_table(const bcat_csv *csv, bcat__sheet *sheet, size_t header_line,
+                              bcat_table **out, bcat_error *err)
+{
+    bcat__column **columns = bcat__alloc(sheet->width, sizeof(bcat__column *));
+    if (!columns)
+        return bcat__out_of_memory(err);
+    bcat__spellings names = {0};
+    bcat_control stage = bcat__stage(&csv->control, SPLITTING_SHARE, 1);
+    bcat_status status = check_sheet(sheet, header_line, &names, err);
+    if (status == BCAT_OK)
+        status = bcat__sheet_convert(sheet, csv, &stage, columns, err);
+    if (status == BCAT_OK)
+        status = bcat_table_new(sheet->rows, out, err);
+    if (status == BCAT_OK)
+        status = keep_lines(*out, sheet, err);
+    if (status == BCAT_OK)
+        status = add_columns(*out, sheet, &names, columns, err);
+    for (size_t i = 0; i < sheet->width; i++)
+        bcat__column_release(columns[i]);
+    free((void *)columns);
+    bcat__spellings_release(&names);
+    return bcat__table_deliver(status, *out, out);
+}
+
+static bcat_status read_source(const bcat_csv *csv, bcat__source source, bcat_table **out,
+                               bcat_error *err)
+{
+    static const bcat_csv defaults;
+    if (!csv)
+        csv = &defaults;
+    bcat__layout layout = {0};
+    bcat__sheet sheet = {0};
+    bcat_control stage = bcat__stage(&csv->control, 0, SPLITTING_SHARE);
+    bcat_status status = bcat__source_open(&source, csv->encoding, err);
+    if (status == BCAT_OK)
+        status = bcat__find_layout(source.chunk, source.chunk_size, source.ended, csv->separator,
+                                   &layout, err);
+    if (status == BCAT_OK)
+        status = bcat__sheet_read(&source, &layout, &stage, &sheet, err);
+    bcat__source_close(&source);
+    if (status == BCAT_OK)
+        status = make_table(csv, &sheet, layout.header_line, out, err);
+    bcat__sheet_release(&sheet);
+    return status;
+}
+
+bcat_status bcat_csv_read(const bcat_csv *csv, const char *path, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(path);
+    return read_source(csv, (bcat__source){.path = path}, out, err);
+}
+
+bcat_status bcat_csv_parse(const bcat_csv *csv, size_t size, const char *bytes, bcat_table **out,
+                           bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(bytes);
+    return read_source(csv, (bcat__source){.memory = bytes, .size = size}, out, err);
+}
+
+bcat_status bcat_table_read_csv(const char *path, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(path);
+    return bcat_csv_read(NULL, path, out, err);
+}

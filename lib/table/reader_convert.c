@@ -1,0 +1,238 @@
+/* Gives each column of a sheet its type.
+ *
+ * A number or a date can be read in two ways: with a decimal point or comma, with the month or the
+ * day first. A column takes the reading that suits all its cells. If both do and they differ, the
+ * file's other columns decide; failing that, the column is ambiguous and stays text. */
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "table/column.h"
+#include "table/date.h"
+#include "table/reader.h"
+#include "table/words.h"
+
+#include <math.h>
+
+/* Sets of readings. */
+enum { POINT = 1, COMMA = 2, MONTH_FIRST = 1, DAY_FIRST = 2, EITHER = 3 };
+enum { POLL_ROWS = 1 << 16, CELLS_WORTH_THREADS = 50000 };
+
+typedef struct cell {
+    const char *text;
+    size_t row;
+} cell;
+
+/* What one pass over a column found. */
+typedef struct survey {
+    bcat_column_type type;
+    unsigned readings; /* Those that suit every cell; 0 for text. */
+    cell doubt;        /* The first cell whose two readings differ. */
+    bcat__flaw not_number, not_date;
+} survey;
+
+typedef struct conversion {
+    bcat__sheet *sheet;
+    const bcat_csv *options;
+    bcat__column **columns;
+    survey *surveys;
+    unsigned marks_seen, orders_seen; /* Readings that some column of the file needs. */
+} conversion;
+
+static unsigned allowed_readings(const bcat_csv *options, bcat_column_type type)
+{
+    if (type == BCAT_COLUMN_DATE && options->date_order != BCAT_DATES_AUTO)
+        return options->date_order == BCAT_DATES_DAY_FIRST ? DAY_FIRST : MONTH_FIRST;
+    if (type == BCAT_COLUMN_NUMBER && options->decimal_mark)
+        return options->decimal_mark == ',' ? COMMA : POINT;
+    return EITHER;
+}
+
+static void record_flaw(const conversion *c, survey *s, cell at, const char *cause)
+{
+    bcat__flaw *flaw = s->type == BCAT_COLUMN_DATE ? &s->not_date : &s->not_number;
+    flaw->cause = cause;
+    flaw->line = ((const uint32_t *)c->sheet->lines.data)[at.row];
+    size_t room = sizeof flaw->cell - strlen("...");
+    if (bcat__format(flaw->cell, room, "%s", at.text) >= room)
+        memcpy(flaw->cell + strlen(flaw->cell), "...", sizeof "...");
+    s->readings = 0;
+}
+
+/* Why a cell with these `valid` readings of its own does not fit its column. */
+static const char *misfit(const conversion *c, bcat_column_type type, const char *text,
+                          unsigned valid)
+{
+    bool chosen = allowed_readings(c->options, type) != EITHER;
+    if (type == BCAT_COLUMN_DATE && !valid)
+        return "is not a date, such as 2016-07-31, 7/31/2016 or 31.7.2016 14:30";
+    if (type == BCAT_COLUMN_DATE)
+        return chosen ? "is not a date in the order that was set"
+                      : "has its day and month in another order than the dates above it";
+    if (valid)
+        return chosen ? "does not use the decimal mark that was set"
+                      : "has another decimal mark than the numbers above it";
+    return text[strspn(text, "0123456789")] ? "is not a number"
+                                            : "has too many digits to be held exactly as a number";
+}
+
+/* Reads the column as `s->type`, narrowing `s->readings`, and stores the first reading left. */
+static bcat_status read_values(const conversion *c, size_t index, survey *s, bcat__worker *worker)
+{
+    const char *text = c->sheet->cells[index].data;
+    double *numbers = c->columns[index]->numbers;
+    bool dates = s->type == BCAT_COLUMN_DATE;
+    s->doubt.text = NULL;
+    for (size_t row = 0; row < c->sheet->rows; row++, text += strlen(text) + 1) {
+        if (row % POLL_ROWS == POLL_ROWS - 1)
+            BCAT_TRY(bcat__poll(worker, (double)row / (double)c->sheet->rows));
+        double values[2];
+        unsigned valid = dates ? bcat__read_date(text, values) : bcat__read_number(text, values);
+        if (!valid && bcat__spells_no_value(text)) {
+            numbers[row] = NAN;
+            continue;
+        }
+        if (!(valid & s->readings)) {
+            record_flaw(c, s, (cell){text, row}, misfit(c, s->type, text, valid));
+            break;
+        }
+        s->readings &= valid;
+        if (s->readings == EITHER && values[0] != values[1] && !s->doubt.text)
+            s->doubt = (cell){text, row};
+        numbers[row] = values[s->readings == 2];
+    }
+    return BCAT_OK;
+}
+
+static bcat_status read_levels(const conversion *c, size_t index, bcat__spellings *spellings,
+                               bcat__worker *worker)
+{
+    const char *text = c->sheet->cells[index].data;
+    uint32_t *codes = c->columns[index]->codes;
+    for (size_t row = 0; row < c->sheet->rows; row++) {
+        if (row % POLL_ROWS == POLL_ROWS - 1)
+            BCAT_TRY(bcat__poll(worker, (double)row / (double)c->sheet->rows));
+        size_t length = strlen(text);
+        codes[row] = BCAT_MISSING_LEVEL;
+        if (!bcat__spells_missing(text))
+            BCAT_TRY(bcat__spellings_add(spellings, text, length, &codes[row], worker->err));
+        text += length + 1;
+    }
+    return BCAT_OK;
+}
+
+static void release_cells(const conversion *c, size_t index)
+{
+    free(c->sheet->cells[index].data);
+    c->sheet->cells[index] = (bcat__bytes){0};
+}
+
+static bcat_status make_text(const conversion *c, size_t index, bcat__worker *worker)
+{
+    bcat__column_release(c->columns[index]);
+    bcat__column *column = c->columns[index] = bcat__column_new(BCAT_COLUMN_TEXT, c->sheet->rows);
+    if (!column)
+        return bcat__out_of_memory(worker->err);
+    column->not_number = c->surveys[index].not_number;
+    column->not_date = c->surveys[index].not_date;
+    bcat__spellings spellings = {0};
+    bcat_status status = read_levels(c, index, &spellings, worker);
+    release_cells(c, index);
+    if (status == BCAT_OK)
+        status = bcat__spellings_finish(&spellings, !c->options->keep_case, c->sheet->rows,
+                                        column->codes, &column->levels, worker->err);
+    bcat__spellings_release(&spellings);
+    return status;
+}
+
+/* Finishes a column, unless it has a doubt that is left for settle_column. */
+static bcat_status survey_column(void *context, size_t index, bcat__worker *worker)
+{
+    const conversion *c = context;
+    survey *s = &c->surveys[index];
+    c->columns[index] = bcat__column_new(BCAT_COLUMN_NUMBER, c->sheet->rows);
+    if (!c->columns[index])
+        return bcat__out_of_memory(worker->err);
+    const bcat_column_type types[] = {BCAT_COLUMN_NUMBER, BCAT_COLUMN_DATE};
+    for (size_t i = 0; i < 2 && !s->readings; i++) {
+        s->type = c->columns[index]->type = types[i];
+        s->readings = allowed_readings(c->options, s->type);
+        BCAT_TRY(read_values(c, index, s, worker));
+    }
+    if (!s->readings)
+        return make_text(c, index, worker);
+    if (!s->doubt.text || s->readings == 1)
+        release_cells(c, index);
+    return BCAT_OK;
+}
+
+/* The reading of a column that allows both, or 0 if nothing decides. */
+static unsigned likely_reading(const conversion *c, const survey *s)
+{
+    bool dotted = s->doubt.text[strcspn(s->doubt.text, ".,/:")] == '.';
+    if (s->type == BCAT_COLUMN_DATE) {
+        if (c->orders_seen == 0)
+            return dotted ? DAY_FIRST : 0;
+        return c->orders_seen == EITHER ? 0 : c->orders_seen;
+    }
+    /* Where commas separate, "1,5" may be a list, so it says nothing about other columns. */
+    char separator = c->sheet->separator;
+    unsigned seen = separator == ',' ? c->marks_seen & POINT : c->marks_seen;
+    if (seen == 0)
+        return dotted && separator != ';' ? POINT : 0;
+    return seen == EITHER ? 0 : seen;
+}
+
+static bcat_status settle_column(void *context, size_t index, bcat__worker *worker)
+{
+    const conversion *c = context;
+    survey *s = &c->surveys[index];
+    if (!c->sheet->cells[index].data)
+        return BCAT_OK;
+    if (s->readings == EITHER)
+        s->readings = likely_reading(c, s);
+    if (s->readings == 0) {
+        record_flaw(c, s, s->doubt,
+                    s->type == BCAT_COLUMN_DATE
+                        ? "is ambiguous: the day or the month may come first; set the date order"
+                        : "is ambiguous: its mark may be decimal or group thousands; set the "
+                          "decimal mark");
+        return make_text(c, index, worker);
+    }
+    if (s->readings == 2)
+        BCAT_TRY(read_values(c, index, s, worker));
+    release_cells(c, index);
+    return BCAT_OK;
+}
+
+static bcat_status convert(conversion *c, const bcat_control *control, bcat_error *err)
+{
+    size_t width = c->sheet->width, doubts = 0;
+    bool large = c->sheet->rows * width >= CELLS_WORTH_THREADS;
+    bcat_control stage = bcat__stage(control, 0, 0.9);
+    BCAT_TRY(bcat__parallel_for(&stage, bcat__thread_count(control, large ? width : 1, false),
+                                width, survey_column, c, err));
+    for (size_t i = 0; i < width; i++) {
+        const survey *s = &c->surveys[i];
+        doubts += c->sheet->cells[i].data != NULL;
+        if (s->readings != EITHER)
+            *(s->type == BCAT_COLUMN_DATE ? &c->orders_seen : &c->marks_seen) |= s->readings;
+    }
+    stage = bcat__stage(control, 0.9, 1);
+    return bcat__parallel_for(&stage, bcat__thread_count(control, large ? doubts : 1, false), width,
+                              settle_column, c, err);
+}
+
+bcat_status bcat__sheet_convert(bcat__sheet *sheet, const bcat_csv *options,
+                                const bcat_control *control, bcat__column **columns,
+                                bcat_error *err)
+{
+    conversion c = {.sheet = sheet,
+                    .options = options,
+                    .columns = columns,
+                    .surveys = bcat__alloc(sheet->width, sizeof(survey))};
+    if (!c.surveys)
+        return bcat__out_of_memory(err);
+    bcat_status status = convert(&c, control, err);
+    free(c.surveys);
+    return status;
+}

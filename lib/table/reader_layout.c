@@ -1,0 +1,190 @@
+/* Finds the separator and the header, by parsing the first records with each likely separator. */
+#include "core/error.h"
+#include "table/date.h"
+#include "table/reader.h"
+#include "table/words.h"
+
+#include <csv.h>
+
+enum { SAMPLE_RECORDS = 128, SAMPLE_BYTES = 1 << 16, LEAST_RECORDS = 4, MOST_NOTES = 10 };
+
+/* A record that is neither empty nor a comment. */
+typedef struct record {
+    size_t offset, line;
+    uint32_t fields, filled;
+    uint32_t extent; /* The fields up to the last one that is filled. */
+    uint32_t values; /* The fields that are data, not names. */
+    bool after_gap, is_comment;
+} record;
+
+typedef struct sample {
+    size_t count;
+    record current;
+    bool first_is_comment;
+    record records[SAMPLE_RECORDS];
+} sample;
+
+static void note_field(void *field, size_t length, void *context)
+{
+    record *current = &((sample *)context)->current;
+    current->fields++;
+    if (bcat__trim(field, length) == 0)
+        return;
+    const char *text = field;
+    double values[2];
+    if (current->fields == 1)
+        current->is_comment = text[0] == '#' && (text[1] == ' ' || text[1] == '#');
+    current->filled++;
+    current->extent = current->fields;
+    current->values += bcat__is_digit(*text) || bcat__read_number(text, values) ||
+                       bcat__read_date(text, values) || bcat__spells_missing(text);
+}
+
+static void note_record(int terminator, void *context)
+{
+    (void)terminator;
+    sample *s = context;
+    bool kept = s->current.filled > 0 && !s->current.is_comment;
+    s->first_is_comment |= s->count == 0 && s->current.is_comment;
+    if (kept && s->count < SAMPLE_RECORDS)
+        s->records[s->count++] = s->current;
+    s->current = (record){.after_gap = !kept};
+}
+
+/* The offset of the line after the one at `offset`, or `size`. */
+static size_t next_line(const char *text, size_t size, size_t offset)
+{
+    while (offset < size && text[offset] != '\n' && text[offset] != '\r')
+        offset++;
+    if (offset + 1 < size && text[offset] == '\r' && text[offset + 1] == '\n')
+        offset++;
+    return bcat__min(offset + 1, size);
+}
+
+/* Feeds libcsv line by line, to learn where each record starts. */
+static bcat_status take_sample(const char *text, size_t size, bool whole, char separator, sample *s,
+                               bcat_error *err)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_APPEND_NULL);
+    csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_blk_size(&parser, size + 2);
+    s->count = 0;
+    s->current = (record){0};
+    s->first_is_comment = false;
+    size_t offset = 0;
+    for (size_t line = 1; offset < size && s->count < SAMPLE_RECORDS && !csv_error(&parser) &&
+                          (offset < SAMPLE_BYTES || s->count < LEAST_RECORDS);
+         line++) {
+        size_t end = next_line(text, size, offset);
+        if (s->current.line == 0) {
+            s->current.line = line;
+            s->current.offset = offset;
+        }
+        csv_parse(&parser, text + offset, end - offset, note_field, note_record, s);
+        /* libcsv passes over an empty line without a word. */
+        if (s->current.line == line && s->current.fields == 0 && !parser.quoted &&
+            !parser.entry_pos)
+            note_record(0, s);
+        offset = end;
+    }
+    bool failed = csv_error(&parser) != CSV_SUCCESS;
+    if (!failed && ((whole && offset == size) || s->count == 0))
+        csv_fini(&parser, note_field, note_record, s);
+    csv_free(&parser);
+    return failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+/* The commonest number of fields, or of fields in use; `support` is how many records have it. */
+static uint32_t usual_width(const sample *s, bool in_use, size_t *support)
+{
+    uint32_t usual = 0;
+    *support = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        uint32_t width = in_use ? s->records[i].extent : s->records[i].fields;
+        size_t alike = 0;
+        for (size_t j = i; j < s->count; j++)
+            alike += (in_use ? s->records[j].extent : s->records[j].fields) == width;
+        if (alike > *support || (alike == *support && width > usual)) {
+            usual = width;
+            *support = alike;
+        }
+    }
+    return usual;
+}
+
+/* A title is narrower than the table. Notes as wide as the table give themselves away by holding
+ * a value, or by a gap between them and a row of names that has data below it. */
+static size_t find_header(const sample *s)
+{
+    size_t support, first = SIZE_MAX;
+    uint32_t extent = usual_width(s, true, &support), fields = usual_width(s, false, &support);
+    for (size_t i = 0; i < s->count && (first == SIZE_MAX || i <= first + MOST_NOTES); i++) {
+        const record *r = &s->records[i];
+        if (r->extent < extent || r->fields + 1 < fields || 2 * r->filled < extent ||
+            (r->filled == 1 && extent > 1 && (r->extent > 2 || r->after_gap)))
+            continue;
+        bool names_over_data = r->values == 0 && i + 1 < s->count && r[1].values > 0;
+        if (first == SIZE_MAX)
+            first = i;
+        if (names_over_data && (i == first || r->after_gap || s->records[first].values > 0))
+            return i;
+    }
+    if (first == SIZE_MAX)
+        return 0;
+    /* Data is no header: the row above is one that lacks a name, which the reader will say. */
+    const record *r = &s->records[first];
+    return first > 0 && r->values > 0 && !r->after_gap && r[-1].values == 0 &&
+                   2 * r[-1].filled >= extent && r[-1].fields < fields
+               ? first - 1
+               : first;
+}
+
+/* How well a separator explains the sample: by the rows that agree, then by the header. */
+static size_t merit(const sample *s)
+{
+    if (s->count == 0)
+        return 1;
+    size_t support, header = find_header(s), split = 0;
+    usual_width(s, false, &support);
+    if (s->records[header].fields < 2)
+        return 1;
+    for (size_t i = header; i < s->count; i++)
+        split += s->records[i].fields >= s->records[header].extent;
+    return 2 + 2 * (split + support) + (s->records[header].values == 0);
+}
+
+/* Excel's first line, such as "sep=;". Returns the separator, or 0. */
+static char declared_separator(const char *text, size_t size)
+{
+    if (size > 5 && strncmp(text, "sep=", 4) == 0 && (text[5] == '\r' || text[5] == '\n'))
+        return text[4];
+    return 0;
+}
+
+bcat_status bcat__find_layout(const char *text, size_t size, bool whole, char separator,
+                              bcat__layout *layout, bcat_error *err)
+{
+    char declared = declared_separator(text, size);
+    size_t skipped = declared ? next_line(text, size, 0) : 0;
+    char given[2] = {separator};
+    if (!separator)
+        given[0] = declared;
+    /* In a tie the earlier wins, since cells hold commas more often than tabs. A file of one
+     * column is taken to use commas, so that a stray one is noticed. */
+    size_t best = 0;
+    for (const char *candidate = *given ? given : "\t;,|"; *candidate; candidate++) {
+        sample s;
+        BCAT_TRY(take_sample(text + skipped, size - skipped, whole, *candidate, &s, err));
+        size_t score = merit(&s);
+        if (score < best || (score == best && (best > 1 || *candidate != ',')))
+            continue;
+        best = score;
+        record header = s.count ? s.records[find_header(&s)] : (record){.line = 1};
+        *layout = (bcat__layout){.separator = *candidate,
+                                 .header_offset = skipped + header.offset,
+                                 .header_line = header.line + (skipped > 0),
+                                 .has_comments = s.first_is_comment};
+    }
+    return BCAT_OK;
+}
