@@ -1,0 +1,4 @@
+suites = {
+  'agreement': files('test_agreement.c'),
+  'psis': files('test_psis.c'),
+}

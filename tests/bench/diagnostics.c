@@ -1,0 +1,87 @@
+/* Times a summary or PSIS-LOO of the chains in a file of raw doubles, and writes the result.
+ *
+ *     diagnostics summary|loo|stan INPUT CHAINS LENGTH COLUMNS OUTPUT [NAME...]
+ *
+ * `stan` times nothing: it writes the named columns as Stan CSV, to OUTPUT1, OUTPUT2, ... */
+#include "harness.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct input {
+    size_t chains, length, columns;
+    double *values;
+} input;
+
+static input read_input(char **words)
+{
+    input in = {strtoul(words[1], NULL, 10), strtoul(words[2], NULL, 10),
+                strtoul(words[3], NULL, 10), NULL};
+    size_t count = in.chains * in.length * in.columns;
+    in.values = malloc(count * sizeof *in.values);
+    FILE *file = fopen(words[0], "rb");
+    if (!in.values || !file || fread(in.values, sizeof *in.values, count, file) != count) {
+        perror(words[0]);
+        exit(EXIT_FAILURE);
+    }
+    fclose(file);
+    return in;
+}
+
+/* Scores the input, or summarises `draws` if there are any. */
+static bcat_table *run_once(const input *in, bcat_draws *draws, const bcat_control *control)
+{
+    bcat_table *table;
+    if (draws) {
+        MUST(bcat_draws_set_control(draws, control, &error));
+        MUST(bcat_draws_summary(draws, &table, &error));
+        return table;
+    }
+    bcat_loo *loo;
+    MUST(bcat_loo_from_array(in->chains, in->length, in->columns, in->values, NULL, control, &loo,
+                             &error));
+    MUST(bcat_loo_pointwise(loo, &table, &error));
+    bcat_loo_free(loo);
+    return table;
+}
+
+static double best_seconds(const input *in, bcat_draws *draws, size_t threads, const char *output)
+{
+    bcat_control *control;
+    MUST(bcat_control_new(&control, &error));
+    MUST(bcat_control_set_threads(control, threads, &error));
+    double best = INFINITY;
+    for (int repeat = 0; repeat < 3; repeat++) {
+        double start = wall_seconds();
+        bcat_table *table = run_once(in, draws, control);
+        best = fmin(best, wall_seconds() - start);
+        MUST(bcat_table_write_csv(table, output, &error));
+        bcat_table_free(table);
+    }
+    bcat_control_free(control);
+    return best;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 7)
+        return EXIT_FAILURE;
+    input in = read_input(argv + 2);
+    const char *const *names = argc > 7 ? (const char *const *)argv + 7 : NULL;
+    bcat_draws *draws = NULL;
+    if (strcmp(argv[1], "loo") != 0)
+        MUST(bcat_draws_new(in.chains, in.length, in.columns, names, in.values, &draws, &error));
+    if (strcmp(argv[1], "stan") == 0) {
+        for (size_t chain = 0; chain < in.chains; chain++) {
+            char path[4096];
+            snprintf(path, sizeof path, "%s%zu", argv[6], chain + 1);
+            MUST(bcat_draws_write_stan_csv(draws, chain, path, &error));
+        }
+    } else {
+        print_figure("one_thread", best_seconds(&in, draws, 1, argv[6]));
+        print_figure("all_threads", best_seconds(&in, draws, 0, argv[6]));
+    }
+    bcat_draws_free(draws);
+    free(in.values);
+    return EXIT_SUCCESS;
+}
