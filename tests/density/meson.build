@@ -1,0 +1,1 @@
+suites += {'posteriors': files('test_posteriors.c')}
