@@ -122,7 +122,7 @@ BCAT_API bcat_status bcat_apc_set_draws(bcat_apc *apc, size_t draws, bcat_error 
 /**
  * Start from a random sample of @p count rows; a count as large as the table means every row.
  *
- * With 0, the default, every row is a start, except that local pairing samples 50,000 when v takes
+ * With 0, the default, every row is a start, except that local pairing samples 30,000 when v takes
  * more than 250,000 distinct values.
  * @since 0.1
  */

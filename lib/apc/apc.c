@@ -121,6 +121,7 @@ bcat_status bcat__apc_new(const bcat_table *inputs, const bcat__predictor *predi
                       .draws = predictor->draws,
                       .constant = 1,
                       .renormalise = true,
+                      .shares = 1,
                       .kernels = bcat__pair_kernels_for(bcat__best_isa())};
     bcat_status status = read_inputs(apc, inputs, err);
     if (status == BCAT_OK)

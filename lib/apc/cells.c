@@ -68,44 +68,31 @@ static bcat_status sort_rows(const bcat_apc *apc, size_t input, sorted_rows *sor
     return refine(sorted, &(bcat__key){.codes = bcat__table_codes(apc->groups, 0)}, NEW_CELL, err);
 }
 
-static void merge_rows(const bcat_apc *apc, const sorted_rows *sorted, bcat__cells *cells,
-                       uint32_t *cell_of_row)
+static void merge_rows(const bcat_apc *apc, size_t input, const sorted_rows *sorted,
+                       bcat__cells *cells, uint32_t *first_alike)
 {
     for (size_t i = 0; i < sorted->count; i++) {
         uint32_t row = sorted->rows[i];
         if (sorted->change[i] == NEW_SITE)
             cells->first[cells->sites++] = (uint32_t)cells->count;
         if (sorted->change[i] != SAME_CELL)
-            cells->cell[cells->count++].row = row;
+            cells->cell[cells->count++] =
+                (bcat__cell){.u = bcat__key_value(&apc->inputs[input].data, row) + 0.0, .row = row};
         bcat__cell *cell = &cells->cell[cells->count - 1];
         cell->starts = cell->ends = cell->count += bcat__row_count(apc, row);
-        if (cell_of_row)
-            cell_of_row[row] = (uint32_t)cells->count - 1;
+        if (first_alike)
+            first_alike[row] = cell->row;
         cells->most_at_site =
             bcat__max(cells->most_at_site, cells->count - cells->first[cells->sites - 1]);
     }
     cells->first[cells->sites] = (uint32_t)cells->count;
 }
 
-static bcat_status number_values(const bcat__key *u, double *values, bcat__arena *scratch,
-                                 bcat__cells *cells, bcat_error *err)
-{
-    for (size_t i = 0; i < cells->count; i++)
-        values[i] = bcat__key_value(u, cells->cell[i].row);
-    bcat__kinds kinds;
-    BCAT_TRY(
-        bcat__distinct(cells->count, 1, &(bcat__key){.numbers = values}, scratch, &kinds, err));
-    for (size_t i = 0; i < cells->count; i++)
-        cells->cell[i].value = kinds.of_row[i];
-    cells->values = kinds.count;
-    return BCAT_OK;
-}
-
 bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *arena,
-                              bcat__cells *cells, uint32_t *cell_of_row, bcat_error *err)
+                              bcat__cells *cells, uint32_t *first_alike, bcat_error *err)
 {
-    *cells = (bcat__cells){.cell = bcat__take(arena, apc->rows, sizeof(bcat__cell)),
-                           .first = bcat__take(arena, apc->rows + 1, sizeof(uint32_t))};
+    *cells = (bcat__cells){.cell = bcat__reserve(arena, apc->rows, sizeof(bcat__cell)),
+                           .first = bcat__reserve(arena, apc->rows + 1, sizeof(uint32_t))};
     bcat__arena scratch = {0};
     sorted_rows sorted = {.rows = bcat__take(&scratch, apc->rows, sizeof(uint32_t)),
                           .change = bcat__take(&scratch, apc->rows + 1, 1),
@@ -113,10 +100,8 @@ bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *ar
                           .order = bcat__take(&scratch, apc->rows, sizeof(uint32_t))};
     bcat_status status = arena->failed || scratch.failed ? bcat__out_of_memory(err)
                                                          : sort_rows(apc, input, &sorted, err);
-    if (status == BCAT_OK) {
-        merge_rows(apc, &sorted, cells, cell_of_row);
-        status = number_values(&apc->inputs[input].data, sorted.keys, &scratch, cells, err);
-    }
+    if (status == BCAT_OK)
+        merge_rows(apc, input, &sorted, cells, first_alike);
     bcat__arena_release(&scratch);
     return status;
 }
@@ -154,6 +139,42 @@ void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cell
         for (uint32_t taken = take_from(&sample, cell->count); taken > 0; taken--)
             cell->ends += fold == 0 || bcat__uniform_index(&dealer, BCAT_END_FOLDS) + 1 == fold;
     }
+}
+
+void bcat__keep_share(size_t share, size_t shares, bcat__cells *cells)
+{
+    for (size_t site = 0; shares > 1 && site < cells->sites; site++)
+        for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
+            cells->cell[i].starts *= site % shares == share;
+}
+
+/* Follows the cycles of the permutation, since a second copy would be the peak of memory. */
+static void gather_in_place(size_t count, uint32_t *source, bcat__cell *cell)
+{
+    for (uint32_t start = 0; start < count; start++) {
+        bcat__cell held = cell[start];
+        for (uint32_t at = start, next = source[at]; next != at; at = next, next = source[at]) {
+            cell[at] = next == start ? held : cell[next];
+            source[at] = at;
+        }
+    }
+}
+
+bcat_status bcat__reorder_sites(const uint32_t *order, bcat__cells *cells, bcat_error *err)
+{
+    uint32_t *source = bcat__alloc(cells->count + cells->sites, sizeof *source);
+    if (!source)
+        return bcat__out_of_memory(err);
+    uint32_t *first = source + cells->count, count = 0;
+    for (size_t site = 0; site < cells->sites; site++) {
+        first[site] = count;
+        for (uint32_t i = cells->first[order[site]]; i < cells->first[order[site] + 1]; i++)
+            source[count++] = i;
+    }
+    memcpy(cells->first, first, cells->sites * sizeof *first);
+    gather_in_place(cells->count, source, cells->cell);
+    free(source);
+    return BCAT_OK;
 }
 
 bcat__cell bcat__site(const bcat__cells *cells, size_t site)

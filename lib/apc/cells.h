@@ -1,5 +1,5 @@
 /* The rows as one input sees them. A site is a distinct v, and a cell a distinct u (and group) at a
- * site. Both are in sorted order, so nothing built on them can depend on the order of the rows or
+ * site. Both begin in sorted order, so nothing built on them can depend on the order of the rows or
  * on how alike rows were merged. */
 #ifndef BCAT_APC_CELLS_H
 #define BCAT_APC_CELLS_H
@@ -7,14 +7,14 @@
 #include "apc/settings.h"
 
 typedef struct bcat__cell {
+    double u;
     uint32_t row;          /* The first of its rows. */
-    uint32_t value;        /* Numbers the distinct values of u. */
     uint32_t count;        /* Rows in all. */
     uint32_t starts, ends; /* How many of them are start rows, and end rows. */
 } bcat__cell;
 
 typedef struct bcat__cells {
-    size_t count, sites, values;
+    size_t count, sites;
     size_t most_at_site;
     bcat__cell *cell;
     uint32_t *first; /* [sites + 1]: site s holds the cells from first[s] up to first[s + 1]. */
@@ -23,13 +23,20 @@ typedef struct bcat__cells {
 /* The sample of end rows is also dealt into folds, whose spread shows the error of sampling. */
 enum { BCAT_END_FOLDS = 8 };
 
-/* Every row begins as a start and an end. `cell_of_row` may be NULL. */
+/* Every row begins as a start and an end. `first_alike`, unless NULL, receives for each row the
+ * first of its cell. */
 bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *arena,
-                              bcat__cells *cells, uint32_t *cell_of_row, bcat_error *err);
+                              bcat__cells *cells, uint32_t *first_alike, bcat_error *err);
 
 /* Both sample `size` rows without replacement. Folds count from 1; fold 0 is the whole sample. */
 void bcat__sample_starts(const bcat_apc *apc, size_t size, bcat__cells *cells);
 void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cells *cells);
+
+/* Keeps as starts only every `shares`-th site, from `share`. */
+void bcat__keep_share(size_t share, size_t shares, bcat__cells *cells);
+
+/* Makes site order[i] into site i. Samples and shares come first: they rely on the sorted order. */
+bcat_status bcat__reorder_sites(const uint32_t *order, bcat__cells *cells, bcat_error *err);
 
 /* The sums of the counts of a site's cells, with the row of its first. */
 bcat__cell bcat__site(const bcat__cells *cells, size_t site);

@@ -30,20 +30,20 @@ typedef struct bcat__lists {
 lists *bcat__lists_new(const bcat__pairing *pairing, bcat__arena *arena)
 {
     const bcat__cells *cells = &pairing->cells;
-    size_t room = BCAT_APC_BATCH + cells->values + BCAT_PAIR_SLACK;
-    size_t crowd_room = cells->most_at_site >= CROWD ? cells->values : 0;
+    size_t room = BCAT_APC_BATCH + cells->count + BCAT_PAIR_SLACK;
+    size_t crowd_room = cells->most_at_site >= CROWD ? cells->count : 0;
     lists *queue = bcat__take(arena, 1, sizeof *queue);
     if (!queue)
         return NULL;
-    queue->u = bcat__doubles(arena, room);
-    queue->weights = bcat__doubles(arena, room);
-    queue->f = bcat__doubles(arena, room);
-    queue->starts = bcat__take(arena, BCAT_APC_BATCH + cells->most_at_site, sizeof(bcat__start));
-    queue->by_u = bcat__take(arena, crowd_room, sizeof(uint32_t));
-    queue->by_f = bcat__take(arena, crowd_room, sizeof(uint32_t));
-    queue->spans = bcat__doubles(arena, crowd_room);
-    queue->signed_changes = bcat__doubles(arena, crowd_room);
-    queue->changes = bcat__doubles(arena, crowd_room);
+    queue->u = bcat__reserve(arena, room, sizeof(double));
+    queue->weights = bcat__reserve(arena, room, sizeof(double));
+    queue->f = bcat__reserve(arena, room, sizeof(double));
+    queue->starts = bcat__reserve(arena, BCAT_APC_BATCH + cells->most_at_site, sizeof(bcat__start));
+    queue->by_u = bcat__reserve(arena, crowd_room, sizeof(uint32_t));
+    queue->by_f = bcat__reserve(arena, crowd_room, sizeof(uint32_t));
+    queue->spans = bcat__reserve(arena, crowd_room, sizeof(double));
+    queue->signed_changes = bcat__reserve(arena, crowd_room, sizeof(double));
+    queue->changes = bcat__reserve(arena, crowd_room, sizeof(double));
     return queue;
 }
 
@@ -166,17 +166,17 @@ bcat_status bcat__lists_flush(bcat__apc_worker *worker)
     return BCAT_OK;
 }
 
-bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site)
+bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__found *found)
 {
     const bcat__pairing *pairing = worker->pairing;
     lists *queue = worker->lists;
     bcat__partners *partners = &worker->partners;
     partners->values = queue->u + queue->values;
     partners->weights = queue->weights + queue->values;
-    bcat__list_partners(pairing, site, partners);
+    bcat__list_partners(pairing, site, found, partners);
     if (queue->values > 0 && queue->values + partners->count > BCAT_APC_BATCH) {
         BCAT_TRY(bcat__lists_flush(worker));
-        memmove(queue->u, partners->values, partners->count * sizeof(double));
+        partners->values = memmove(queue->u, partners->values, partners->count * sizeof(double));
         memmove(queue->weights, partners->weights, partners->count * sizeof(double));
     }
 
@@ -190,12 +190,12 @@ bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site)
         bcat__start *start = &queue->starts[queue->start_count++];
         added->start_count++;
         start->cell = cell;
-        start->slot = partners->slot[cell->value];
+        start->slot = bcat__slot_of(pairing, partners, cell);
         bcat__start_open(
             worker, start,
             bcat__total_weight(pairing, cell, partners->own_rows, partners->other_weight));
     }
     if (queue->values >= BCAT_APC_BATCH || queue->start_count >= BCAT_APC_BATCH)
         BCAT_TRY(bcat__lists_flush(worker));
-    return bcat__worked(worker, partners->scratch ? pairing->cells.count : partners->found.count);
+    return bcat__worked(worker, pairing->nearest);
 }

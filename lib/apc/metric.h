@@ -37,4 +37,10 @@ bcat__points bcat__points_new(const bcat__metric *metric, size_t count, bool wei
 void bcat__locate(const bcat__metric *metric, size_t count, const uint32_t *rows, double *columns,
                   size_t stride);
 
+static inline void bcat__locate_site(const bcat__metric *metric, const bcat__cells *cells,
+                                     size_t site, double *point)
+{
+    bcat__locate(metric, 1, &cells->cell[cells->first[site]].row, point, 1);
+}
+
 #endif

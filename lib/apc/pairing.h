@@ -24,9 +24,9 @@ typedef struct bcat__pairing {
     bcat__arena arena, ends_arena;
 } bcat__pairing;
 
-/* Samples the start rows, and takes all the end rows or their whole sample. `cell_of_row` may be
- * NULL. Close the pairing even if this fails. */
-bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *cell_of_row,
+/* Samples the start rows, and takes all the end rows or their whole sample. `first_alike` is as for
+ * bcat__cells_build. Close the pairing even if this fails. */
+bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *first_alike,
                                bcat__pairing *pairing, bcat_error *err);
 
 /* Changes to one fold of the sample of end rows. */
@@ -34,22 +34,9 @@ bcat_status bcat__pairing_use_fold(bcat__pairing *pairing, size_t fold, bcat_err
 
 void bcat__pairing_close(bcat__pairing *pairing);
 
-/* One site's partners, merged by their value of u. Each thread has its own. */
-typedef struct bcat__partners {
-    size_t count;
-    double *values, *weights; /* Set by the caller, with room for every value. */
-    const uint32_t *slot;     /* Where a value is listed. Holds for the site's own, too. */
-    double own_rows;          /* End rows at the site itself. */
-    double other_weight;      /* The raw weight of all the rest. */
-    bcat__found found;        /* The partners' sites, unless they came from the roster. */
-    double *query, *scratch;
-    uint32_t *slots;
-} bcat__partners;
-
-bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *arena);
-
-/* The weights are raw, and count a row as its own partner: that pair changes nothing. */
-void bcat__list_partners(const bcat__pairing *pairing, size_t site, bcat__partners *partners);
+/* Searches the tree for a site's partners. `query` is scratch for one point. */
+void bcat__find_partners(const bcat__pairing *pairing, size_t site, double *query,
+                         bcat__found *found);
 
 /* How many of a cell's end rows are the start row itself, and so no partner of it. On average, if
  * only some of its rows were sampled. */

@@ -1,5 +1,5 @@
 /* Shows the pairs themselves: as a table, as a stream, and by their cumulative weight. */
-#include "apc/pairing.h"
+#include "apc/partners.h"
 #include "apc/predict.h"
 
 #include "core/error.h"
@@ -41,8 +41,8 @@ static bcat_status open_walk(walk *self, const char *input, bcat_error *err)
     BCAT_TRY(bcat__pairing_open(&self->settings, column, NULL, &self->pairing, err));
     bcat__arena *arena = &self->pairing.arena;
     self->partners = bcat__partners_new(&self->pairing, arena);
-    self->partners.values = bcat__doubles(arena, self->pairing.cells.values);
-    self->partners.weights = bcat__doubles(arena, self->pairing.cells.values);
+    self->partners.values = bcat__doubles(arena, self->pairing.cells.count);
+    self->partners.weights = bcat__doubles(arena, self->pairing.cells.count);
     self->pairs = bcat__take(arena, self->pairing.cells.count, sizeof(pair));
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
@@ -74,7 +74,7 @@ static bool next_start(walk *self)
     while (i >= cells->first[self->site + 1])
         self->site++;
     if (self->new_site)
-        bcat__list_partners(&self->pairing, self->site, &self->partners);
+        bcat__list_partners(&self->pairing, self->site, NULL, &self->partners);
 
     const bcat__found *found = &self->partners.found;
     self->pair_count = 0;
@@ -116,13 +116,12 @@ static bcat_status hand_on(outlet *to, bcat_error *err)
 
 static bcat_status write_pairs(const walk *self, const double *f, outlet *to, bcat_error *err)
 {
-    const double *u = self->partners.values;
-    size_t own = self->partners.slot[self->start->value];
+    size_t own = bcat__slot_of(&self->pairing, &self->partners, self->start);
     for (const pair *at = self->pairs; at < self->pairs + self->pair_count; at++) {
-        size_t other = self->partners.slot[at->end->value];
+        size_t other = bcat__slot_of(&self->pairing, &self->partners, at->end);
         const double row[] = {self->start->row, at->end->row,   self->start->starts * at->count,
                               at->distance,     at->raw_weight, at->weight,
-                              u[own],           u[other],       f[own],
+                              self->start->u,   at->end->u,     f[own],
                               f[other]};
         if (to->fn && to->rows++ == 0)
             to->result = bcat__result_new(PAIR_COLUMNS);
@@ -142,7 +141,7 @@ static bcat_status walk_pairs(walk *self, const char *input, size_t draw, outlet
     BCAT_TRY(open_walk(self, input, err));
     bcat__pairing *pairing = &self->pairing;
     bcat__caller caller = bcat__caller_new(&self->settings, pairing->input, &pairing->arena);
-    double *f = bcat__doubles(&pairing->arena, pairing->cells.values);
+    double *f = bcat__doubles(&pairing->arena, pairing->cells.count);
     if (pairing->arena.failed)
         return bcat__out_of_memory(err);
     while (next_start(self)) {

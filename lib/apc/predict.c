@@ -87,7 +87,7 @@ bcat_status bcat__require_finite(const bcat__caller *caller, const bcat__cells *
     /* If one of the site's rows is the very case that failed, name that one. */
     size_t row = bcat__site_row(cells, site);
     for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
-        if (bcat__key_value(&caller->apc->inputs[caller->input].data, cells->cell[i].row) == u[bad])
+        if (cells->cell[i].u == u[bad])
             row = cells->cell[i].row;
     return blame(caller, row, draw, u[bad], f[bad], err);
 }

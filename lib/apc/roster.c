@@ -2,23 +2,24 @@
 
 #include "core/error.h"
 
-/* `next` ends up holding, for each value, the point of its first cell. */
-static void assign_slots(bcat__roster *roster, uint32_t *next)
+/* Gives the first slots to the values that several cells share. `sizes` is zeroed scratch. */
+static void assign_slots(bcat__roster *roster, const bcat__kinds *values, uint32_t *sizes)
 {
-    const bcat__cells *cells = roster->cells;
-    for (size_t i = 0; i < cells->count; i++)
-        next[cells->cell[i].value]++;
-    size_t lone = cells->values;
-    roster->first_extra[0] = (uint32_t)cells->values;
-    for (size_t value = 0; value < cells->values; value++) {
-        size_t slot = next[value] > 1 ? roster->shared++ : --lone;
-        if (next[value] > 1)
-            roster->first_extra[slot + 1] = roster->first_extra[slot] + next[value] - 1;
-        next[value] = roster->slot[value] = (uint32_t)slot;
+    for (size_t i = 0; i < roster->cells->count; i++)
+        sizes[values->of_row[i]]++;
+    size_t lone = roster->slots = values->count;
+    roster->first_extra[0] = (uint32_t)values->count;
+    for (size_t value = 0; value < values->count; value++) {
+        size_t slot = sizes[value] > 1 ? roster->shared++ : --lone;
+        if (sizes[value] > 1)
+            roster->first_extra[slot + 1] = roster->first_extra[slot] + sizes[value] - 1;
+        sizes[value] = (uint32_t)slot;
     }
+    for (size_t i = 0; i < roster->cells->count; i++)
+        roster->slot[i] = sizes[values->of_row[i]];
 }
 
-bcat_status bcat__roster_build(const bcat_apc *apc, size_t input, const bcat__metric *metric,
+bcat_status bcat__roster_build(const bcat_apc *apc, const bcat__metric *metric,
                                const bcat__cells *cells, bcat__arena *arena, bcat__roster *roster,
                                bcat_error *err)
 {
@@ -26,26 +27,29 @@ bcat_status bcat__roster_build(const bcat_apc *apc, size_t input, const bcat__me
         .apc = apc,
         .cells = cells,
         .points = bcat__points_new(metric, cells->count, apc->total > cells->count, arena),
-        .values = bcat__doubles(arena, cells->values + BCAT_PAIR_SLACK),
-        .slot = bcat__take(arena, cells->values, sizeof(uint32_t)),
+        .values = bcat__doubles(arena, cells->count + BCAT_PAIR_SLACK),
+        .slot = bcat__take(arena, cells->count, sizeof(uint32_t)),
         .point = bcat__take(arena, cells->count, sizeof(uint32_t)),
-        .first_extra = bcat__take(arena, cells->values + 1, sizeof(uint32_t))};
-    uint32_t *next = bcat__take(arena, cells->values, sizeof *next);
+        .first_extra = bcat__take(arena, cells->count + 1, sizeof(uint32_t))};
+    uint32_t *placed = bcat__take(arena, cells->count, sizeof *placed);
     uint32_t *rows = bcat__take(arena, cells->count, sizeof *rows);
     if (arena->failed)
         return bcat__out_of_memory(err);
+    for (size_t i = 0; i < cells->count; i++)
+        roster->values[i] = cells->cell[i].u;
+    bcat__kinds values;
+    BCAT_TRY(bcat__distinct(cells->count, 1, &(bcat__key){.numbers = roster->values}, arena,
+                            &values, err));
+    assign_slots(roster, &values, rows);
 
-    assign_slots(roster, next);
     for (size_t i = 0; i < cells->count; i++) {
-        const bcat__cell *cell = &cells->cell[i];
-        uint32_t point = roster->point[i] = next[cell->value]++;
-        if (point < cells->values)
-            roster->values[point] = bcat__key_value(&apc->inputs[input].data, cell->row);
-        if (point < roster->shared)
-            next[cell->value] = roster->first_extra[point];
+        uint32_t slot = roster->slot[i], earlier = placed[slot]++;
+        uint32_t point = roster->point[i] =
+            earlier ? roster->first_extra[slot] + earlier - 1 : slot;
+        roster->values[slot] = cells->cell[i].u;
         if (roster->points.mass)
-            roster->points.mass[point] = cell->count;
-        rows[point] = cell->row;
+            roster->points.mass[point] = cells->cell[i].count;
+        rows[point] = cells->cell[i].row;
     }
     bcat__locate(metric, cells->count, rows, roster->points.columns, roster->points.stride);
     return BCAT_OK;

@@ -10,14 +10,14 @@ typedef struct bcat__roster {
     const bcat_apc *apc;
     const bcat__cells *cells;
     bcat__points points;
-    double *values;        /* [slot] */
-    uint32_t *slot;        /* [value] */
-    uint32_t *point;       /* [cell] */
-    size_t shared;         /* The slots below this have more than one cell. */
-    uint32_t *first_extra; /* [shared + 1]: where the other cells of each of those begin. */
+    size_t slots;
+    double *values;         /* [slots] */
+    uint32_t *slot, *point; /* [cell] */
+    size_t shared;          /* The slots below this have more than one cell. */
+    uint32_t *first_extra;  /* [shared + 1]: where the other cells of each of those begin. */
 } bcat__roster;
 
-bcat_status bcat__roster_build(const bcat_apc *apc, size_t input, const bcat__metric *metric,
+bcat_status bcat__roster_build(const bcat_apc *apc, const bcat__metric *metric,
                                const bcat__cells *cells, bcat__arena *arena, bcat__roster *roster,
                                bcat_error *err);
 

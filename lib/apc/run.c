@@ -11,9 +11,10 @@
 /* A share's numbers begin with these, and go on with its tallies. */
 enum { SHARE_INDEX, SHARE_COUNT, SHARE_FINGERPRINT, SHARE_HEADER };
 
-static bcat_status tally_input(const bcat_apc *apc, size_t input, bcat__sweep sweep,
+static bcat_status tally_input(const bcat_apc *apc, size_t input, double *tallies,
                                const bcat_control *control, bcat_error *err)
 {
+    bcat__sweep sweep = {.tallies = tallies};
     bcat__pairing pairing;
     bcat_status status = bcat__pairing_open(apc, input, NULL, &pairing, err);
     size_t folds = bcat__sampled_ends(apc) ? BCAT_END_FOLDS : 0;
@@ -31,15 +32,15 @@ static bcat_status tally_input(const bcat_apc *apc, size_t input, bcat__sweep sw
     return status;
 }
 
-static bcat_status tally_share(const bcat_apc *apc, bcat__sweep sweep, bcat_error *err)
+static bcat_status tally_share(const bcat_apc *apc, double *tallies, bcat_error *err)
 {
     double inputs = (double)apc->chosen_count;
-    for (size_t i = 0; i < apc->chosen_count; i++, sweep.tallies += bcat__input_doubles(apc)) {
+    for (size_t i = 0; i < apc->chosen_count; i++, tallies += bcat__input_doubles(apc)) {
         size_t column = bcat__chosen_column(apc, i);
         bcat_control stage =
             bcat__stage(&apc->control, (double)i / inputs, (double)(i + 1) / inputs);
         if (apc->inputs[column].kind != BCAT_INPUT_CONSTANT)
-            BCAT_TRY(tally_input(apc, column, sweep, &stage, err));
+            BCAT_TRY(tally_input(apc, column, tallies, &stage, err));
     }
     return bcat__report(&apc->control, 1, err);
 }
@@ -61,7 +62,7 @@ bcat_status bcat_apc_run(const bcat_apc *apc, bcat_table **out, bcat_error *err)
     double *tallies = share_new(apc, &size);
     if (!tallies)
         return bcat__out_of_memory(err);
-    bcat_status status = tally_share(apc, (bcat__sweep){.shares = 1, .tallies = tallies}, err);
+    bcat_status status = tally_share(apc, tallies, err);
     if (status == BCAT_OK)
         status = bcat__summarise_tallies(apc, tallies, out, err);
     free(tallies);
@@ -111,9 +112,11 @@ bcat_status bcat_apc_run_share(const bcat_apc *apc, size_t share, size_t shares,
     numbers[SHARE_INDEX] = (double)share;
     numbers[SHARE_COUNT] = (double)shares;
     numbers[SHARE_FINGERPRINT] = fingerprint(apc);
+    bcat_apc settings = *apc;
+    settings.share = share;
+    settings.shares = shares;
     bcat_table *table = NULL;
-    bcat_status status =
-        tally_share(apc, (bcat__sweep){share, shares, .tallies = numbers + SHARE_HEADER}, err);
+    bcat_status status = tally_share(&settings, numbers + SHARE_HEADER, err);
     if (status == BCAT_OK)
         status = bcat_table_new(size, &table, err);
     if (status == BCAT_OK)
@@ -187,18 +190,17 @@ bcat_status bcat_apc_run_by_row(const bcat_apc *apc, const char *input, bcat_tab
     settings.start_rows = apc->start_rows ? apc->start_rows : apc->total;
 
     bcat__pairing pairing = {0};
-    uint32_t *cell_of_row = bcat__alloc(apc->rows, sizeof *cell_of_row);
-    bcat__sweep sweep = {.shares = 1, .by_cell = bcat__alloc(apc->rows, sizeof(bcat__comparison))};
-    bcat_status status = cell_of_row && sweep.by_cell
-                             ? bcat__pairing_open(&settings, column, cell_of_row, &pairing, err)
+    uint32_t *first_alike = bcat__alloc(apc->rows, sizeof *first_alike);
+    bcat__sweep sweep = {.by_row = bcat__alloc(apc->rows, sizeof(bcat__comparison))};
+    bcat_status status = first_alike && sweep.by_row
+                             ? bcat__pairing_open(&settings, column, first_alike, &pairing, err)
                              : bcat__out_of_memory(err);
     if (status == BCAT_OK)
         status = bcat__run_sweep(&pairing, &sweep, &apc->control, err);
     if (status == BCAT_OK)
-        status =
-            bcat__summarise_rows(apc, column, &pairing.cells, cell_of_row, sweep.by_cell, out, err);
+        status = bcat__summarise_rows(apc, column, first_alike, sweep.by_row, out, err);
     bcat__pairing_close(&pairing);
-    free(sweep.by_cell);
-    free(cell_of_row);
+    free(sweep.by_row);
+    free(first_alike);
     return status;
 }

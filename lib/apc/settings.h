@@ -40,6 +40,7 @@ struct bcat_apc {
     double constant;
     bool renormalise;
     uint64_t seed;
+    size_t share, shares; /* Of the start rows. */
     bcat_control control;
     const bcat__pair_kernels *kernels;
 };

@@ -114,10 +114,8 @@ static double summarise_measure(const summary *state, const bcat__tally *tally, 
     }
     double mean = mean_and_sd(apc->draws, state->values, &uncertainty[SPREAD]);
     if (apc->draws > 1) {
-        bcat__sort(apc->draws, state->values);
-        uncertainty[Q5] = bcat__quantile(apc->draws, state->values, 0.05);
-        uncertainty[Q50] = bcat__quantile(apc->draws, state->values, 0.5);
-        uncertainty[Q95] = bcat__quantile(apc->draws, state->values, 0.95);
+        bcat__quantiles(apc->draws, state->values, 3, (const double[]){0.05, 0.5, 0.95},
+                        &uncertainty[Q5]);
     }
     double error = sqrt(start_variance(tally, of, state->starts, (double)apc->total) +
                         end_variance(apc, tally, of));
@@ -210,15 +208,14 @@ static void add_row(const bcat_apc *apc, const bcat__input *input, const bcat__c
     bcat__result_text(result, note_for(input, undefined));
 }
 
-bcat_status bcat__summarise_rows(const bcat_apc *apc, size_t input, const bcat__cells *cells,
-                                 const uint32_t *cell_of_row, const bcat__comparison *by_cell,
-                                 bcat_table **out, bcat_error *err)
+bcat_status bcat__summarise_rows(const bcat_apc *apc, size_t input, const uint32_t *first_alike,
+                                 const bcat__comparison *by_row, bcat_table **out, bcat_error *err)
 {
     bcat__result *result = bcat__result_new("row" EACH_MEASURE(MEAN) EACH_MEASURE(SD) ",$note");
     for (size_t row = 0; row < apc->rows; row++)
-        if (bcat__row_count(apc, row) && cells->cell[cell_of_row[row]].starts) {
+        if (bcat__row_count(apc, row) && by_row[first_alike[row]].is_start) {
             bcat__result_number(result, (double)row);
-            add_row(apc, &apc->inputs[input], &by_cell[cell_of_row[row]], result);
+            add_row(apc, &apc->inputs[input], &by_row[first_alike[row]], result);
         }
     return bcat__result_finish(result, out, err);
 }

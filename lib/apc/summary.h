@@ -8,8 +8,7 @@
 bcat_status bcat__summarise_tallies(const bcat_apc *apc, double *tallies, bcat_table **out,
                                     bcat_error *err);
 
-bcat_status bcat__summarise_rows(const bcat_apc *apc, size_t input, const bcat__cells *cells,
-                                 const uint32_t *cell_of_row, const bcat__comparison *by_cell,
-                                 bcat_table **out, bcat_error *err);
+bcat_status bcat__summarise_rows(const bcat_apc *apc, size_t input, const uint32_t *first_alike,
+                                 const bcat__comparison *by_row, bcat_table **out, bcat_error *err);
 
 #endif

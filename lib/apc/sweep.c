@@ -1,3 +1,4 @@
+#include "apc/scouts.h"
 #include "apc/worker.h"
 
 #include "core/error.h"
@@ -11,28 +12,25 @@ typedef struct job {
     uint32_t *sites;
     double *tallies; /* [task], or NULL. */
     bcat__apc_worker **workers;
+    bcat__scouts *scouts;
 } job;
 
-/* Follows the tree where it holds every site: then each search finds its points in the cache.
- * Returns how many cells the listed sites have. */
-static size_t list_start_sites(const bcat__pairing *pairing, const bcat__sweep *sweep, job *work)
+/* Returns how many cells they have. */
+static size_t list_start_sites(const bcat__cells *cells, job *work)
 {
-    const bcat__cells *cells = &pairing->cells;
     size_t cell_count = 0;
-    for (size_t i = 0; i < cells->sites; i++) {
-        size_t site = pairing->tree.count == cells->sites ? pairing->tree.sites[i] : i;
-        if (site % sweep->shares == sweep->share && bcat__site(cells, site).starts) {
+    for (size_t site = 0; site < cells->sites; site++)
+        if (bcat__site(cells, site).starts) {
             work->sites[work->site_count++] = (uint32_t)site;
             cell_count += cells->first[site + 1] - cells->first[site];
         }
-    }
     return cell_count;
 }
 
 static bcat__apc_worker *worker_new(const bcat__pairing *pairing, const bcat__sweep *sweep,
                                     bcat__arena *arena)
 {
-    bool tiled = pairing->source == BCAT_FROM_ROSTER && pairing->cells.values > BCAT_APC_BATCH &&
+    bool tiled = pairing->roster.slots > BCAT_APC_BATCH &&
                  pairing->apc->inputs[pairing->input].kind == BCAT_INPUT_NUMBER;
     bcat__apc_worker worker = {.pairing = pairing,
                                .sweep = sweep,
@@ -57,8 +55,9 @@ static bcat_status run_task(void *context, size_t task, bcat__worker *thread)
         size_t site = work->sites[i];
         bool alone = pairing->cells.first[site + 1] - pairing->cells.first[site] == 1;
         worker->fraction = (double)(i - from) / (double)(to - from);
-        BCAT_TRY(worker->tile && alone ? bcat__tile_add(worker, site)
-                                       : bcat__lists_add(worker, site));
+        BCAT_TRY(worker->tile && alone
+                     ? bcat__tile_add(worker, site)
+                     : bcat__lists_add(worker, site, bcat__scouted(work->scouts, i)));
     }
     if (worker->tile)
         BCAT_TRY(bcat__tile_flush(worker));
@@ -68,16 +67,18 @@ static bcat_status run_task(void *context, size_t task, bcat__worker *thread)
 static bcat_status run_job(const bcat__pairing *pairing, const bcat__sweep *sweep,
                            const bcat_control *control, bcat__arena *arena, bcat_error *err)
 {
-    job work = {.sites = bcat__take(arena, pairing->cells.sites, sizeof(uint32_t))};
+    job work = {.sites = bcat__reserve(arena, pairing->cells.sites, sizeof(uint32_t))};
     if (arena->failed)
         return bcat__out_of_memory(err);
-    size_t cell_count = list_start_sites(pairing, sweep, &work);
+    size_t cell_count = list_start_sites(&pairing->cells, &work);
     size_t doubles = bcat__input_doubles(pairing->apc);
     size_t most = bcat__min(MOST_TASKS, bcat__max(FEWEST_TASKS, TALLY_BUDGET / doubles));
     work.tasks = bcat__min(bcat__min(most, work.site_count), 1 + cell_count / CELLS_PER_TASK);
 
     size_t threads = bcat__thread_count(control, work.tasks, pairing->apc->fn != NULL);
     work.tallies = sweep->tallies ? bcat__take(arena, doubles, work.tasks * sizeof(double)) : NULL;
+    if (threads == 1)
+        work.scouts = bcat__scouts_new(pairing, work.site_count, work.sites, arena);
     work.workers = bcat__take(arena, threads, sizeof(bcat__apc_worker *));
     for (size_t i = 0; i < threads && !arena->failed; i++)
         work.workers[i] = worker_new(pairing, sweep, arena);

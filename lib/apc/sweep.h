@@ -5,11 +5,11 @@
 #include "apc/pairing.h"
 #include "apc/tally.h"
 
-/* Which start rows to cover, and where their results go: one of the two pointers is NULL. */
+/* Where the results go: one of the two pointers is NULL. */
 typedef struct bcat__sweep {
-    size_t share, shares, fold;
-    double *tallies;           /* Added to. */
-    bcat__comparison *by_cell; /* Here an unordered input's change is the root of its squares. */
+    size_t fold;
+    double *tallies;          /* Added to. */
+    bcat__comparison *by_row; /* At each cell's first row. An unordered input's change is a root. */
 } bcat__sweep;
 
 bcat_status bcat__run_sweep(const bcat__pairing *pairing, const bcat__sweep *sweep,

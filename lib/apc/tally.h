@@ -18,6 +18,7 @@ typedef struct bcat__tally {
 
 /* One cell's own result. */
 typedef struct bcat__comparison {
+    bool is_start;
     double mean[BCAT_SUMS];
     double squares[2]; /* Of the changes about their means. */
 } bcat__comparison;

@@ -88,7 +88,7 @@ bcat_status bcat__tile_flush(bcat__apc_worker *worker)
 {
     const bcat__pairing *pairing = worker->pairing;
     tile *self = worker->tile;
-    size_t draws = pairing->apc->draws, slots = pairing->cells.values;
+    size_t draws = pairing->apc->draws, slots = pairing->roster.slots;
     memset(self->sums, 0, self->count * draws * sizeof *self->sums);
     BCAT_TRY(predict_starts(worker));
     for (size_t block = 0; block < slots; block += BLOCK)
@@ -117,8 +117,9 @@ bcat_status bcat__tile_add(bcat__apc_worker *worker, size_t site)
     tile *self = worker->tile;
     size_t i = self->count++;
     self->sites[i] = (uint32_t)site;
-    self->starts[i] = (bcat__start){.cell = cell, .slot = pairing->roster.slot[cell->value]};
-    self->own_u[i] = pairing->roster.values[self->starts[i].slot];
-    bcat__locate(&pairing->metric, 1, &cell->row, query_of(worker, i), 1);
+    self->starts[i] =
+        (bcat__start){.cell = cell, .slot = bcat__slot_of(pairing, &worker->partners, cell)};
+    self->own_u[i] = cell->u;
+    bcat__locate_site(&pairing->metric, &pairing->cells, site, query_of(worker, i));
     return self->count == TILE ? bcat__tile_flush(worker) : BCAT_OK;
 }

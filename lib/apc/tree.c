@@ -216,9 +216,9 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metr
 
 bcat__found bcat__found_new(size_t sites, bcat__arena *arena)
 {
-    return (bcat__found){.sites = bcat__take(arena, sites + BCAT_PAIR_SLACK, sizeof(uint32_t)),
-                         .distances = bcat__doubles(arena, sites + BCAT_PAIR_SLACK),
-                         .masses = bcat__doubles(arena, sites + BCAT_PAIR_SLACK)};
+    return (bcat__found){.sites = bcat__reserve(arena, sites + BCAT_PAIR_SLACK, sizeof(uint32_t)),
+                         .distances = bcat__reserve(arena, sites + BCAT_PAIR_SLACK, sizeof(double)),
+                         .masses = bcat__reserve(arena, sites + BCAT_PAIR_SLACK, sizeof(double))};
 }
 
 /* While it runs, `found->sites` holds indices of points. */

@@ -21,7 +21,8 @@ void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double
     start->scale = 0;
     if (total_weight > 0)
         start->scale = apc->renormalise ? 1 / total_weight : apc->constant;
-    start->result = (bcat__comparison){.mean[BCAT_WEIGHT] = total_weight * start->scale};
+    start->result =
+        (bcat__comparison){.is_start = true, .mean[BCAT_WEIGHT] = total_weight * start->scale};
     size_t group = apc->groups ? bcat__table_codes(apc->groups, 0)[start->cell->row] : 0;
     group = bcat__min(group, bcat__group_count(apc) - 1);
     start->tally = worker->tallies ? bcat__tally_of(apc, worker->tallies, group) : NULL;
@@ -52,7 +53,7 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start)
 {
     bcat__tally *tally = start->tally;
     if (!tally) {
-        worker->sweep->by_cell[start->cell - worker->pairing->cells.cell] = start->result;
+        worker->sweep->by_row[start->cell->row] = start->result;
         return;
     }
     const double *mean = start->result.mean;

@@ -3,6 +3,7 @@
 #ifndef BCAT_APC_WORKER_H
 #define BCAT_APC_WORKER_H
 
+#include "apc/partners.h"
 #include "apc/predict.h"
 #include "apc/sweep.h"
 #include "core/parallel.h"
@@ -41,7 +42,8 @@ void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size
 void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start);
 
 struct bcat__lists *bcat__lists_new(const bcat__pairing *pairing, bcat__arena *arena);
-bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site);
+/* `found` is as for bcat__list_partners. */
+bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__found *found);
 bcat_status bcat__lists_flush(bcat__apc_worker *worker);
 
 struct bcat__tile *bcat__tile_new(const bcat__pairing *pairing, bcat__arena *arena);

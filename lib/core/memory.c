@@ -27,10 +27,9 @@ char *bcat__copy_text(const char *text)
     return copy ? memcpy(copy, text, size) : NULL;
 }
 
-void *bcat__take(bcat__arena *arena, size_t count, size_t size)
+/* Aligns by hand, because only calloc zeroes without touching fresh pages. */
+static void *adopt(bcat__arena *arena, void **block)
 {
-    /* Aligned by hand, because only calloc leaves untouched pages unmapped. */
-    void **block = too_large(count, size) ? NULL : bcat__alloc(count * size + ALIGNMENT, 1);
     if (!block) {
         arena->failed = true;
         return NULL;
@@ -38,6 +37,17 @@ void *bcat__take(bcat__arena *arena, size_t count, size_t size)
     *block = arena->blocks;
     arena->blocks = block;
     return (char *)block + (ALIGNMENT - (uintptr_t)block % ALIGNMENT);
+}
+
+void *bcat__take(bcat__arena *arena, size_t count, size_t size)
+{
+    return adopt(arena, too_large(count, size) ? NULL : bcat__alloc(count * size + ALIGNMENT, 1));
+}
+
+void *bcat__reserve(bcat__arena *arena, size_t count, size_t size)
+{
+    return adopt(arena,
+                 too_large(count, size) ? NULL : bcat__resize(NULL, count * size + ALIGNMENT, 1));
 }
 
 void *bcat__take_copy(bcat__arena *arena, const void *source, size_t count, size_t size)

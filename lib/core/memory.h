@@ -22,6 +22,8 @@ typedef struct bcat__arena {
 
 /* Zeroed and 64-byte aligned. On failure returns NULL and sets `failed`. */
 void *bcat__take(bcat__arena *arena, size_t count, size_t size);
+/* The same, not zeroed: for room that only the worst case fills, whose pages then stay unmapped. */
+void *bcat__reserve(bcat__arena *arena, size_t count, size_t size);
 void *bcat__take_copy(bcat__arena *arena, const void *source, size_t count, size_t size);
 void bcat__arena_release(bcat__arena *arena);
 

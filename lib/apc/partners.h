@@ -1,0 +1,30 @@
+/* One site's partners, merged by their value of u. */
+#ifndef BCAT_APC_PARTNERS_H
+#define BCAT_APC_PARTNERS_H
+
+#include "apc/pairing.h"
+
+/* Each thread has its own. */
+typedef struct bcat__partners {
+    size_t count;
+    double *values, *weights; /* Set by the caller, with room for every cell. */
+    double own_rows;          /* End rows at the site itself. */
+    double other_weight;      /* The raw weight of all the rest. */
+    bcat__found found;        /* The partners' sites, if they were searched for here. */
+    double *query, *scratch;
+    uint32_t *buckets; /* A hash table of the values: 0, or 1 more than a slot. */
+    unsigned bucket_bits;
+} bcat__partners;
+
+bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *arena);
+
+/* The weights are raw, and count a row as its own partner: that pair changes nothing. `found` is
+ * NULL, or the result of bcat__find_partners. */
+void bcat__list_partners(const bcat__pairing *pairing, size_t site, const bcat__found *found,
+                         bcat__partners *partners);
+
+/* Where the u of a partner, or of one of the site's start cells, is listed. */
+size_t bcat__slot_of(const bcat__pairing *pairing, const bcat__partners *partners,
+                     const bcat__cell *cell);
+
+#endif
