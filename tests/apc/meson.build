@@ -1,0 +1,6 @@
+suites = {
+  'apc_definition': files('test_definition.c', 'fixtures.c', 'plain.c'),
+  'apc_running': files('test_running.c', 'fixtures.c'),
+  'apc_search': files('test_search.c', 'fixtures.c'),
+  'apc_truths': files('test_truths.c', 'fixtures.c'),
+}

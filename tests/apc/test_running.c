@@ -1,0 +1,288 @@
+/* How a run uses its callbacks, memory and shares, and what it refuses. */
+#include "apc/fixtures.h"
+
+#include "apc/apc.h"
+#include "core/sort.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+enum { MOST_ASKED = 400000 };
+
+typedef struct spy {
+    pthread_t thread;
+    size_t calls, rows;
+    double asked[MOST_ASKED];
+} spy;
+
+static bcat_status predict_spying(void *user, size_t draw, size_t rows, const double *const *x,
+                                  double *prediction)
+{
+    spy *seen = user;
+    if (!pthread_equal(seen->thread, pthread_self()) || seen->rows + rows > MOST_ASKED)
+        return BCAT_ERR_CALLBACK;
+    seen->calls++;
+    for (size_t row = 0; row < rows; row++)
+        seen->asked[seen->rows++] = M_PI * x[0][row] + M_E * x[1][row];
+    return predict_product(NULL, draw, rows, x, prediction);
+}
+
+START_TEST(each_case_is_predicted_once_in_batches_on_the_calling_thread)
+{
+    static spy seen;
+    seen.thread = pthread_self();
+    bcat_table *inputs = random_inputs((const char *[]){"nn", "rr", "nb", "bn"}[_i / 2], 530, 1);
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_spying, &seen, &apc, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(_i % 2), &error));
+    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
+    run(apc);
+    static uint32_t order[MOST_ASKED];
+    ASSERT_OK(bcat__order(seen.rows, seen.asked, order, &error));
+    size_t repeats = 0;
+    for (size_t i = 1; i < seen.rows; i++)
+        repeats += seen.asked[order[i - 1]] == seen.asked[order[i]];
+    ck_assert_uint_eq(repeats, 0);
+    ck_assert_uint_gt(seen.rows / seen.calls, 50);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+/* Keeps the products from one draw to the next, as a costly predictor keeps its design. */
+static void predict_built_in(const void *user, const bcat__batch *batch)
+{
+    (void)user;
+    if (!batch->repeated)
+        predict_product(NULL, 0, batch->rows, batch->inputs, batch->scratch);
+    memcpy(batch->prediction, batch->scratch, batch->rows * sizeof(double));
+}
+
+static void count_release(void *user)
+{
+    ++*(int *)user;
+}
+
+START_TEST(a_built_in_predictor_has_scratch_and_is_released)
+{
+    bcat_table *inputs = random_inputs("nr", 600, 2);
+    int releases = 0;
+    bcat__predictor predictor = {predict_built_in, count_release, &releases, 3, BCAT_APC_BATCH};
+    bcat_apc *apcs[2] = {NULL};
+    ASSERT_OK(bcat__apc_new(inputs, &predictor, &apcs[0], &error));
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apcs[1], &error));
+    ASSERT_REFUSED(bcat_apc_set_draws(apcs[0], 4, &error), BCAT_ERR_ARGUMENT, "from 1 to 3");
+    for (size_t k = 0; k < 2; k++) {
+        ASSERT_OK(bcat_apc_set_draws(apcs[k], 2, &error));
+        ASSERT_OK(bcat_apc_set_pairing(apcs[k], (bcat_pairing)_i, &error));
+    }
+    assert_same_numbers(run(apcs[0]), run(apcs[1]), 0);
+    bcat_apc_free(apcs[0]);
+    bcat_apc_free(apcs[1]);
+    ck_assert_int_eq(releases, 1);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+static double peak_megabytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)usage.ru_maxrss / 1024;
+}
+
+/* A double for each of the pairs would take 200 MB. */
+START_TEST(memory_does_not_grow_with_the_pairs)
+{
+    bcat_table *inputs = random_inputs("nn", 5000, 3);
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
+    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
+    double before = peak_megabytes();
+    const bcat_table *result = run(apc);
+    ck_assert_double_lt(peak_megabytes() - before, 25);
+
+    /* There is more than one block of ends, and they all count: the tree's route agrees. */
+    ASSERT_NEAR(value_for(result, "a", "rows"), 5000, 0);
+    ASSERT_OK(bcat_apc_set_start_rows(apc, 20, &error));
+    result = run(apc);
+    ASSERT_OK(bcat_apc_set_nearest(apc, 5000, &error));
+    assert_same_numbers(run(apc), result, 1e-12);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(shares_merge_to_the_whole)
+{
+    bcat_table *inputs = random_inputs("rbtk", 200, 4), *shares[3], *merged = NULL;
+    bcat_apc *apc = wavy_apc(inputs, (bcat_pairing)_i);
+    ASSERT_OK(bcat_apc_set_draws(apc, 3, &error));
+    ASSERT_OK(bcat_apc_set_groups(apc, inputs, "b", &error));
+    ASSERT_OK(bcat_apc_set_start_rows(apc, 150, &error));
+    ASSERT_OK(bcat_apc_set_end_rows(apc, 150, &error));
+    for (size_t k = 0; k < 3; k++)
+        ASSERT_OK(bcat_apc_run_share(apc, 2 - k, 3, &shares[k], &error));
+    const bcat_table *given[] = {shares[0], shares[1], shares[2]};
+    ASSERT_OK(bcat_apc_merge(apc, 3, given, &merged, &error));
+    assert_same_numbers(merged, run(apc), 1e-8); /* An error of 0 is the root of a rounding. */
+    bcat_table_free(merged);
+
+    ASSERT_REFUSED(bcat_apc_merge(apc, 2, given, &merged, &error), BCAT_ERR_DATA, "one of 3");
+    given[1] = shares[0];
+    ASSERT_REFUSED(bcat_apc_merge(apc, 3, given, &merged, &error), BCAT_ERR_DATA, "given twice");
+    ASSERT_OK(bcat_apc_set_seed(apc, 9, &error));
+    ASSERT_REFUSED(bcat_apc_merge(apc, 3, given, &merged, &error), BCAT_ERR_DATA, "settings");
+    ASSERT_REFUSED(bcat_apc_run_share(apc, 3, 3, &merged, &error), BCAT_ERR_ARGUMENT, "below");
+    for (size_t k = 0; k < 3; k++)
+        bcat_table_free(shares[k]);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+typedef struct stream {
+    size_t tables, pairs, with_self;
+} stream;
+
+static bcat_status count_pairs(void *user, const bcat_table *pairs)
+{
+    stream *seen = user;
+    const double *start = numbers_of(pairs, "start"), *end = numbers_of(pairs, "end");
+    for (size_t k = 0; k < bcat_table_rows(pairs); k++)
+        seen->with_self += start[k] == end[k];
+    seen->pairs += bcat_table_rows(pairs);
+    return ++seen->tables < 5 ? BCAT_OK : BCAT_ERR_CALLBACK;
+}
+
+START_TEST(pairs_stream_in_parts_and_never_join_a_row_to_itself)
+{
+    bcat_table *inputs = random_inputs("nn", 200, 5);
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_ALL);
+    stream seen = {0};
+    ASSERT_REFUSED(bcat_apc_stream_pairs(apc, "a", 0, count_pairs, &seen, &error),
+                   BCAT_ERR_CALLBACK, "receiver");
+    ASSERT_OK(bcat_apc_set_start_rows(apc, 100, &error));
+    ASSERT_OK(bcat_apc_set_end_rows(apc, 100, &error));
+    seen = (stream){0};
+    ASSERT_OK(bcat_apc_stream_pairs(apc, "a", 0, count_pairs, &seen, &error));
+    ck_assert_uint_eq(seen.with_self, 0);
+    ck_assert(seen.pairs >= 100 * 99 && seen.pairs < 100 * 100);
+
+    ASSERT_OK(bcat_apc_set_end_rows(apc, 0, &error));
+    ASSERT_OK(bcat_apc_set_nearest(apc, 7, &error));
+    seen = (stream){0};
+    ASSERT_OK(bcat_apc_stream_pairs(apc, "a", 0, count_pairs, &seen, &error));
+    ck_assert_uint_eq(seen.pairs, 100 * 7);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+typedef struct watcher {
+    double last, stop;
+    size_t falls;
+} watcher;
+
+static bcat_status watch(void *user, double fraction)
+{
+    watcher *seen = user;
+    seen->falls += fraction < seen->last - 1e-12;
+    seen->last = fraction;
+    return fraction > seen->stop ? BCAT_ERR_CANCELLED : BCAT_OK;
+}
+
+START_TEST(progress_rises_and_can_cancel)
+{
+    bcat_table *inputs = random_inputs("nn", 600, 6), *out = NULL;
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_ALL);
+    ASSERT_OK(bcat_apc_set_end_rows(apc, _i ? 50 : 0, &error));
+    watcher seen = {.stop = 2};
+    bcat_control *control = NULL;
+    ASSERT_OK(bcat_control_new(&control, &error));
+    ASSERT_OK(bcat_control_set_progress(control, watch, &seen, &error));
+    ASSERT_OK(bcat_apc_set_control(apc, control, &error));
+    run(apc);
+    ck_assert(seen.falls == 0 && seen.last == 1);
+    seen.stop = 0.1;
+    ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_CANCELLED, "cancelled");
+    ck_assert_double_lt(seen.last, 0.2);
+    ASSERT_REFUSED(bcat_apc_run_by_row(apc, "a", &out, &error), BCAT_ERR_CANCELLED, "cancelled");
+    ASSERT_REFUSED(bcat_apc_pairs(apc, "a", 0, &out, &error), BCAT_ERR_CANCELLED, "cancelled");
+    ASSERT_REFUSED(bcat_apc_cumulative_weights(apc, "a", &out, &error), BCAT_ERR_CANCELLED,
+                   "cancelled");
+    bcat_control_free(control);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+/* Fails at one (u, v): by its value if that is not 0, or else by its status. */
+static bcat_status predict_badly(void *user, size_t draw, size_t rows, const double *const *x,
+                                 double *prediction)
+{
+    const double *bad = user;
+    predict_product(NULL, draw, rows, x, prediction);
+    for (size_t row = 0; row < rows; row++)
+        if (x[0][row] == bad[0] && x[1][row] == bad[1])
+            prediction[row] = bad[2];
+    return bad[2] == 0 ? BCAT_ERR_IO : BCAT_OK;
+}
+
+START_TEST(a_bad_prediction_names_its_row)
+{
+    static double index[600];
+    for (size_t row = 0; row < COUNT(index); row++)
+        index[row] = (double)row + 1;
+    bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = NULL;
+    double bad[] = {7, 7, NAN};
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_badly, bad, &apc, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)_i, &error));
+    ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_NUMERIC, "for row 7 is not finite");
+    bad[0] = 9;
+    bad[2] = -INFINITY;
+    ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_NUMERIC,
+                   "row 7 with the \"u\" of row 9");
+    ASSERT_REFUSED(bcat_apc_pairs(apc, "u", 0, &out, &error), BCAT_ERR_NUMERIC, "row 7");
+    bad[2] = 0;
+    ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_IO, "predictor failed");
+    ck_assert_ptr_null(out);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(bad_settings_are_refused_and_change_nothing)
+{
+    bcat_table *inputs = table_of_uv(2, (double[]){1, 2}, (double[]){3, 5}), *out = NULL;
+    bcat_table *empty = table_of_uv(1, (double[]){1}, (double[]){NAN});
+    bcat_apc *apc = NULL;
+    ASSERT_REFUSED(bcat_apc_new(empty, predict_product, NULL, &apc, &error), BCAT_ERR_DATA,
+                   "\"v\" has no values");
+    ASSERT_REFUSED(bcat_apc_new(inputs, NULL, NULL, &apc, &error), BCAT_ERR_ARGUMENT, "fn");
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    ASSERT_REFUSED(bcat_apc_set_pairing(apc, 3, &error), BCAT_ERR_ARGUMENT, "pairing 3");
+    ASSERT_REFUSED(bcat_apc_set_constant(apc, 0, &error), BCAT_ERR_ARGUMENT, "constant");
+    ASSERT_REFUSED(bcat_apc_set_draws(apc, 0, &error), BCAT_ERR_ARGUMENT, "draws");
+    ASSERT_REFUSED(bcat_apc_set_inputs(apc, 2, (const char *[]){"v", "w"}, &error), BCAT_ERR_DATA,
+                   "w");
+    ASSERT_REFUSED(bcat_apc_set_counts(apc, (double[]){1, 0.5}, &error), BCAT_ERR_DATA, "row 2");
+    ASSERT_REFUSED(bcat_apc_set_counts(apc, (double[]){0, 0}, &error), BCAT_ERR_DATA, "count of 0");
+    ASSERT_REFUSED(bcat_apc_set_counts(apc, (double[]){2e9, 2e9}, &error), BCAT_ERR_LIMIT, "sum");
+    ASSERT_REFUSED(bcat_apc_set_groups(apc, empty, "u", &error), BCAT_ERR_ARGUMENT, "rows");
+    ASSERT_REFUSED(bcat_apc_pairs(apc, "u", 1, &out, &error), BCAT_ERR_ARGUMENT, "draw is 1");
+    ASSERT_NEAR(value_for(run(apc), "u", "per_unit_signed"), (3 + 5) / 2.0, 1e-14);
+    bcat_apc_free(apc);
+    bcat_table_free(empty);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+RUN_TESTS({each_case_is_predicted_once_in_batches_on_the_calling_thread, .cases = 8},
+          {a_built_in_predictor_has_scratch_and_is_released, .cases = 2},
+          {memory_does_not_grow_with_the_pairs}, {shares_merge_to_the_whole, .cases = 3},
+          {pairs_stream_in_parts_and_never_join_a_row_to_itself},
+          {progress_rises_and_can_cancel, .cases = 2}, {a_bad_prediction_names_its_row, .cases = 2},
+          {bad_settings_are_refused_and_change_nothing})
