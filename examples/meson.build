@@ -1,0 +1,8 @@
+apc_example = executable('apc', 'apc/apc.c', dependencies: [bayescat_dep, math_dep])
+
+mpi_dep = dependency('ompi-c', required: get_option('mpi'), include_type: 'system', disabler: true)
+apc_mpi_example = executable(
+  'apc_mpi',
+  'apc_mpi/apc_mpi.c',
+  dependencies: [bayescat_dep, math_dep, mpi_dep],
+)
