@@ -93,13 +93,17 @@ bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *ar
 {
     *cells = (bcat__cells){.cell = bcat__reserve(arena, apc->rows, sizeof(bcat__cell)),
                            .first = bcat__reserve(arena, apc->rows + 1, sizeof(uint32_t))};
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    /* The room for the cells is free until the rows are sorted. */
+    double *keys = (double *)cells->cell;
     bcat__arena scratch = {0};
     sorted_rows sorted = {.rows = bcat__take(&scratch, apc->rows, sizeof(uint32_t)),
                           .change = bcat__take(&scratch, apc->rows + 1, 1),
-                          .keys = bcat__doubles(&scratch, apc->rows),
-                          .order = bcat__take(&scratch, apc->rows, sizeof(uint32_t))};
-    bcat_status status = arena->failed || scratch.failed ? bcat__out_of_memory(err)
-                                                         : sort_rows(apc, input, &sorted, err);
+                          .keys = keys,
+                          .order = (uint32_t *)(keys + apc->rows)};
+    bcat_status status =
+        scratch.failed ? bcat__out_of_memory(err) : sort_rows(apc, input, &sorted, err);
     if (status == BCAT_OK)
         merge_rows(apc, input, &sorted, cells, first_alike);
     bcat__arena_release(&scratch);
