@@ -236,8 +236,8 @@ static bcat_status walk_curves(walk *self, const char *input, bcat_table **out, 
         BCAT_TRY(report_walk(self, err));
     }
     bcat__result *result = bcat__result_new("rank,q5,q50,q95");
-    double *shares = all.shares;
-    for (double rank = 1, last = 0; last < all.most_partners; shares += CURVE_ROWS) {
+    double rank = 1, last = 0;
+    for (double *shares = all.shares; last < all.most_partners; shares += CURVE_ROWS) {
         last = fmin(rank, all.most_partners);
         rank = next_rank(rank);
         bcat__sort(all.count, shares);

@@ -85,7 +85,7 @@ static bcat_status run_job(const bcat__pairing *pairing, const bcat__sweep *swee
     if (arena->failed)
         return bcat__out_of_memory(err);
     BCAT_TRY(bcat__parallel_for(control, threads, work.tasks, run_task, &work, err));
-    for (size_t task = 0; work.tallies && task < work.tasks; task++)
+    for (size_t task = 0; sweep->tallies && task < work.tasks; task++)
         for (size_t i = 0; i < doubles; i++)
             sweep->tallies[i] += work.tallies[task * doubles + i];
     return BCAT_OK;

@@ -65,8 +65,10 @@ static size_t within(const bcat__points *points, const double *query, size_t fir
             inside |= (uint64_t)vec_bits(sums[c] <= bound) << (i + c * LANES);
         }
     }
+    if (count < BCAT_LEAF_POINTS)
+        inside &= (UINT64_C(1) << count) - 1;
     size_t found = 0;
-    for (inside &= UINT64_MAX >> (64 - count); inside; inside &= inside - 1, found++) {
+    for (; inside; inside &= inside - 1, found++) {
         size_t i = (size_t)__builtin_ctzll(inside);
         distances[found] = all[i];
         indices[found] = (uint32_t)(first + i);
