@@ -1,6 +1,14 @@
 # Each of these is NAME.c, built as tests/bench/NAME.
 foreach name : [
   'diagnostics',
+  'apc_accuracy',
 ]
   executable(name, name + '.c', dependencies: bayescat_internal_dep)
 endforeach
+
+executable(
+  'apc',
+  'apc.c',
+  c_args: ['-march=native', '-ffp-contract=fast'],
+  dependencies: bayescat_internal_dep,
+)

@@ -1,0 +1,133 @@
+"""Predictive comparisons beside NumPy, a fused loop and SciPy's k-d tree.
+
+Usage: tests/bench/run apc [all] [local] [million] [defaults] [accuracy]
+"""
+
+# PyPI: numpy scipy
+
+import math
+import os
+import sys
+from functools import partial
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import numpy as np
+from harness import CACHE, PROGRAMS, best_seconds, figures_of, output_of, print_table
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+Array = NDArray[np.float64]
+NORMAL = "nnnnnn"
+
+
+def ours(mode: str, rows: int, kinds: str = NORMAL) -> dict[str, float]:
+    return figures_of(PROGRAMS / "apc", mode, kinds, rows)
+
+
+def inputs(rows: int) -> Array:
+    """The table that apc.c uses."""
+    path = CACHE / f"apc-{rows}.csv"
+    if not path.exists():
+        output_of(PROGRAMS / "apc", "write", NORMAL, rows, path)
+    return np.loadtxt(path, delimiter=",", skiprows=1)
+
+
+def whiten(v: Array) -> Array:
+    factor = np.linalg.cholesky(np.cov(v, rowvar=False))
+    return np.ascontiguousarray(np.linalg.solve(factor, (v - v.mean(axis=0)).T).T)
+
+
+def numpy_all_pairs(x: Array, tile: int) -> Array:
+    """The per-unit values, signed and absolute, with distances by BLAS and no temporaries."""
+    rows = len(x)
+    u, z = x[:, 0].copy(), whiten(x[:, 1:])
+    norms = (z * z).sum(axis=1)
+    left = np.column_stack([-2 * z, norms + 1, np.ones(rows)])
+    right = np.vstack([z.T, np.ones(rows), norms])
+    slope, offset = x[:, 1:2] + x[:, 2:3] * x[:, 3:4], x[:, 4:5] - x[:, 5:6]
+    own = u[:, None] * slope + offset
+    weight, du, df = (np.empty((tile, rows)) for _ in range(3))
+    sums = np.empty((4, rows))
+    for first in range(0, rows, tile):
+        part = slice(first, first + tile)
+        np.reciprocal(np.matmul(left[part], right, out=weight), out=weight)
+        np.multiply(u, slope[part], out=df)
+        df += offset[part] - own[part]
+        np.subtract(u, u[part, None], out=du)
+        sums[0, part] = weight.sum(axis=1) - 1
+        np.copysign(weight, du, out=weight)
+        sums[1, part] = np.vecdot(weight, df)
+        sums[2, part] = np.vecdot(weight, du)
+        sums[3, part] = np.vecdot(np.abs(weight, out=weight), np.abs(df, out=df))
+    signed, span, absolute = (sums[1:] / sums[0]).sum(axis=1)
+    return np.array([signed / span, absolute / span])
+
+
+def all_pairs() -> None:
+    table = []
+    for rows, tiles in [(2_000, (8, 16, 40)), (20_000, (1, 2, 8))]:
+        x, figures = inputs(rows), ours("all", rows)
+        numpy = min(best_seconds(partial(numpy_all_pairs, x, tile), 1) for tile in tiles)
+        for peer in figures["fused_value"], numpy_all_pairs(x, tiles[1])[1]:
+            if not math.isclose(peer, figures["value"], rel_tol=1e-10):
+                sys.exit(f"a peer gives {peer}, and bayescat {figures['value']}")
+        one, fused = figures["one_thread"], figures["fused"]
+        per_pair = [1e9 * seconds / rows**2 for seconds in (one, numpy, fused)]
+        table.append(
+            [f"{rows:,}", *per_pair, numpy / one, one / fused, one / figures["two_threads"]]
+        )
+    header = ["rows", "bayescat, ns", "NumPy, ns", "fused, ns"]
+    print_table([*header, "NumPy / bayescat", "bayescat / fused", "one thread / two"], table)
+
+
+def local() -> None:
+    table = []
+    for rows in 20_000, 200_000:
+        z, figures = whiten(inputs(rows)[:, 1:]), ours("local", rows)
+        queries, nearest = z[:5000], math.ceil(math.sqrt(rows)) + 1
+        query = min(
+            best_seconds(partial(KDTree(z, leaf).query, queries, nearest), 1) for leaf in (16, 64)
+        )
+        builds = 1e3 * figures["build"], 1e3 * best_seconds(partial(KDTree, z, 64))
+        searches = 1e6 * figures["query"], 1e6 * query / len(queries)
+        table.append([f"{rows:,}", figures["run"], *builds, *searches])
+    header = ["rows", "whole run, s", "set-up, ms", "SciPy, ms", "search, µs", "SciPy, µs"]
+    print_table(header, table)
+
+
+def million() -> None:
+    """A pilot run says how many start rows give a 1% error."""
+    sample = partial(figures_of, PROGRAMS / "apc", "sampled", NORMAL, 1_000_000)
+    pilot = sample(1000)
+    starts = math.ceil(1.1 * 1000 * (pilot["error"] / 0.01) ** 2)
+    table = [
+        [rows, 100 * run["error"], run["seconds"], run["megabytes"]]
+        for rows, run in [(1000, pilot), (starts, sample(starts))]
+    ]
+    print_table(["start rows", "error, %", "seconds", "peak MB"], table)
+
+
+def defaults() -> None:
+    shapes = {"normal": NORMAL, "rounded, binary, text": "rrbtbr", "with redundant": "nbtknc"}
+    table = []
+    for name, kinds in shapes.items():
+        runs = [ours("default", rows, kinds) for rows in (1_000, 20_000, 1_000_000)]
+        table.append([name, *(run["seconds"] for run in runs), runs[-1]["megabytes"]])
+    print_table(["columns", "1,000 rows, s", "20,000, s", "1,000,000, s", "peak MB"], table)
+
+
+def accuracy() -> None:
+    print(output_of(PROGRAMS / "apc_accuracy"))
+
+
+if __name__ == "__main__":
+    parts = {
+        "all": all_pairs,
+        "local": local,
+        "million": million,
+        "defaults": defaults,
+        "accuracy": accuracy,
+    }
+    for part_name in sys.argv[1:] or parts:
+        parts[part_name]()
