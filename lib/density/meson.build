@@ -1,1 +1,1 @@
-sources += files('callback.c', 'density.c', 'start.c')
+sources += files('callback.c', 'density.c', 'gradient_check.c', 'start.c')

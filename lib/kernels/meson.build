@@ -6,6 +6,7 @@ kernel_sources = files(
   'psis_kernels.c',
   'series_kernels.c',
   'pair_kernels.c',
+  'sampler_kernels.c',
 )
 
 instruction_sets = {'baseline': []}

@@ -124,6 +124,14 @@ static inline vec vec_sqrt(vec value)
     return NATIVE(sqrt)(value);
 }
 
+/* The sine of pi times the value, with its cosine. */
+static inline vec vec_sincospi(vec value, vec *cosine)
+{
+    __auto_type pair = SLEEF_NAME(sincospi, u35)(value);
+    *cosine = pair.y;
+    return pair.x;
+}
+
 static inline vec vec_exp(vec value)
 {
     return SLEEF_NAME(exp, u10)(value);

@@ -1,1 +1,1 @@
-sources += files()
+sources += files('metric.c', 'run.c', 'settings.c', 'step.c', 'tree.c', 'warmup.c')

@@ -1,0 +1,81 @@
+/* The vector passes of the sampler. Every array is padded with zeros to a `width` that
+ * bcat__padded gave. */
+#ifndef BCAT_KERNELS_SAMPLER_KERNELS_H
+#define BCAT_KERNELS_SAMPLER_KERNELS_H
+
+#include "kernels/isa.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A matrix, stored by rows. */
+typedef struct bcat__rows {
+    double *values;
+    size_t count, width;
+} bcat__rows;
+
+static inline double *bcat__row(bcat__rows rows, size_t index)
+{
+    return rows.values + index * rows.width;
+}
+
+/* The map A from whitened coordinates to the density's, where A A' is the inverse metric.
+ * With rows B, it is B' if `dense`, and otherwise diag(scale) (I + B' diag(stretch) B). */
+typedef struct bcat__metric {
+    double *scale, *stretch;
+    bcat__rows rows;
+    bool dense;
+} bcat__metric;
+
+/* A point of a trajectory. The momentum and the force, A' gradient, are whitened. A diagonal
+ * metric leaves the force unset. */
+typedef struct bcat__state {
+    double *x, *gradient, *momentum, *force;
+    double log_density, energy;
+} bcat__state;
+
+/* One leapfrog step. The kernels fill the sums, where q is the momentum half-way. */
+typedef struct bcat__leap {
+    double kick, drift;
+    double speed;   /* q . q */
+    double pull;    /* q . (force before - force after) */
+    double kinetic; /* At the end. */
+} bcat__leap;
+
+/* The momenta at the ends of part of a trajectory, and the sum of all its momenta. */
+typedef struct bcat__ends {
+    const double *first, *last, *sum;
+} bcat__ends;
+
+/* Interleaved xoshiro256++ generators, as many for every instruction set. */
+typedef struct bcat__generators {
+    uint64_t words[4][BCAT_MAX_LANES];
+} bcat__generators;
+
+typedef struct bcat__sampler_kernels {
+    /* out[r] = row r . vector */
+    void (*project)(bcat__rows rows, const double *vector, double *out);
+    /* out = the sum of weights[r * stride] * row r */
+    void (*combine)(bcat__rows rows, const double *weights, size_t stride, double *out);
+    /* out = vector + B' diag(stretch) B vector. `work` holds a double for each row. */
+    void (*stretch)(bcat__rows rows, const double *stretch, const double *vector, double *out,
+                    double *work);
+
+    /* For these three, `work` holds a row and a double for each row. */
+    void (*set_force)(const bcat__metric *metric, bcat__state *state, double *work);
+    /* The step up to the new position; then, given the gradient there, the rest of it. */
+    void (*depart)(const bcat__metric *metric, const bcat__state *from, bcat__state *to,
+                   bcat__leap *leap, double *work);
+    void (*arrive)(const bcat__metric *metric, bcat__state *to, bcat__leap *leap, double *work);
+
+    /* Adds up the momenta of adjacent parts into `sum`, which may be the first's. True if the whole
+     * makes a U-turn, or either part does with the other's nearest point. */
+    bool (*join)(size_t width, bcat__ends early, bcat__ends late, double *sum);
+
+    /* Standard normal draws; `count` is a multiple of 2 * BCAT_MAX_LANES. */
+    void (*normals)(bcat__generators *generators, size_t count, double *out);
+} bcat__sampler_kernels;
+
+BCAT_DECLARE_KERNELS(bcat__sampler_kernels)
+
+#endif

@@ -1,0 +1,135 @@
+/* A whole run: warm-up, then the draws that are kept. */
+#include "nuts/run.h"
+
+#include "core/error.h"
+#include "draws/draws.h"
+#include "nuts/metric.h"
+
+typedef struct sampling {
+    bcat__run *run;
+    double *draws, *statistics[BCAT_STAT_COUNT];
+    bcat__rows values; /* A row for each thread, as far as the last variable that is kept. */
+    size_t needed;
+} sampling;
+
+static size_t kept_variable(const bcat_nuts *nuts, size_t column)
+{
+    return nuts->variables ? nuts->variables[column] : column;
+}
+
+static bcat_status prepare(const bcat_nuts *nuts, bcat__run *run, bcat_error *err)
+{
+    const bcat_density *density = nuts->density;
+    *run = (bcat__run){.nuts = nuts,
+                       .density = density,
+                       .kernels = bcat__sampler_kernels_for(bcat__best_isa()),
+                       .dimension = density->shape.dimension,
+                       .width = bcat__padded(density->shape.dimension),
+                       .threads =
+                           bcat__thread_count(&nuts->control, nuts->chains, density->calls_user)};
+    bcat__arena *arena = &run->arena;
+    run->metric = bcat__metric_take(run->dimension, arena);
+    run->chains = bcat__take(arena, nuts->chains, sizeof *run->chains);
+    run->trees = bcat__take(arena, run->threads, sizeof *run->trees);
+    for (size_t c = 0; c < nuts->chains && !arena->failed; c++) {
+        run->chains[c].point = bcat__probe_take(density, arena);
+        run->chains[c].noise =
+            bcat__noise_take(run->dimension, bcat__stream(nuts->seed, BCAT_STREAM_NUTS, c), arena);
+    }
+    for (size_t t = 0; t < run->threads && !arena->failed; t++)
+        run->trees[t] =
+            bcat__tree_take(density, run->kernels, &run->metric, nuts->max_depth, arena);
+    return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+static bcat_status blank_draws(bcat__run *run, bcat_draws **out, bcat_error *err)
+{
+    const bcat_nuts *nuts = run->nuts;
+    const char **names = bcat__take(&run->arena, nuts->kept, sizeof *names);
+    if (!names)
+        return bcat__out_of_memory(err);
+    for (size_t k = 0; k < nuts->kept; k++)
+        names[k] = bcat_density_name(run->density, kept_variable(nuts, k));
+    return bcat__draws_blank(nuts->chains, nuts->length, nuts->kept, names, out, err);
+}
+
+static void record_statistics(const sampling *job, size_t draw, const bcat__state *state,
+                              const bcat__transition *transition)
+{
+    job->statistics[BCAT_STAT_LOG_DENSITY][draw] = state->log_density;
+    job->statistics[BCAT_STAT_ACCEPTANCE][draw] = transition->acceptance;
+    job->statistics[BCAT_STAT_STEP_SIZE][draw] = job->run->step_size;
+    job->statistics[BCAT_STAT_DEPTH][draw] = (double)transition->depth;
+    job->statistics[BCAT_STAT_LEAPFROGS][draw] = (double)transition->leapfrogs;
+    job->statistics[BCAT_STAT_DIVERGENT][draw] = transition->divergent;
+    job->statistics[BCAT_STAT_ENERGY][draw] = state->energy;
+}
+
+static bcat_status sample_chain(void *context, size_t index, bcat__worker *worker)
+{
+    const sampling *job = context;
+    const bcat__run *run = job->run;
+    const bcat_nuts *nuts = run->nuts;
+    bcat__chain *chain = &run->chains[index];
+    bcat__tree *tree = run->trees[worker->index];
+    double *values = bcat__row(job->values, worker->index);
+
+    bcat__tree_enter(tree, &chain->point, &chain->noise, worker);
+    for (size_t i = 0; i < nuts->length; i++) {
+        bcat__transition transition;
+        BCAT_TRY(bcat__tree_move(tree, &run->dynamics, &transition));
+        const bcat__state *state = bcat__tree_state(tree);
+        size_t draw = index * nuts->length + i;
+        record_statistics(job, draw, state, &transition);
+        run->density->ops->constrain(run->density->self, state->x, job->needed, values,
+                                     chain->point.scratch);
+        for (size_t k = 0; k < nuts->kept; k++)
+            job->draws[k * nuts->chains * nuts->length + draw] = values[kept_variable(nuts, k)];
+        BCAT_TRY(bcat__poll(worker, (double)(i + 1) / (double)nuts->length));
+    }
+    return BCAT_OK;
+}
+
+static bcat_status sample(bcat__run *run, bcat_draws *draws, bcat_error *err)
+{
+    const bcat_nuts *nuts = run->nuts;
+    bcat__sampling record = {.max_depth = nuts->max_depth,
+                             .warmup = run->warmup,
+                             .metric = bcat__metric_name(&run->metric),
+                             .threads = nuts->control.threads};
+    for (size_t c = 0; c < nuts->chains; c++)
+        record.warmup_gradients += run->chains[c].gradients;
+    bcat__draws_set_sampling(draws, &record);
+
+    sampling job = {.run = run, .draws = bcat__draws_variable(draws, 0)};
+    for (size_t s = 0; s < BCAT_STAT_COUNT; s++)
+        job.statistics[s] = bcat__draws_statistic(draws, (bcat__statistic)s);
+    for (size_t k = 0; k < nuts->kept; k++)
+        job.needed = bcat__max(job.needed, kept_variable(nuts, k) + 1);
+    job.values = bcat__rows_take(run->threads, job.needed, &run->arena);
+    if (run->arena.failed)
+        return bcat__out_of_memory(err);
+    bcat_control control = bcat__stage(&nuts->control, BCAT_WARMUP_SHARE, 1);
+    return bcat__parallel_for(&control, run->threads, nuts->chains, sample_chain, &job, err);
+}
+
+bcat_status bcat_nuts_run(const bcat_nuts *nuts, bcat_draws **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(nuts);
+    bcat__run run;
+    bcat_draws *draws = NULL;
+    bcat_status status = prepare(nuts, &run, err);
+    if (status == BCAT_OK)
+        status = blank_draws(&run, &draws, err);
+    if (status == BCAT_OK)
+        status = bcat__warm_up(&run, err);
+    if (status == BCAT_OK)
+        status = sample(&run, draws, err);
+    bcat__arena_release(&run.arena);
+    if (status == BCAT_OK)
+        *out = draws;
+    else
+        bcat_draws_free(draws);
+    return status;
+}

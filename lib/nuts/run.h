@@ -1,0 +1,38 @@
+/* What the stages of one run share. */
+#ifndef BCAT_NUTS_RUN_H
+#define BCAT_NUTS_RUN_H
+
+#include "nuts/settings.h"
+#include "nuts/step.h"
+#include "nuts/tree.h"
+
+typedef struct bcat__chain {
+    _Alignas(64) bcat__probe point;
+    bcat__noise noise;
+    bcat__step step;
+    uint64_t gradients; /* Before the first kept draw. */
+} bcat__chain;
+
+typedef struct bcat__run {
+    const bcat_nuts *nuts;
+    const bcat_density *density;
+    const bcat__sampler_kernels *kernels;
+    size_t dimension, width, threads;
+    bcat__chain *chains;
+    bcat__tree **trees; /* One for each thread. */
+    bcat__arena arena;
+
+    /* What warm-up settles. All chains share it, and it is frozen before any draw is kept. */
+    bcat__metric metric;
+    bcat__dynamics dynamics;
+    double step_size;
+    size_t warmup;
+} bcat__run;
+
+/* The share of the progress that warm-up reports. */
+#define BCAT_WARMUP_SHARE 0.2
+
+/* Starts the chains, and tunes the metric and the dynamics. */
+bcat_status bcat__warm_up(bcat__run *run, bcat_error *err);
+
+#endif
