@@ -8,13 +8,22 @@
 #include <bayescat/apc.h>
 #include <bayescat/calibration.h>
 #include <bayescat/core.h>
+#include <bayescat/dataset.h>
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
+<<<<<<< Updated upstream
 #include <bayescat/km.h>
 #include <bayescat/loo.h>
 #include <bayescat/nuts.h>
 #include <bayescat/predictive.h>
 #include <bayescat/split.h>
+=======
+#include <bayescat/fit.h>
+#include <bayescat/model.h>
+#include <bayescat/nuts.h>
+#include <bayescat/simulate.h>
+>>>>>>> Stashed changes
 #include <bayescat/table.h>
+#include <bayescat/waits.h>
 
 #endif

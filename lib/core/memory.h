@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Zeroed, and not NULL for a count of 0. NULL on overflow or failure. */
 void *bcat__alloc(size_t count, size_t size);
@@ -45,6 +46,11 @@ static inline bool bcat__release(bcat__references *references)
 {
     return atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 0;
 }
+
+/* Copies a struct from `member` on, leaving out the references and whatever else comes first. */
+#define bcat__copy_members(to, from, type, member)                                                 \
+    memcpy((char *)(to) + offsetof(type, member), (const char *)(from) + offsetof(type, member),   \
+           sizeof(type) - offsetof(type, member))
 
 static inline size_t bcat__min(size_t a, size_t b)
 {

@@ -75,7 +75,7 @@ static inline bcat__place bcat__dataset_place(const bcat_dataset *data, size_t r
 bcat_status bcat__dataset_find_input(const bcat_dataset *data, const char *column, size_t *input,
                                      bcat_error *err);
 
-/* The inputs' values for every row of another table, owned by the arena or the table. New pooled
+/* The inputs' values for every row of another table, owned by the arena. New pooled
  * levels get indices from `levels` up. */
 bcat_status bcat__dataset_encode(const bcat_dataset *data, const bcat_table *table,
                                  bcat__arena *arena, const double ***values, bcat_error *err);

@@ -1,1 +1,8 @@
-sources += files()
+sources += files(
+  'dataset.c',
+  'describe.c',
+  'inputs.c',
+  'outcomes.c',
+  'roles.c',
+  'times.c',
+)
