@@ -112,7 +112,9 @@ static bool is_spoilt(const bcat__levels *levels, const size_t *uses, bcat_colum
     size_t good = 0, bad = 0, rarest_bad = SIZE_MAX;
     for (size_t level = 0; level < levels->count; level++) {
         double values[2];
-        if (read_as(type, levels->text[level], values)) {
+        if (read_as(type, levels->text[level], values) ||
+            (type == BCAT_COLUMN_NUMBER && levels->count > FEW_CATEGORIES &&
+             bcat__spells_quantity(levels->text[level]))) {
             good += uses[level];
         } else if (uses[level] > 0 && !bcat__spells_no_value(levels->text[level])) {
             bad += uses[level];

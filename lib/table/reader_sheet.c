@@ -1,10 +1,12 @@
 /* Splits a source into cells with libcsv, checking the text and the shape of each row. */
 #include "core/error.h"
+#include "table/number.h"
 #include "table/reader.h"
 #include "table/table.h"
 #include "table/words.h"
 
 #include <csv.h>
+#include <math.h>
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI, PLAIN = CSV_REPALL_NL | CSV_APPEND_NULL };
 
@@ -220,6 +222,41 @@ static bcat_status split(splitter *s, bcat__source *source, size_t offset,
     return s->status;
 }
 
+static const char *last_cell(const bcat__bytes *cells)
+{
+    const char *before = memrchr(cells->data, '\0', cells->size - 1);
+    return before ? before + 1 : cells->data;
+}
+
+/* Whether the last cell is the sum of those above it, with either decimal mark. */
+static bool ends_in_sum(const bcat__bytes *cells)
+{
+    const char *last = last_cell(cells);
+    double totals[2], sums[2] = {0}, values[2];
+    unsigned readings = bcat__read_number(last, totals);
+    for (const char *text = cells->data; readings && text < last; text += strlen(text) + 1) {
+        unsigned valid = bcat__read_number(text, values);
+        for (unsigned i = 0; i < 2; i++)
+            sums[i] += valid >> i & 1 ? values[i] : 0;
+    }
+    for (unsigned i = 0; i < 2; i++)
+        if (readings >> i & 1 && fabs(sums[i] - totals[i]) < 1e-6 * fabs(totals[i]))
+            return true;
+    return false;
+}
+
+/* A last row that says it is a total, and is one, would pass for one very long wait. */
+static void drop_total_row(bcat__sheet *sheet)
+{
+    bool labelled = false, sums = false;
+    for (size_t i = 0; sheet->rows > 2 && i < sheet->width; i++)
+        labelled |= bcat__spells_total(last_cell(&sheet->cells[i]));
+    for (size_t i = 0; labelled && !sums && i < sheet->width; i++)
+        sums = ends_in_sum(&sheet->cells[i]);
+    if (sums)
+        sheet->rows--;
+}
+
 bcat_status bcat__sheet_read(bcat__source *source, const bcat__layout *layout,
                              const bcat_control *control, bcat__sheet *sheet, bcat_error *err)
 {
@@ -234,6 +271,8 @@ bcat_status bcat__sheet_read(bcat__source *source, const bcat__layout *layout,
     csv_set_blk_size(&s.parser, BCAT_MAX_FIELD);
     bcat_status status = split(&s, source, layout->header_offset, control);
     csv_free(&s.parser);
+    if (status == BCAT_OK)
+        drop_total_row(sheet);
     return status;
 }
 

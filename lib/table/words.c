@@ -119,6 +119,21 @@ bool bcat__spells_no_value(const char *text)
     return bcat__spells_missing(text) || is_one_of(text, words);
 }
 
+bool bcat__spells_total(const char *text)
+{
+    static const char *const words[] = {"total", "totals", "total:", "grand total",
+                                        "sum",   "summe",  "gesamt", NULL};
+    return is_one_of(text, words);
+}
+
+bool bcat__spells_quantity(const char *text)
+{
+    /* The signs other than the dollar are not ASCII. */
+    const char *number = text + strspn(text, "-$ \u20AC\u00A3\u00A5");
+    const char *unit = number + strspn(number, "0123456789.,");
+    return bcat__is_digit(*number) && !strpbrk(unit, "0123456789");
+}
+
 int bcat__truth(const char *text)
 {
     static const char *const yes[] = {"true", "yes", "t", "y", NULL};

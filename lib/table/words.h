@@ -30,6 +30,12 @@ bool bcat__spells_missing(const char *text);
 /* The same among numbers or dates, where "-", ".", "?" and "none" can mean nothing else. */
 bool bcat__spells_no_value(const char *text);
 
+/* Whether a cell labels a row of totals. */
+bool bcat__spells_total(const char *text);
+
+/* Whether a cell is a number with a currency or a unit, such as $12, 45% or 3 days. */
+bool bcat__spells_quantity(const char *text);
+
 /* Whether a spreadsheet would run this text, once any leading apostrophes were gone. */
 bool bcat__looks_like_formula(const char *text);
 

@@ -2,6 +2,7 @@
 foreach name : [
   'diagnostics',
   'apc_accuracy',
+  'read_csv',
 ]
   executable(name, name + '.c', dependencies: bayescat_internal_dep)
 endforeach

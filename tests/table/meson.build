@@ -1,0 +1,6 @@
+suites = {
+  'table': files('test_table.c'),
+  'values': files('test_values.c'),
+  'reader': files('test_reader.c'),
+  'writer': files('test_writer.c'),
+}

@@ -1,0 +1,99 @@
+#include "csv_text.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char folder[] = "/tmp/bayescat-test-XXXXXX";
+
+static void enter_folder(void)
+{
+    strcpy(folder + strlen(folder) - 6, "XXXXXX");
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+}
+
+/* Fails if a temporary file was left behind. */
+static void leave_folder(void)
+{
+    ck_assert(unlink("out.csv") == 0 && chdir("/") == 0 && rmdir(folder) == 0);
+}
+
+static const char *contents(void)
+{
+    static char text[1024];
+    FILE *file = fopen("out.csv", "r");
+    ck_assert_ptr_nonnull(file);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    return text;
+}
+
+START_TEST(text_stays_text_and_everything_reads_back)
+{
+    enter_folder();
+    const char *labels[] = {"=1+1", "@x,\"y\"", "-2", NULL, "'+a", "two\nlines"};
+    bcat_table *table, *again;
+    ASSERT_OK(bcat_table_new(COUNT(labels), &table, &error));
+    ASSERT_OK(bcat_table_add_text(table, "=name", labels, &error));
+    ASSERT_OK(bcat_table_add_numbers(table, "x",
+                                     (double[]){0.1, -2, INFINITY, NAN, 1e-300, 1.0 / 3}, &error));
+    ASSERT_OK(bcat_table_add_dates(table, "day", (double[]){0, 0.5, -1, NAN, 365, 59}, &error));
+    ASSERT_OK(bcat_table_write_csv(table, "out.csv", &error));
+    ck_assert_str_eq(contents(), "'=name,x,day\n"
+                                 "'=1+1,0.1,1970-01-01\n"
+                                 "\"'@x,\"\"y\"\"\",-2,1970-01-01 12:00:00\n"
+                                 "-2,Inf,1969-12-31\n"
+                                 "NA,NaN,\n"
+                                 "''+a,1e-300,1971-01-01\n"
+                                 "\"two\nlines\",0.3333333333333333,1970-03-01\n");
+    ASSERT_OK(bcat_table_read_csv("out.csv", &again, &error));
+    assert_same_table(again, table);
+    bcat_table_free(again);
+    bcat_table_free(table);
+    leave_folder();
+}
+END_TEST
+
+START_TEST(a_full_disk_leaves_the_earlier_file_whole)
+{
+    enter_folder();
+    static double zeros[100000];
+    bcat_table *small = parse("x\n1\n"), *large;
+    ASSERT_OK(bcat_table_new(COUNT(zeros), &large, &error));
+    ASSERT_OK(bcat_table_add_numbers(large, "x", zeros, &error));
+    ASSERT_OK(bcat_table_write_csv(small, "out.csv", &error));
+
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, usual.rlim_max});
+    ASSERT_REFUSED(bcat_table_write_csv(large, "out.csv", &error), BCAT_ERR_IO, "out.csv");
+    setrlimit(RLIMIT_FSIZE, &usual);
+    ck_assert_str_eq(contents(), "x\n1\n");
+    ASSERT_REFUSED(bcat_table_write_csv(small, "no/out.csv", &error), BCAT_ERR_IO, "no/out.csv");
+    bcat_table_free(small);
+    bcat_table_free(large);
+    leave_folder();
+}
+END_TEST
+
+START_TEST(replacing_keeps_a_link_and_the_permissions)
+{
+    enter_folder();
+    bcat_table *first = parse("x\n1\n"), *second = parse("x\n2\n");
+    ASSERT_OK(bcat_table_write_csv(first, "out.csv", &error));
+    ck_assert(chmod("out.csv", 0600) == 0 && symlink("out.csv", "link") == 0);
+    ASSERT_OK(bcat_table_write_csv(second, "link", &error));
+    struct stat facts;
+    ck_assert(stat("out.csv", &facts) == 0 && (facts.st_mode & 0777) == 0600);
+    ck_assert_str_eq(contents(), "x\n2\n");
+    unlink("link");
+    bcat_table_free(first);
+    bcat_table_free(second);
+    leave_folder();
+}
+END_TEST
+
+RUN_TESTS({text_stays_text_and_everything_reads_back}, {a_full_disk_leaves_the_earlier_file_whole},
+          {replacing_keeps_a_link_and_the_permissions})
