@@ -84,4 +84,8 @@ bcat_status bcat__dataset_encode(const bcat_dataset *data, const bcat_table *tab
 const double **bcat__gather_inputs(size_t inputs, const double *const *values, size_t count,
                                    const uint32_t *rows, bcat__arena *arena);
 
+/* A column, by name, as the only column of a table of categories. */
+bcat_status bcat__categories_of(const bcat_table *table, const char *name, bcat_table **out,
+                                bcat_error *err);
+
 #endif

@@ -3,6 +3,7 @@ sources += files(
   'describe.c',
   'inputs.c',
   'outcomes.c',
+  'pieces.c',
   'roles.c',
   'times.c',
 )

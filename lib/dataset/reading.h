@@ -22,8 +22,4 @@ bcat_status bcat__read_times(bcat__reading *reading, bcat_error *err);
 bcat_status bcat__read_outcomes(bcat__reading *reading, bcat_error *err);
 bcat_status bcat__read_inputs(bcat__reading *reading, bcat_error *err);
 
-/* A column, by name, as the only column of a table of categories. */
-bcat_status bcat__categories_of(const bcat_table *table, const char *name, bcat_table **out,
-                                bcat_error *err);
-
 #endif

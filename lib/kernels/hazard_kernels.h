@@ -7,15 +7,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Few enough that a block stays in the first-level cache between its two uses. */
-enum { BCAT_BLOCK_WIDTH = 64 };
+enum {
+    BCAT_TILE = 16,       /* The cases that are held in registers together. */
+    BCAT_BLOCK_WIDTH = 64 /* Few enough to stay in the first-level cache between two uses. */
+};
 
 /* Cases at risk in pieces `first` to `end` - 1. Each spends all of pieces `whole_first` to
  * `whole_end` - 1 at risk, exactly once, so exposures are stored only for the others. */
 typedef struct bcat__block {
-    uint32_t width; /* Padded with cases that have no exposure. */
+    uint32_t width; /* Whole tiles, padded with cases that have no exposure. */
     uint32_t first, end, whole_first, whole_end;
-    double *columns;   /* [column][width] */
+    double *columns;   /* [tile][column][BCAT_TILE] */
     double *exposures; /* [cause][stored piece][width] */
     uint32_t *slots;   /* [factor][width]: the coefficient of the case's level. */
 } bcat__block;
@@ -54,6 +56,9 @@ typedef struct bcat__hazard_kernels {
     void (*add_scaled)(size_t count, double weight, const double *values, double *sums);
     /* sums += weight * log(1 + odds) */
     void (*add_log1p)(size_t count, double weight, const double *odds, double *sums);
+    /* products[i] = values[i] * factors[i % period], where `period` divides `count`. */
+    void (*multiply_cycling)(size_t count, const double *values, size_t period,
+                             const double *factors, double *products);
 } bcat__hazard_kernels;
 
 BCAT_DECLARE_KERNELS(bcat__hazard_kernels)

@@ -23,6 +23,11 @@ typedef struct bcat__curves {
 void bcat__curves_init(bcat__curves *curves, const bcat__posterior *posterior, size_t capacity,
                        bcat__arena *arena);
 
+/* The same in the caller's memory, of bcat__curves_size doubles. */
+size_t bcat__curves_size(const bcat_model *model, size_t capacity);
+void bcat__curves_place(bcat__curves *curves, const bcat__posterior *posterior, size_t capacity,
+                        double *memory);
+
 /* Fills cases * draws lanes, for those who have `waited`. Only times up to `horizon`, which may be
  * infinite, can be asked for; quantiles and samples need all of them. */
 void bcat__curves_set(bcat__curves *curves, const bcat__cases *cases, bcat__draw_range draws,

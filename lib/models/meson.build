@@ -1,1 +1,17 @@
-sources += files()
+sources += files(
+  'beta_geometric.c',
+  'breaks.c',
+  'curves.c',
+  'design.c',
+  'diagnose.c',
+  'model.c',
+  'options.c',
+  'pointwise.c',
+  'pooling.c',
+  'posterior.c',
+  'priors.c',
+  'rates.c',
+  'regression.c',
+  'regression_prior.c',
+  'terms.c',
+)

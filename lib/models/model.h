@@ -4,17 +4,18 @@
 
 #include "core/random.h"
 #include "dataset/dataset.h"
+#include "dataset/pieces.h"
 #include "density/density.h"
 #include "kernels/hazard_kernels.h"
 #include "kernels/math_kernels.h"
-#include "models/pieces.h"
+#include "models/options.h"
 #include "models/priors.h"
 
 #include <bayescat/model.h>
 
 typedef struct bcat__family {
     /* Fixes the parameters and priors, from the data and the options. */
-    bcat_status (*define)(bcat_model *model, const bcat_model_options *options, bcat_error *err);
+    bcat_status (*define)(bcat_model *model, bcat__choices *choices, bcat_error *err);
     /* Collapses the data, and fills in the shape. */
     bcat_status (*bind)(bcat_model *model, bcat_error *err);
     /* These take natural-scale parameters, and the density's scratch. */
@@ -66,6 +67,11 @@ bcat_status bcat__model_check_range(const bcat_model *model, size_t parameter, s
                                     const double *values, bcat_error *err);
 
 /* For the families. */
+/* Each group's mean time at risk, which scales its default prior. NULL if the arena fails. */
+double *bcat__mean_exposures(const bcat_dataset *data, bcat__arena *arena);
+/* The prior of a group's chance or rate. */
+bcat__prior bcat__rate_prior(const bcat_model *model, bcat__choices *choices, const char *name,
+                             double mean_exposure);
 bcat_status bcat__model_reserve(bcat_model *model, size_t parameters, bcat_error *err);
 /* "" for the event, and "Transfer:" for a competing cause. */
 const char *bcat__cause_prefix(bcat_model *model, size_t cause);

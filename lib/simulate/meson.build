@@ -1,1 +1,1 @@
-sources += files()
+sources += files('run.c', 'simulator.c', 'trials.c')

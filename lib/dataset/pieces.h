@@ -1,6 +1,6 @@
 /* The pieces of time within which a baseline is constant. */
-#ifndef BCAT_MODELS_PIECES_H
-#define BCAT_MODELS_PIECES_H
+#ifndef BCAT_DATASET_PIECES_H
+#define BCAT_DATASET_PIECES_H
 
 #include "dataset/dataset.h"
 
@@ -47,6 +47,9 @@ static inline double bcat__last_time_at_risk(const bcat_dataset *data, size_t ro
     return data->time[row] - pre_empted;
 }
 
+/* Fails unless a caller's breaks are few enough, positive, finite and ascending. */
+bcat_status bcat__check_breaks(size_t count, const double *breaks, bcat_error *err);
+
 bcat_status bcat__pieces_from_breaks(size_t count, const double *breaks, bcat__arena *arena,
                                      bcat__pieces *pieces, bcat_error *err);
 
@@ -57,9 +60,5 @@ typedef struct bcat__piece_totals {
 
 bcat_status bcat__total_by_piece(const bcat_dataset *data, const bcat__pieces *pieces,
                                  bcat__arena *arena, bcat__piece_totals *totals, bcat_error *err);
-
-/* Breaks at quantiles of the events, and wherever else the crude hazard clearly changes. */
-bcat_status bcat__choose_pieces(const bcat_dataset *data, bool daily, bcat__arena *arena,
-                                bcat__pieces *pieces, bcat_error *err);
 
 #endif

@@ -1,0 +1,151 @@
+#include "models/breaks.h"
+
+#include "core/error.h"
+#include "core/sort.h"
+#include "core/special.h"
+
+enum { CANDIDATES = 512, MOST_PIECES = 32 };
+
+/* The deviance that a further break must remove. The best of all candidates seldom removes as much
+ * from a constant hazard. */
+#define CLEAR_CHANGE 16.0
+
+/* Running totals up to each candidate edge. */
+typedef struct survey {
+    bcat__pieces fine;
+    size_t causes;
+    double *events;   /* [cause][edge] */
+    double *exposure; /* [edge] */
+    bool *chosen;     /* [edge] */
+} survey;
+
+/* Candidates are times in the data, so that a change of units moves the breaks with it. */
+static bcat_status find_candidates(const bcat_dataset *data, bool daily, bcat__arena *scratch,
+                                   bcat__pieces *fine, bcat_error *err)
+{
+    uint32_t *order = bcat__take(scratch, data->rows, sizeof *order);
+    double *candidates = bcat__doubles(scratch, CANDIDATES + 3);
+    if (scratch->failed)
+        return bcat__out_of_memory(err);
+    BCAT_TRY(bcat__order(data->rows, data->time, order, err));
+    double ended = 0, since_last = 0;
+    for (size_t row = 0; row < data->rows; row++)
+        ended += data->outcome[row] == BCAT_CENSORED ? 0 : data->count[row];
+
+    size_t count = 0;
+    bool any_ended = false;
+    for (size_t i = 0; i + 1 < data->rows; i++) {
+        size_t row = order[i];
+        double time = data->time[row];
+        if (data->outcome[row] != BCAT_CENSORED) {
+            if (daily && !any_ended && time > 1)
+                candidates[count++] = time - 1; /* The end of a minimum stay. */
+            any_ended = true;
+            since_last += data->count[row];
+        }
+        if (since_last * CANDIDATES > ended && time > 0 && time < data->time[order[i + 1]]) {
+            candidates[count++] = time;
+            since_last = 0;
+        }
+    }
+    return bcat__pieces_from_breaks(count, candidates, scratch, fine, err);
+}
+
+static bcat_status take_survey(const bcat_dataset *data, bool daily, bcat__arena *scratch,
+                               survey *out, bcat_error *err)
+{
+    bcat__piece_totals totals;
+    BCAT_TRY(find_candidates(data, daily, scratch, &out->fine, err));
+    BCAT_TRY(bcat__total_by_piece(data, &out->fine, scratch, &totals, err));
+    size_t count = out->fine.count;
+    out->causes = data->causes;
+    out->events = bcat__doubles(scratch, data->causes * (count + 1));
+    out->exposure = bcat__doubles(scratch, count + 1);
+    out->chosen = bcat__take(scratch, count + 1, sizeof *out->chosen);
+    if (scratch->failed)
+        return bcat__out_of_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        out->exposure[i + 1] = out->exposure[i] + totals.exposure[i];
+        for (size_t cause = 0; cause < data->causes; cause++) {
+            double *running = out->events + cause * (count + 1);
+            running[i + 1] = running[i] + totals.events[cause * count + i];
+        }
+    }
+    out->chosen[0] = out->chosen[count] = true;
+    return BCAT_OK;
+}
+
+/* The fourth root keeps pieces both many and well filled as events grow. */
+static void break_at_quantiles(survey *s)
+{
+    double events = s->events[s->fine.count];
+    size_t pieces = (size_t)fmin(round(pow(events, 0.25)), MOST_PIECES / 2.0);
+    for (size_t piece = 1; piece < pieces; piece++) {
+        double target = events * (double)piece / (double)pieces;
+        size_t nearest = 0;
+        for (size_t edge = 1; edge <= s->fine.count; edge++)
+            if (fabs(s->events[edge] - target) < fabs(s->events[nearest] - target))
+                nearest = edge;
+        s->chosen[nearest] = true;
+    }
+}
+
+/* The best log-likelihood of a constant rate between two edges, up to a term that splits keep. */
+static double best_fit(const survey *s, size_t cause, size_t from, size_t to)
+{
+    const double *running = s->events + cause * (s->fine.count + 1);
+    double events = running[to] - running[from], exposure = s->exposure[to] - s->exposure[from];
+    return exposure > 0 ? bcat__times(events, log(events / exposure)) : -INFINITY;
+}
+
+/* The edge whose break removes most deviance, or 0 if no change is clear. */
+static size_t clearest_change(const survey *s)
+{
+    size_t best = 0;
+    double best_gain = CLEAR_CHANGE;
+    for (size_t from = 0, to = 1; to <= s->fine.count; to++) {
+        if (!s->chosen[to])
+            continue;
+        for (size_t cause = 0; cause < s->causes; cause++) {
+            double whole = best_fit(s, cause, from, to);
+            for (size_t edge = from + 1; edge < to; edge++) {
+                double gain =
+                    2 * (best_fit(s, cause, from, edge) + best_fit(s, cause, edge, to) - whole);
+                best = gain > best_gain ? edge : best;
+                best_gain = fmax(gain, best_gain);
+            }
+        }
+        from = to;
+    }
+    return best;
+}
+
+static size_t list_breaks(const survey *s, double *breaks)
+{
+    size_t count = 0;
+    for (size_t edge = 1; edge < s->fine.count; edge++)
+        if (s->chosen[edge])
+            breaks[count++] = s->fine.edges[edge];
+    return count;
+}
+
+bcat_status bcat__choose_pieces(const bcat_dataset *data, bool daily, bcat__arena *arena,
+                                bcat__pieces *pieces, bcat_error *err)
+{
+    bcat__arena scratch = {0};
+    survey s;
+    bcat_status status = take_survey(data, daily, &scratch, &s, err);
+    if (status == BCAT_OK) {
+        double breaks[MOST_PIECES];
+        break_at_quantiles(&s);
+        for (size_t count = list_breaks(&s, breaks); count + 1 < MOST_PIECES; count++) {
+            size_t edge = clearest_change(&s);
+            if (edge == 0)
+                break;
+            s.chosen[edge] = true;
+        }
+        status = bcat__pieces_from_breaks(list_breaks(&s, breaks), breaks, arena, pieces, err);
+    }
+    bcat__arena_release(&scratch);
+    return status;
+}

@@ -1,0 +1,75 @@
+/* With shrinkage k = 1 / (1 + n tau^2), its mean r and y = tau sqrt(k) z, a level is
+ * y + (1 - k) mean(y) / (r + sqrt(r)). Means are weighted by the events. */
+#include "models/pooling.h"
+
+#include <math.h>
+
+static double shrinkage(const bcat__pooling *pooling, size_t level, double tau)
+{
+    return 1 / (1 + pooling->events * pooling->shares[level] * tau * tau);
+}
+
+double bcat__pooling_constrain(const bcat__pooling *pooling, const double *x, double *values,
+                               double *mean)
+{
+    double tau = values[0] = exp(x[0]), r = 0, mean_y = 0;
+    double log_jacobian = (double)(pooling->levels + 1) * x[0], product = 1;
+    for (size_t level = 0; level < pooling->levels; level++) {
+        double k = shrinkage(pooling, level, tau), y = tau * sqrt(k) * x[1 + level];
+        values[1 + level] = y;
+        r += pooling->shares[level] * k;
+        mean_y += pooling->shares[level] * y;
+        /* One log for many levels. */
+        product *= k;
+        if (product < 1e-150) {
+            log_jacobian += 0.5 * log(product);
+            product = 1;
+        }
+    }
+    double common = mean_y / (r + sqrt(r));
+    for (size_t level = 0; level < pooling->levels; level++)
+        values[1 + level] += (1 - shrinkage(pooling, level, tau)) * common;
+    *mean = mean_y / sqrt(r);
+    return log_jacobian + 0.5 * log(product / r);
+}
+
+double bcat__pooling_unconstrain(const bcat__pooling *pooling, double *values)
+{
+    double tau = values[0], r = 0, mean = 0;
+    for (size_t level = 0; level < pooling->levels; level++) {
+        r += pooling->shares[level] * shrinkage(pooling, level, tau);
+        mean += pooling->shares[level] * values[1 + level];
+    }
+    double common = mean / (1 + sqrt(r));
+    for (size_t level = 0; level < pooling->levels; level++) {
+        double k = shrinkage(pooling, level, tau);
+        values[1 + level] = (values[1 + level] - (1 - k) * common) / (tau * sqrt(k));
+    }
+    values[0] = log(tau);
+    return mean;
+}
+
+void bcat__pooling_gradient(const bcat__pooling *pooling, const double *x, double by_mean,
+                            double *gradient)
+{
+    /* A name ending in _rate is a derivative by log tau. */
+    double tau = exp(x[0]), r = 0, r_rate = 0, pull = 0, pull_rate = 0;
+    for (size_t level = 0; level < pooling->levels; level++) {
+        double k = shrinkage(pooling, level, tau), k_rate = -2 * k * (1 - k);
+        double slope = gradient[1 + level] += by_mean * pooling->shares[level];
+        r += pooling->shares[level] * k;
+        r_rate += pooling->shares[level] * k_rate;
+        pull += slope * (1 - k);
+        pull_rate -= slope * k_rate;
+    }
+    double gain = 1 / (r + sqrt(r)), gain_rate = -gain * gain * (1 + 0.5 / sqrt(r)) * r_rate;
+    double by_log_tau = tau * gradient[0] + 1 - 0.5 * r_rate / r, mean_y = 0;
+    for (size_t level = 0; level < pooling->levels; level++) {
+        double k = shrinkage(pooling, level, tau), sd = tau * sqrt(k), y = sd * x[1 + level];
+        double by_y = gradient[1 + level] + gain * pull * pooling->shares[level];
+        gradient[1 + level] = by_y * sd;
+        by_log_tau += k * (1 + by_y * y);
+        mean_y += pooling->shares[level] * y;
+    }
+    gradient[0] = by_log_tau + mean_y * (gain_rate * pull + gain * pull_rate);
+}
