@@ -11,18 +11,14 @@
 #include <bayescat/dataset.h>
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
-<<<<<<< Updated upstream
+#include <bayescat/fit.h>
 #include <bayescat/km.h>
 #include <bayescat/loo.h>
-#include <bayescat/nuts.h>
-#include <bayescat/predictive.h>
-#include <bayescat/split.h>
-=======
-#include <bayescat/fit.h>
 #include <bayescat/model.h>
 #include <bayescat/nuts.h>
+#include <bayescat/predictive.h>
 #include <bayescat/simulate.h>
->>>>>>> Stashed changes
+#include <bayescat/split.h>
 #include <bayescat/table.h>
 #include <bayescat/waits.h>
 

@@ -112,8 +112,8 @@ BCAT_API bcat_status bcat_model_pieces(const bcat_model *model, bcat_table **out
  * event. Takes O(rows * coefficients^2) time.
  * @since 0.1
  */
-BCAT_API bcat_status bcat_model_diagnose(const bcat_model *model, bcat_table **out,
-                                         bcat_error *err);
+BCAT_API bcat_status bcat_model_diagnose(const bcat_model *model, const bcat_control *control,
+                                         bcat_table **out, bcat_error *err);
 
 /** Release a model. @since 0.1 */
 BCAT_API void bcat_model_free(bcat_model *model);

@@ -1,4 +1,5 @@
 /* Finds what the data cannot tell a model. */
+#include "core/control.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "models/terms.h"
@@ -7,11 +8,15 @@
 /* A covariate is collinear when less than this share of its variance is its own. */
 #define LEAST_OWN_VARIANCE 1e-6
 
+enum { ROWS_BETWEEN_REPORTS = 4096 };
+
 typedef struct examiner {
     const bcat_model *model;
     const bcat_dataset *data;
     bcat__arena arena;
     bcat__result *findings;
+    const bcat_control *control;
+    bool cancelled;
 } examiner;
 
 static void report(examiner *e, size_t parameter, const char *message)
@@ -112,6 +117,11 @@ static double *cross_products(examiner *e, size_t size)
 {
     double *sums = bcat__doubles(&e->arena, size * size), *values = bcat__doubles(&e->arena, size);
     for (size_t row = 0; row < e->data->rows && !e->arena.failed; row++) {
+        if (row % ROWS_BETWEEN_REPORTS == 0)
+            e->cancelled =
+                bcat__report(e->control, (double)row / (double)e->data->rows, NULL) != BCAT_OK;
+        if (e->cancelled)
+            return NULL;
         for (size_t i = 0; i < size; i++) {
             values[i] = i ? standard_value(&e->model->terms->list[i - 1], e->data->values, row) : 1;
             if (values[i] != 0)
@@ -182,19 +192,24 @@ static void examine_regression(examiner *e)
     examine_pieces(e);
 }
 
-bcat_status bcat_model_diagnose(const bcat_model *model, bcat_table **out, bcat_error *err)
+bcat_status bcat_model_diagnose(const bcat_model *model, const bcat_control *control,
+                                bcat_table **out, bcat_error *err)
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(model);
-    examiner e = {model, model->data, {0}, bcat__result_new("$variable,$message")};
+    examiner e = {.model = model,
+                  .data = model->data,
+                  .findings = bcat__result_new("$variable,$message"),
+                  .control = control};
     if (model->terms)
         examine_regression(&e);
     for (size_t cause = 0; cause < e.data->causes && !model->terms; cause++)
         examine_groups(&e, cause);
     bool failed = e.arena.failed;
     bcat__arena_release(&e.arena);
-    if (!failed)
+    if (!failed && !e.cancelled)
         return bcat__result_finish(e.findings, out, err);
     bcat__result_discard(e.findings);
-    return bcat__out_of_memory(err);
+    return failed ? bcat__out_of_memory(err)
+                  : bcat__fail(err, BCAT_ERR_CANCELLED, "cancelled by the progress callback");
 }
