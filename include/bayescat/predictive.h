@@ -28,7 +28,7 @@ BCAT_API bcat_status bcat_predictive_times(const bcat_dataset *data, bcat_table 
  * @param size    Subjects in a sample, up to 10 million, shared among the groups as in the data.
  *                0 stands for as many as the data have, up to about 25,000.
  * @param count   The number of @p times, up to 10,000, or 0 for bcat_predictive_times().
- * @param times   Ascending and positive.
+ * @param times   Ascending, finite and not negative.
  * @param seed    Chooses the samples.
  * @param control May be NULL.
  * @param[out] out A row per group, quantity, cause and time: group, quantity, cause, from, time,

@@ -18,7 +18,8 @@ typedef enum bcat__purpose {
     BCAT_STREAM_SPLIT,
     BCAT_STREAM_APC_START,
     BCAT_STREAM_APC_END,
-    BCAT_STREAM_TEST
+    BCAT_STREAM_TEST,
+    BCAT_STREAM_COHORT
 } bcat__purpose;
 
 typedef struct bcat__random {

@@ -1,6 +1,7 @@
 # Each of these is NAME.c, built as tests/bench/NAME.
 foreach name : [
   'diagnostics',
+  'kaplan_meier',
   'apc_accuracy',
   'read_csv',
 ]
