@@ -1,0 +1,43 @@
+/* Every public feature belongs in a scenario of this table. Keep each small: it runs once for
+ * each of its allocations. */
+#ifndef TESTS_EMBEDDING_SCENARIOS_H
+#define TESTS_EMBEDDING_SCENARIOS_H
+
+#include "core/error.h"
+#include "embedding/inputs.h"
+#include "embedding/trial.h"
+
+#define FOR_EACH_SCENARIO(DO)                                                                      \
+    DO(build_table, 0)                                                                             \
+    DO(parse_csv, LONG)                                                                            \
+    DO(read_csv, 0)                                                                                \
+    DO(write_csv, WRITES)                                                                          \
+    DO(check_gradient, LONG)                                                                       \
+    DO(sample_callback, LONG)                                                                      \
+    DO(summarise_draws, LONG)                                                                      \
+    DO(diagnose_draws, LONG)                                                                       \
+    DO(write_draws, LONG | WRITES)                                                                 \
+    DO(tabulate_draws, 0)                                                                          \
+    DO(compare_draws, LONG)                                                                        \
+    DO(apc_local, LONG)                                                                            \
+    DO(apc_sampled, LONG)                                                                          \
+    DO(apc_by_row, LONG)                                                                           \
+    DO(apc_shares, LONG)                                                                           \
+    DO(apc_pairs, LONG)                                                                            \
+    DO(apc_stream, LONG)                                                                           \
+    DO(apc_weights, LONG)                                                                          \
+    DO(loo_of_array, LONG)                                                                         \
+    DO(loo_of_callback, LONG)
+
+#define DECLARE_SCENARIO(name, traits) bcat_status name(trial *t);
+FOR_EACH_SCENARIO(DECLARE_SCENARIO)
+
+/* Each makes a call with the trial's error as its last argument. CALL returns only on failure. */
+#define CALL(function, ...) BCAT_TRY(bcat_##function(__VA_ARGS__, &t->err))
+#define LAST(function, ...) return bcat_##function(__VA_ARGS__, &t->err)
+
+/* Steps that scenarios share. */
+bcat_status evaluate(trial *t, const bcat_density *density);
+bcat_status sample(trial *t, const bcat_density *density);
+
+#endif

@@ -1,0 +1,230 @@
+/* Scenarios for tables, densities, the sampler, draws, comparisons and cross-validation. */
+#include "embedding/scenarios.h"
+
+static const double times[] = {5, 10, 20};
+static const char *const names[] = {"a", "b.c", "d"};
+
+bcat_status build_table(trial *t)
+{
+    bcat_control **control = OWNED(control);
+    bcat_table **table = OWNED(table);
+    CALL(control_new, control);
+    CALL(table_new, 3, table);
+    CALL(table_add_numbers, *table, "x", times);
+    CALL(table_add_dates, *table, "day", times);
+    CALL(table_add_text, *table, "name", names);
+    CALL(table_add_column, *table, "again", *table, 2);
+    LAST(table_subset, *table, 2, (size_t[]){2, 0}, OWNED(table));
+}
+
+bcat_status parse_csv(trial *t)
+{
+    static const char text[] = "Cats\r\n\r\nKILO;In;Name;\r\n1,5;01.02.2020;ISIS;\r\n"
+                               "2,25;03.02.2020 10:30;\"isis\";\r\nNA;;Zo\xeb;\r\n";
+    bcat_csv **csv = OWNED(csv);
+    CALL(csv_new, csv);
+    CALL(csv_set_date_order, *csv, BCAT_DATES_DAY_FIRST);
+    CALL(csv_set_encoding, *csv, "latin1");
+    CALL(csv_set_control, *csv, t->control);
+    LAST(csv_parse, *csv, strlen(text), text, OWNED(table));
+}
+
+bcat_status read_csv(trial *t)
+{
+    LAST(table_read_csv, given.csv_path, OWNED(table));
+}
+
+bcat_status write_csv(trial *t)
+{
+    LAST(table_write_csv, given.cats, t->path);
+}
+
+static bcat_status new_density(trial *t, bcat_density **density)
+{
+    static size_t variables = VARIABLES;
+    CALL(density_new, variables, standard_normal, &variables, density);
+    CALL(density_set_names, *density, variables, names);
+    CALL(density_set_bounds, *density, variables, (double[]){0, -INFINITY, 1}, NULL);
+    LAST(density_set_starts, *density, 1, variables, times);
+}
+
+bcat_status evaluate(trial *t, const bcat_density *density)
+{
+    double x[256] = {0.5}, values[256], result[257];
+    size_t dimension = bcat_density_dimension(density), count = bcat_density_variables(density);
+    CALL(density_constrain, density, dimension, x, count, values);
+    CALL(density_unconstrain, density, count, values, dimension, x);
+    CALL(density_eval, density, dimension, x, result, result + 1);
+    record_numbers(t, 1 + dimension, result);
+    return BCAT_OK;
+}
+
+bcat_status check_gradient(trial *t)
+{
+    bcat_density **density = OWNED(density);
+    BCAT_TRY(new_density(t, density));
+    BCAT_TRY(evaluate(t, *density));
+    LAST(density_check_gradient, *density, VARIABLES, NULL, 1, t->control, &(bool){0},
+         OWNED(table));
+}
+
+bcat_status sample(trial *t, const bcat_density *density)
+{
+    bcat_nuts **nuts = OWNED(nuts);
+    CALL(nuts_new, density, nuts);
+    CALL(nuts_set_chains, *nuts, 3);
+    CALL(nuts_set_length, *nuts, 10);
+    CALL(nuts_set_control, *nuts, t->control);
+    LAST(nuts_run, *nuts, OWNED(draws));
+}
+
+bcat_status sample_callback(trial *t)
+{
+    bcat_density **density = OWNED(density);
+    BCAT_TRY(new_density(t, density));
+    return sample(t, *density);
+}
+
+static bcat_status new_draws(trial *t, bcat_draws **draws)
+{
+    CALL(draws_new, CHAINS, LENGTH, VARIABLES, names, given.noise, draws);
+    LAST(draws_set_control, *draws, t->control);
+}
+
+bcat_status summarise_draws(trial *t)
+{
+    bcat_draws **draws = OWNED(draws);
+    BCAT_TRY(new_draws(t, draws));
+    LAST(draws_summary, *draws, OWNED(table));
+}
+
+bcat_status diagnose_draws(trial *t)
+{
+    bcat_draws **draws = OWNED(draws);
+    BCAT_TRY(new_draws(t, draws));
+    LAST(draws_diagnose, *draws, &(bool){0}, OWNED(table));
+}
+
+bcat_status write_draws(trial *t)
+{
+    bcat_draws **draws = OWNED(draws);
+    BCAT_TRY(new_draws(t, draws));
+    LAST(draws_write_stan_csv, *draws, 1, t->path);
+}
+
+bcat_status tabulate_draws(trial *t)
+{
+    CALL(draws_sampler, given.draws, OWNED(table));
+    CALL(draws_table, given.draws, OWNED(table));
+    LAST(draws_ranks, given.draws, 0, 4, OWNED(table));
+}
+
+bcat_status compare_draws(trial *t)
+{
+    bcat_draws **draws = OWNED(draws);
+    CALL(draws_new, CHAINS, LENGTH, VARIABLES, NULL, given.noise, draws);
+    LAST(agreement_check, given.draws, *draws, t->control, &(bool){0}, OWNED(table));
+}
+
+static bcat_status predict(void *user, size_t draw, size_t rows, const double *const *inputs,
+                           double *prediction)
+{
+    (void)user;
+    for (size_t r = 0; r < rows; r++)
+        prediction[r] = inputs[0][r] * (inputs[1][r] + draw) + inputs[2][r];
+    return BCAT_OK;
+}
+
+static bcat_status new_apc(trial *t, bcat_pairing pairing, bcat_apc **apc)
+{
+    CALL(apc_new, given.features, predict, NULL, apc);
+    CALL(apc_set_pairing, *apc, pairing);
+    CALL(apc_set_inputs, *apc, 2, (const char *[]){"age", "colour"});
+    CALL(apc_set_draws, *apc, 2);
+    LAST(apc_set_control, *apc, t->control);
+}
+
+bcat_status apc_local(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_LOCAL, apc));
+    CALL(apc_set_groups, *apc, given.cats, "breed");
+    CALL(apc_set_counts, *apc, bcat_table_numbers(given.cats, 0));
+    LAST(apc_run, *apc, OWNED(table));
+}
+
+bcat_status apc_sampled(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_ALL, apc));
+    CALL(apc_set_start_rows, *apc, 20);
+    CALL(apc_set_end_rows, *apc, 20);
+    LAST(apc_run, *apc, OWNED(table));
+}
+
+bcat_status apc_by_row(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_EXACT, apc));
+    LAST(apc_run_by_row, *apc, "age", OWNED(table));
+}
+
+bcat_status apc_shares(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    bcat_table **share = OWNED(table);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_ALL, apc));
+    CALL(apc_run_share, *apc, 0, 1, share);
+    CALL(apc_set_control, *apc, NULL);
+    LAST(apc_merge, *apc, 1, (const bcat_table *[]){*share}, OWNED(table));
+}
+
+bcat_status apc_pairs(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_LOCAL, apc));
+    LAST(apc_pairs, *apc, "colour", 1, OWNED(table));
+}
+
+static bcat_status receive_pairs(void *user, const bcat_table *pairs)
+{
+    record_table(user, pairs);
+    return BCAT_OK;
+}
+
+bcat_status apc_stream(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_LOCAL, apc));
+    LAST(apc_stream_pairs, *apc, "age", 0, receive_pairs, t);
+}
+
+bcat_status apc_weights(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_ALL, apc));
+    LAST(apc_cumulative_weights, *apc, "age", OWNED(table));
+}
+
+bcat_status loo_of_array(trial *t)
+{
+    bcat_loo **loo = OWNED(loo);
+    CALL(loo_from_array, CHAINS, LENGTH, VARIABLES, given.noise, NULL, t->control, loo);
+    CALL(loo_set_outcomes, *loo, VARIABLES, times);
+    CALL(loo_pointwise, *loo, OWNED(table));
+    LAST(loo_compare, 2, names, (const bcat_loo *[]){*loo, *loo}, OWNED(table));
+}
+
+static bcat_status score(void *user, size_t observation, double *log_likelihoods)
+{
+    (void)user;
+    memcpy(log_likelihoods, given.noise + observation, sizeof(double[CHAINS * LENGTH]));
+    return BCAT_OK;
+}
+
+bcat_status loo_of_callback(trial *t)
+{
+    bcat_loo **loo = OWNED(loo);
+    CALL(loo_from_callback, CHAINS, LENGTH, 40, score, NULL, NULL, t->control, loo);
+    LAST(loo_pointwise, *loo, OWNED(table));
+}
