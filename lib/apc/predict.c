@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A cache line over, so that the columns do not compete for the same sets. */
+/* A vector over, for filling, which also keeps the columns out of each other's cache sets. */
 enum { STRIDE = BCAT_APC_BATCH + BCAT_MAX_LANES };
 
 bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *arena)
@@ -24,12 +24,11 @@ bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *ar
 void bcat__hold_v(bcat__caller *caller, size_t row, size_t first, size_t count)
 {
     count = bcat__min(count, BCAT_APC_BATCH);
-    for (size_t column = 0; column < caller->apc->width; column++) {
-        double value = bcat__key_value(&caller->apc->inputs[column].data, row);
-        double *out = caller->columns + column * STRIDE + first;
-        for (size_t i = 0; i < count && column != caller->input; i++)
-            out[i] = value;
-    }
+    const bcat_apc *apc = caller->apc;
+    for (size_t column = 0; column < apc->width; column++)
+        if (column != caller->input)
+            apc->kernels->fill(count, bcat__key_value(&apc->inputs[column].data, row),
+                               caller->columns + column * STRIDE + first);
     caller->last_u = NULL;
 }
 

@@ -16,7 +16,8 @@ typedef struct bcat__caller {
 
 bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *arena);
 
-/* Gives `count` rows of the batch, from `first`, the v of a row of the table. */
+/* Gives `count` rows of the batch, from `first`, the v of a row of the table. May spoil later rows.
+ */
 void bcat__hold_v(bcat__caller *caller, size_t row, size_t first, size_t count);
 
 /* Predicts at `count` values of u. If they are more than a batch, all of it holds the same v. */

@@ -127,6 +127,12 @@ static bcat__split split(size_t count, const double *values, const double *mass,
     return result;
 }
 
+static void fill(size_t count, double value, double *out)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        vec_store(out + i, vec_fill(value));
+}
+
 static double sum(size_t count, const double *values)
 {
     vec sums[CHAINS] = {{0}};
@@ -174,5 +180,6 @@ BCAT_DEFINE_KERNELS(bcat__pair_kernels) = {.weigh = weigh,
                                            .within = within,
                                            .reach = reach,
                                            .split = split,
+                                           .fill = fill,
                                            .sum = sum,
                                            .compare = compare};

@@ -49,6 +49,7 @@ typedef struct bcat__pair_kernels {
                   size_t first, double *distances);
     /* `mass` may be NULL. */
     bcat__split (*split)(size_t count, const double *values, const double *mass, double pivot);
+    void (*fill)(size_t count, double value, double *out); /* To a whole number of vectors. */
     double (*sum)(size_t count, const double *values);
     /* Where u equals own_u, f must equal own_f. */
     bcat__sums (*compare)(size_t count, const double *weights, const double *u, const double *f,

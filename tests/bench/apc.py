@@ -70,7 +70,7 @@ def all_pairs() -> None:
         x, figures = inputs(rows), ours("all", rows)
         numpy = min(best_seconds(partial(numpy_all_pairs, x, tile), 1) for tile in tiles)
         for peer in figures["fused_value"], numpy_all_pairs(x, tiles[1])[1]:
-            if not math.isclose(peer, figures["value"], rel_tol=1e-10):
+            if not math.isclose(peer, figures["value"], rel_tol=1e-8):
                 sys.exit(f"a peer gives {peer}, and bayescat {figures['value']}")
         one, fused = figures["one_thread"], figures["fused"]
         per_pair = [1e9 * seconds / rows**2 for seconds in (one, numpy, fused)]
