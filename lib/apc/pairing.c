@@ -82,7 +82,12 @@ void bcat__find_partners(const bcat__pairing *pairing, size_t site, double *quer
                          bcat__found *found)
 {
     bool finds_itself = bcat__site(&pairing->cells, site).ends > 0;
-    bcat__locate_site(&pairing->metric, &pairing->cells, site, query);
+    const bcat__points *points = &pairing->tree.points;
+    if (bcat__sampled_ends(pairing->apc))
+        bcat__locate_site(&pairing->metric, &pairing->cells, site, query);
+    else
+        for (size_t k = 0; k < pairing->tree.width; k++)
+            query[k] = points->columns[k * points->stride + site];
     bcat__tree_search(&pairing->tree, query, (double)(pairing->nearest + finds_itself),
                       pairing->least_distance, found);
 }

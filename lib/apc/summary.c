@@ -26,7 +26,8 @@ static const measure measures[MEASURES] = {{BCAT_SIGNED, BCAT_SPAN},
                                            {BCAT_SIGNED, BCAT_WEIGHT},
                                            {BCAT_ABSOLUTE, BCAT_WEIGHT}};
 
-enum { SPREAD, Q5, Q50, Q95, MCSE, UNCERTAINTIES };
+/* A measure's cells: those of bcat__interval, then the error. */
+enum { MEAN_CELL, SD_CELL, MCSE_CELL = BCAT_INTERVAL_CELLS, MEASURE_CELLS };
 
 /* Why no measure exists, or NULL. */
 static const char *why_undefined(const bcat__input *input, const double *sums)
@@ -54,18 +55,6 @@ static const char *note_for(const bcat__input *input, const char *undefined)
     return "unordered levels have no sign, so the absolute values are root mean squares";
 }
 
-static double mean_and_sd(size_t count, const double *values, double *sd)
-{
-    double mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        double step = values[i] - mean;
-        mean += step / (double)(i + 1);
-        squares += step * (values[i] - mean);
-    }
-    *sd = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
-    return mean;
-}
-
 /* Of a ratio over a simple random sample, by linearising it. */
 static double start_variance(const bcat__tally *tally, measure of, double starts, double total)
 {
@@ -85,12 +74,15 @@ static double end_variance(const bcat_apc *apc, const bcat__tally *tally, measur
 {
     if (!bcat__sampled_ends(apc))
         return 0;
-    double ratios[BCAT_END_FOLDS], sd = 0;
+    double ratios[BCAT_END_FOLDS], cells[BCAT_INTERVAL_CELLS];
     size_t count = 0;
     for (size_t fold = 1; fold <= BCAT_END_FOLDS; fold++)
         if (tally->folds[fold][of.basis] > 0)
             ratios[count++] = tally->folds[fold][of.change] / tally->folds[fold][of.basis];
-    mean_and_sd(count, ratios, &sd);
+    if (count < 2)
+        return NAN;
+    bcat__interval(count, ratios, cells);
+    double sd = cells[SD_CELL];
     return (1 - (double)apc->end_rows / (double)apc->total) * sd * sd / BCAT_END_FOLDS;
 }
 
@@ -102,9 +94,9 @@ typedef struct summary {
     double starts; /* In all groups. */
 } summary;
 
-/* Returns the mean. */
-static double summarise_measure(const summary *state, const bcat__tally *tally, measure of,
-                                double *uncertainty)
+/* Leaves alone the cells that one draw cannot fill. */
+static void summarise_measure(const summary *state, const bcat__tally *tally, measure of,
+                              double *cells)
 {
     const bcat_apc *apc = state->apc;
     bool root = apc->inputs[state->column].kind == BCAT_INPUT_UNORDERED;
@@ -112,15 +104,12 @@ static double summarise_measure(const summary *state, const bcat__tally *tally, 
         double ratio = tally->draws[draw][of.change] / tally->folds[0][of.basis];
         state->values[draw] = root ? sqrt(ratio) : ratio;
     }
-    double mean = mean_and_sd(apc->draws, state->values, &uncertainty[SPREAD]);
-    if (apc->draws > 1) {
-        bcat__quantiles(apc->draws, state->values, 3, (const double[]){0.05, 0.5, 0.95},
-                        &uncertainty[Q5]);
-    }
+    cells[MEAN_CELL] = state->values[0];
+    if (apc->draws > 1)
+        bcat__interval(apc->draws, state->values, cells);
     double error = sqrt(start_variance(tally, of, state->starts, (double)apc->total) +
                         end_variance(apc, tally, of));
-    uncertainty[MCSE] = root && error > 0 ? error / (2 * mean) : error;
-    return mean;
+    cells[MCSE_CELL] = root && error > 0 ? error / (2 * cells[MEAN_CELL]) : error;
 }
 
 static void add_note(const summary *state, const char *note)
@@ -143,14 +132,13 @@ static void add_group(const summary *state, size_t group, const bcat__tally *tal
     if (apc->groups)
         bcat__result_text(state->result, bcat_table_level(apc->groups, 0, group));
 
-    double uncertainty[MEASURES][UNCERTAINTIES];
+    double cells[MEASURES][MEASURE_CELLS];
     for (size_t m = 0; m < MEASURES; m++) {
-        for (size_t k = 0; k < UNCERTAINTIES; k++)
-            uncertainty[m][k] = NAN;
-        bool exists = !undefined && applies(measures[m], input);
-        bcat__result_number(state->result,
-                            exists ? summarise_measure(state, tally, measures[m], uncertainty[m])
-                                   : NAN);
+        for (size_t k = 0; k < MEASURE_CELLS; k++)
+            cells[m][k] = NAN;
+        if (!undefined && applies(measures[m], input))
+            summarise_measure(state, tally, measures[m], cells[m]);
+        bcat__result_number(state->result, cells[m][MEAN_CELL]);
     }
     const double ends[] = {input->low, input->high};
     for (size_t k = 0; k < 2; k++)
@@ -159,7 +147,7 @@ static void add_group(const summary *state, size_t group, const bcat__tally *tal
                               ? bcat_table_level(apc->table, state->column, (size_t)ends[k])
                               : NULL);
     for (size_t m = 0; m < MEASURES; m++)
-        bcat__result_numbers(state->result, UNCERTAINTIES, uncertainty[m]);
+        bcat__result_numbers(state->result, MEASURE_CELLS - SD_CELL, &cells[m][SD_CELL]);
     bcat__result_number(state->result, tally->paired);
     add_note(state, note_for(input, undefined));
 }

@@ -228,7 +228,7 @@ typedef struct search {
     double rows, least_distance;
     bcat__found *found;
     double bound;     /* Nothing further away can be wanted. */
-    size_t next_trim; /* How many may be found before the bound is lowered. */
+    size_t next_trim; /* How many may be found before it is lowered; SIZE_MAX once it is final. */
 } search;
 
 static void trim(search *state, double spare)
@@ -250,7 +250,7 @@ static void trim(search *state, double spare)
         kept += distance <= bound;
     }
     found->count = kept;
-    state->next_trim = 2 * kept;
+    state->next_trim = last <= state->least_distance ? SIZE_MAX : 2 * kept;
 }
 
 static void search_leaf(search *state, size_t leaf)
@@ -296,7 +296,8 @@ void bcat__tree_search(const bcat__tree *tree, const double *query, double rows,
         tree, query, rows, least_distance, found, INFINITY, (size_t)(2 * rows / tree->mean_mass)};
     found->count = 0;
     search_boxes(&state, tree->tiers - 1, 0);
-    trim(&state, 0);
+    if (state.next_trim != SIZE_MAX)
+        trim(&state, 0);
     for (size_t i = 0; i < found->count; i++)
         found->sites[i] = tree->sites[found->sites[i]];
 }

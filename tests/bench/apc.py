@@ -8,6 +8,7 @@ Usage: tests/bench/run apc [all] [local] [million] [defaults] [accuracy]
 import math
 import os
 import sys
+import time
 from functools import partial
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -16,6 +17,7 @@ import numpy as np
 from harness import CACHE, PROGRAMS, best_seconds, figures_of, output_of, print_table
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 Array = NDArray[np.float64]
 NORMAL = "nnnnnn"
@@ -38,8 +40,27 @@ def whiten(v: Array) -> Array:
     return np.ascontiguousarray(np.linalg.solve(factor, (v - v.mean(axis=0)).T).T)
 
 
-def numpy_all_pairs(x: Array, tile: int) -> Array:
-    """The per-unit values, signed and absolute, with distances by BLAS and no temporaries."""
+def model(u: Array, v: Array) -> Array:
+    prediction: Array = u * (v[0] + v[1] * v[2]) + (v[3] - v[4])
+    return prediction
+
+
+def numpy_tiled(x: Array, tile: int) -> Array:
+    """The per-unit values, signed and absolute, from the formulas, a tile of rows at a time."""
+    u, v, z = x[:, 0].copy(), x[:, 1:].T[:, :, None], whiten(x[:, 1:])
+    own, sums = model(u[:, None], v), np.zeros(3)
+    for first in range(0, len(x), tile):
+        part = slice(first, first + tile)
+        weight = 1 / (1 + cdist(z[part], z, "sqeuclidean"))
+        scale = 1 / (weight.sum(axis=1) - 1)
+        du, df = u - u[part, None], model(u, v[:, part]) - own[part]
+        for k, term in enumerate([df * np.sign(du), np.abs(df), np.abs(du)]):
+            sums[k] += np.vecdot(weight, term) @ scale
+    return np.array([sums[0] / sums[2], sums[1] / sums[2]])
+
+
+def numpy_tuned(x: Array, tile: int) -> Array:
+    """The same with the model inlined, distances by BLAS and no temporaries."""
     rows = len(x)
     u, z = x[:, 0].copy(), whiten(x[:, 1:])
     norms = (z * z).sum(axis=1)
@@ -65,20 +86,26 @@ def numpy_all_pairs(x: Array, tile: int) -> Array:
 
 
 def all_pairs() -> None:
-    table = []
-    for rows, tiles in [(2_000, (8, 16, 40)), (20_000, (1, 2, 8))]:
-        x, figures = inputs(rows), ours("all", rows)
-        numpy = min(best_seconds(partial(numpy_all_pairs, x, tile), 1) for tile in tiles)
-        for peer in figures["fused_value"], numpy_all_pairs(x, tiles[1])[1]:
-            if not math.isclose(peer, figures["value"], rel_tol=1e-8):
-                sys.exit(f"a peer gives {peer}, and bayescat {figures['value']}")
-        one, fused = figures["one_thread"], figures["fused"]
-        per_pair = [1e9 * seconds / rows**2 for seconds in (one, numpy, fused)]
-        table.append(
-            [f"{rows:,}", *per_pair, numpy / one, one / fused, one / figures["two_threads"]]
-        )
-    header = ["rows", "bayescat, ns", "NumPy, ns", "fused, ns"]
-    print_table([*header, "NumPy / bayescat", "bayescat / fused", "one thread / two"], table)
+    rows = 20_000
+    x, figures = inputs(rows), ours("all", rows)
+    seconds = {
+        "bayescat, one thread": figures["one_thread"],
+        "bayescat, two threads": figures["two_threads"],
+        "fused vector loop": figures["fused"],
+    }
+    values = [figures["fused_value"]]
+    for name, method in ("NumPy, tiled", numpy_tiled), ("NumPy, tiled and tuned", numpy_tuned):
+        seconds[name] = math.inf
+        for tile in 1, 2, 8:
+            start = time.perf_counter()
+            values.append(method(x, tile)[1])
+            seconds[name] = min(seconds[name], time.perf_counter() - start)
+    if not np.allclose(values, figures["value"], rtol=1e-8, atol=0):
+        sys.exit(f"the peers give {values}, and bayescat {figures['value']}")
+    print_table(
+        ["program", "ns a pair", "against one thread"],
+        ([name, 1e9 * t / rows**2, t / figures["one_thread"]] for name, t in seconds.items()),
+    )
 
 
 def local() -> None:
