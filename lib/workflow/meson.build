@@ -4,6 +4,10 @@ sources += files(
   'km.c',
   'life_table.c',
   'loo.c',
+  'loo_fit.c',
   'loo_tables.c',
+  'observations.c',
+  'partition.c',
   'psis.c',
+  'split.c',
 )
