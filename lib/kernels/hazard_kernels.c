@@ -272,7 +272,8 @@ static void add_log1p(size_t count, double weight, const double *odds, double *s
     size_t i = 0;
     for (; i + BCAT_TILE <= count; i += BCAT_TILE) {
         vec tile[TILE_VECS];
-        memcpy(tile, odds + i, sizeof tile);
+        for (size_t v = 0; v < TILE_VECS; v++)
+            tile[v] = vec_load(odds + i + v * LANES);
         bool small = largest_of(TILE_VECS, tile) <= SMALL_ODDS;
         for (size_t v = 0; v < TILE_VECS; v++) {
             vec value = small ? log1p_of_small(tile[v] / (2 + tile[v])) : vec_log1p(tile[v]);
