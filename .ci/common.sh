@@ -7,6 +7,7 @@ export BAYESCAT_NO_SKIPS=1
 # shellcheck source=../tests/support/setup.sh
 source "$ci/../tests/support/setup.sh"
 
+cats=$reference_data/austin_cats.csv
 clang_packages=(clang libclang-rt-dev llvm)
 
 # Options for a build of the library and nothing else.

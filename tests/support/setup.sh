@@ -4,6 +4,7 @@
 
 root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
 builds=$(realpath -m "${BAYESCAT_BUILD:-$root/build}")
+reference_data=$(realpath -m "${BAYESCAT_DATA:-$root/../shared/data}")
 library_packages=(gcc libc6-dev meson ninja-build pkgconf libgsl-dev libcsv-dev libsleef-dev
     librandom123-dev)
 test_packages=("${library_packages[@]}" check gnuplot-nox locales)
@@ -82,8 +83,7 @@ run_suites() {
     local folder=$1 status=0
     shift
     rm -f "$folder"/meson-logs/testlog*.json
-    BAYESCAT_DATA=$(realpath -m "${BAYESCAT_DATA:-$root/../shared/data}") \
-        meson test -C "$folder" --no-rebuild --print-errorlogs "$@" |
+    BAYESCAT_DATA=$reference_data meson test -C "$folder" --no-rebuild --print-errorlogs "$@" |
         sed -uE '/^(Ok|Fail|Expected Fail|Unexpected Pass|Skipped|Timeout): |^Full log|^$/d' ||
         status=1
     python3 "$root/tests/support/tally.py" "$folder"/meson-logs/testlog*.json || status=1
