@@ -110,6 +110,71 @@ START_TEST(a_subjects_rows_are_left_out_together)
 }
 END_TEST
 
+static bcat_model *model_with_covariate(bcat_coding coding)
+{
+    bcat_table *table = plain_table();
+    const double x[ROWS] = {0, 1, 0, 2, 1, 0, 2, 1, 0, 1, 1, 2};
+    const double fate[ROWS] = {1, 1, 2, 1, 1, 2, 1, 1, 0, 0, 0, 1};
+    ASSERT_OK(bcat_table_add_numbers(table, "x", x, &error));
+    ASSERT_OK(bcat_table_add_numbers(table, "fate", fate, &error));
+    bcat_roles *roles;
+    bcat_dataset *data;
+    bcat_model_options *options;
+    bcat_model *model;
+    ASSERT_OK(bcat_roles_new("days", "fate", "1", &roles, &error));
+    ASSERT_OK(bcat_model_options_new(&options, &error));
+    if (coding == BCAT_CODING_BETA_GEOMETRIC) {
+        ASSERT_OK(bcat_roles_set_group(roles, "x", NULL, &error));
+    } else {
+        ASSERT_OK(bcat_roles_add_covariate(roles, "x", NULL, &error));
+        ASSERT_OK(bcat_roles_set_censored(roles, "0", &error));
+        ASSERT_OK(bcat_model_options_set_breaks(options, 2, (double[]){3, 8}, &error));
+    }
+    ASSERT_OK(bcat_dataset_new(table, roles, &data, &error));
+    ASSERT_OK(bcat_model_new(data, coding, options, &model, &error));
+    bcat_model_options_free(options);
+    bcat_dataset_free(data);
+    bcat_roles_free(roles);
+    bcat_table_free(table);
+    return model;
+}
+
+/* If the posterior is a point, leaving a row out changes nothing. Some rows here differ only in a
+ * covariate, and must not be taken for alike. */
+START_TEST(a_point_posterior_scores_the_log_likelihood)
+{
+    enum { LENGTH = 30, MOST = 16 };
+    const bcat_coding codings[] = {BCAT_CODING_GEOMETRIC, BCAT_CODING_POISSON,
+                                   BCAT_CODING_BETA_GEOMETRIC};
+    bcat_model *model = model_with_covariate(codings[_i]);
+    size_t count = bcat_model_parameters(model);
+    ck_assert_uint_le(count, MOST);
+    const char *parameters[MOST];
+    double point[MOST], values[MOST][LENGTH], expected;
+    for (size_t k = 0; k < count; k++) {
+        parameters[k] = bcat_model_name(model, k);
+        point[k] = 0.1 + 0.07 * k;
+        for (size_t d = 0; d < LENGTH; d++)
+            values[k][d] = point[k];
+    }
+    bcat_draws *draws;
+    bcat_fit *fit;
+    bcat_loo *loo;
+    bcat_table *totals;
+    ASSERT_OK(bcat_model_eval(model, count, point, &expected, NULL, &error));
+    ASSERT_OK(bcat_draws_new(1, LENGTH, count, parameters, (double *)values, &draws, &error));
+    ASSERT_OK(bcat_fit_new(model, draws, &fit, &error));
+    ASSERT_OK(bcat_loo_from_fit(fit, NULL, &loo, &error));
+    ASSERT_OK(compare(loo, loo, &totals));
+    ASSERT_NEAR(numbers_of(totals, "elpd_loo")[0], expected, 1e-10);
+    bcat_table_free(totals);
+    bcat_loo_free(loo);
+    bcat_fit_free(fit);
+    bcat_draws_free(draws);
+    bcat_model_free(model);
+}
+END_TEST
+
 static bcat_table *some_rows(size_t count, const size_t *rows)
 {
     bcat_table *table = plain_table(), *subset;
@@ -145,4 +210,4 @@ END_TEST
 
 RUN_TESTS({conjugate_models_match_exact_leave_one_out, NULL, BCAT_CODING_OBSERVED + 1},
           {a_count_stands_for_alike_observations}, {a_subjects_rows_are_left_out_together},
-          {only_like_is_compared_with_like})
+          {a_point_posterior_scores_the_log_likelihood, NULL, 3}, {only_like_is_compared_with_like})
