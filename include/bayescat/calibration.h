@@ -41,8 +41,8 @@ BCAT_API bcat_status bcat_calibration_new(size_t variables, size_t bytes, bcat_t
  * data: see bcat_predictive_posterior(). Release the result with bcat_calibration_free().
  * @since 0.1
  */
-BCAT_API bcat_status bcat_model_calibration(const bcat_model *model, size_t size,
-                                            bcat_calibration **out, bcat_error *err);
+BCAT_API bcat_status bcat_calibration_from_model(const bcat_model *model, size_t size,
+                                                 bcat_calibration **out, bcat_error *err);
 
 /** Set the threads, which share out the trials, and the progress callback. @since 0.1 */
 BCAT_API bcat_status bcat_calibration_set_control(bcat_calibration *calibration,

@@ -54,13 +54,13 @@ BCAT_API bcat_status bcat_predictive_prior(const bcat_model *model, size_t size,
                                            bcat_table **examples, bcat_error *err);
 
 /**
- * Say whether the data stand out from samples of their own size. Of more than about 25,000
- * subjects, that many are chosen at random. A true model is flagged at most about 2% of the time.
+ * Say whether the data look like samples of their own size. Of more than 25,000 subjects, about
+ * that many are chosen at random. A true model fails at most about 2% of the time.
  *
  * @param fit     Any fit.
  * @param seed    Chooses the samples.
  * @param control May be NULL.
- * @param[out] misfit Whether either test has a p-value of 0.01 or less.
+ * @param[out] fits Whether both tests have a p-value above 0.01.
  * @param[out] details A row for the test of the hazard and one for the survival curve: quantity,
  *                p_value, then the worst place (group, cause, from, time, observed, expected), and
  *                a message that says it all in words. May be NULL.
@@ -68,7 +68,7 @@ BCAT_API bcat_status bcat_predictive_prior(const bcat_model *model, size_t size,
  * @since 0.1
  */
 BCAT_API bcat_status bcat_predictive_verdict(const bcat_fit *fit, uint64_t seed,
-                                             const bcat_control *control, bool *misfit,
+                                             const bcat_control *control, bool *fits,
                                              bcat_table **details, bcat_error *err);
 
 #ifdef __cplusplus

@@ -1,5 +1,7 @@
 sources += files(
   'agreement.c',
+  'calibration.c',
+  'cohort.c',
   'fit.c',
   'km.c',
   'life_table.c',
@@ -8,6 +10,11 @@ sources += files(
   'loo_tables.c',
   'observations.c',
   'partition.c',
+  'predictive.c',
   'psis.c',
+  'ranks.c',
+  'replicates.c',
+  'scenario.c',
   'split.c',
+  'verdict.c',
 )

@@ -2,6 +2,7 @@
 foreach name : [
   'diagnostics',
   'kaplan_meier',
+  'checks',
   'apc_accuracy',
   'read_csv',
 ]
