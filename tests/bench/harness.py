@@ -22,9 +22,12 @@ def reference_file(name: str) -> Path:
 
 
 def output_of(*command: object) -> str:
-    """What a command prints. Its failure ends the benchmark."""
+    """What a command prints. Its failure ends the benchmark, with its complaints."""
     words = [str(word) for word in command]
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+    result = subprocess.run(words, capture_output=True, text=True, check=False)
+    if result.returncode:
+        sys.exit(f"{' '.join(words)} failed:\n{result.stderr}")
+    return result.stdout
 
 
 def figures_of(*command: object) -> dict[str, float]:

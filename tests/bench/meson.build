@@ -15,3 +15,13 @@ executable(
   c_args: ['-march=native', '-ffp-contract=fast'],
   dependencies: bayescat_internal_dep,
 )
+
+shared_module(
+  'target',
+  'samplers/target.c',
+  '../support/posteriors.c',
+  objects: libbayescat.extract_all_objects(recursive: true),
+  c_args: '-Wno-missing-prototypes',
+  include_directories: [public_includes, private_includes, include_directories('..')],
+  dependencies: library_deps,
+)

@@ -1,0 +1,30 @@
+"""NUTS beside CmdStan, nutpie and NumPyro, on posteriors that are not built in."""
+
+# PyPI: numpy pandas nutpie numpyro
+# conda-forge: cmdstan
+
+from samplers.compare import compare
+from samplers.engines import ENGINES
+from samplers.posteriors import HELD_OUT, REFERENCE, TROUBLED
+from samplers.results import Run, named
+
+PLAN = {
+    **dict.fromkeys(REFERENCE, list(ENGINES)),
+    # These have no C density: bayescat and "nutpie-c" sample Stan's.
+    **dict.fromkeys(HELD_OUT, named("bayescat", "nutpie-c", "cmdstan", "numpyro")),
+    **dict.fromkeys(TROUBLED, named("bayescat", "cmdstan-diag")),
+}
+# At this size a dense metric takes over 20 times as long as a diagonal one.
+PLAN["volatility"] = named("bayescat", "nutpie-c", "cmdstan-diag", "numpyro-diag")
+
+
+def times_flagged(runs: list[Run]) -> str:
+    return f"{sum(run['flagged'] for run in runs)} of {len(runs)}"
+
+
+if __name__ == "__main__":
+    results = compare(__doc__, PLAN)
+    results.print_ratios(REFERENCE)
+    results.print_ratios(HELD_OUT)
+    results.print_details([*REFERENCE, *HELD_OUT])
+    results.print_by_sampler("Fits flagged as untrustworthy", TROUBLED, times_flagged)

@@ -1,0 +1,1 @@
+"""The comparison of bayescat with CmdStan, nutpie and NumPyro."""

@@ -1,0 +1,62 @@
+"""The command line of both sampler benchmarks, and the processes that they start."""
+
+import argparse
+import os
+import subprocess
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from queue import SimpleQueue
+
+from harness import CACHE, HERE
+
+from . import stan_build
+from .catalogue import PROBLEMS
+from .engines import ENGINES
+from .results import Results
+
+
+def measure_all(jobs: Iterable[list[str]], cores: int) -> None:
+    """Runs each job alone on a core."""
+    free: SimpleQueue[int] = SimpleQueue()
+    for core in sorted(os.sched_getaffinity(0))[-cores:]:
+        free.put(core)
+    # Stan's programs need the C++ library that they were built with.
+    preload = {"LD_PRELOAD": str(stan_build.PREFIX / "lib" / "libstdc++.so.6")}
+
+    def measure(job: list[str]) -> None:
+        core = free.get()
+        print(*job[1:3], file=sys.stderr)
+        command = ["taskset", "-c", str(core), sys.executable, "-m", "samplers.measure", *job]
+        subprocess.run(command, cwd=HERE, env=os.environ | preload, stdout=subprocess.DEVNULL)
+        free.put(core)
+
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(measure, jobs))
+
+
+def compare(description: str, plan: dict[str, list[str]]) -> Results:
+    """Runs the samplers that `plan` lists for each problem, as the command line narrows it."""
+    parser = argparse.ArgumentParser(description=description)
+    add = parser.add_argument
+    add("--problems", nargs="*", choices=plan, default=list(plan), help="none: only report")
+    add("--samplers", nargs="+", choices=ENGINES, default=list(ENGINES))
+    add("--seeds", type=int, default=5, help="how many (default 5)")
+    add("--budget", default="inf", help="CPU seconds past which a sampler starts no more seeds")
+    add("--cores", type=int, default=1, help="samplers to run side by side (default 1)")
+    add("--results", type=Path, help="a file of earlier runs, to complete and report with")
+    options = parser.parse_args()
+
+    path = (options.results or CACHE / "results.jsonl").resolve()
+    if not options.results:
+        path.unlink(missing_ok=True)
+    earlier, jobs = Results(path), []
+    for problem in options.problems:
+        stan_build.build(PROBLEMS[problem]().program)
+        for sampler in (name for name in plan[problem] if name in options.samplers):
+            seeds = range(len(earlier.runs(problem, sampler)) + 1, options.seeds + 1)
+            if seeds:
+                jobs.append([str(path), problem, sampler, options.budget, *map(str, seeds)])
+    measure_all(jobs, options.cores)
+    return Results(path)

@@ -1,0 +1,46 @@
+"""Runs one sampler on one problem in a process of its own, and appends a JSON line per seed."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from .catalogue import PROBLEMS
+from .engines import ENGINES, Fit
+from .library import numbers, summarise
+from .posteriors import TROUBLED
+
+COMPARED_VARIABLES = 30
+
+
+def figures(fit: Fit) -> dict[str, object]:
+    summary = summarise(fit.values)
+    return {
+        "seconds": fit.seconds,
+        "gradients": fit.gradients,
+        "divergences": fit.divergences,
+        "ess": min(numbers(summary, "ess_bulk").min(), numbers(summary, "ess_tail").min()),
+        "rhat": numbers(summary, "rhat").max(),
+        "mean": list(numbers(summary, "mean")[:COMPARED_VARIABLES]),
+        "mcse": list(numbers(summary, "mcse_mean")[:COMPARED_VARIABLES]),
+    }
+
+
+def measure(results: Path, problem: str, sampler: str, seeds: list[int], budget: float) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        sample = ENGINES[sampler](PROBLEMS[problem](), Path(folder))
+        for done, seed in enumerate(seeds, 1):
+            fit = sample(seed)
+            record = {"problem": problem, "sampler": sampler, "seed": seed, **figures(fit)}
+            if problem in TROUBLED and fit.flagged:
+                record["flagged"] = fit.flagged()
+            with results.open("a") as file:
+                file.write(json.dumps(record) + "\n")
+            budget -= fit.seconds
+            if done < len(seeds) and fit.seconds > budget:
+                break
+
+
+if __name__ == "__main__":
+    path, problem, sampler, budget, *seeds = sys.argv[1:]
+    measure(Path(path), problem, sampler, [int(seed) for seed in seeds], float(budget))
