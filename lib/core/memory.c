@@ -2,8 +2,10 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, WORTH_LARGE_PAGES = 4 << 20 };
 
 static bool too_large(size_t count, size_t size)
 {
@@ -18,6 +20,16 @@ void *bcat__alloc(size_t count, size_t size)
 void *bcat__resize(void *block, size_t count, size_t size)
 {
     return too_large(count, size) ? NULL : realloc(block, bcat__max(count * size, 1));
+}
+
+void *bcat__resize_dense(void *block, size_t count, size_t size)
+{
+    char *resized = bcat__resize(block, count, size);
+    if (resized && count * size >= WORTH_LARGE_PAGES) {
+        size_t into_page = (uintptr_t)resized % (size_t)sysconf(_SC_PAGESIZE);
+        (void)madvise(resized - into_page, into_page + count * size, MADV_HUGEPAGE);
+    }
+    return resized;
 }
 
 char *bcat__copy_text(const char *text)

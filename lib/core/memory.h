@@ -12,6 +12,8 @@
 void *bcat__alloc(size_t count, size_t size);
 /* As realloc: on failure returns NULL and leaves `block` alone. New bytes are not zeroed. */
 void *bcat__resize(void *block, size_t count, size_t size);
+/* The same for a block that will be filled: large pages spare it most of its page faults. */
+void *bcat__resize_dense(void *block, size_t count, size_t size);
 char *bcat__copy_text(const char *text);
 
 /* Owns many blocks, so that a function can take them all, test `failed` once and release them

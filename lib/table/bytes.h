@@ -11,17 +11,23 @@ typedef struct bcat__bytes {
     size_t size, capacity;
 } bcat__bytes;
 
+/* False if memory runs out. */
+static inline bool bcat__bytes_reserve(bcat__bytes *bytes, size_t capacity)
+{
+    if (capacity <= bytes->capacity)
+        return true;
+    char *data = bcat__resize_dense(bytes->data, capacity, 1);
+    if (data)
+        *bytes = (bcat__bytes){data, bytes->size, capacity};
+    return data != NULL;
+}
+
 /* Room for `count` more bytes, at least 1, which join `size` at once. NULL if memory runs out. */
 static inline void *bcat__bytes_extend(bcat__bytes *bytes, size_t count)
 {
-    if (count > bytes->capacity - bytes->size) {
-        size_t capacity = 2 * (bytes->size + count) + 64;
-        char *data = bcat__resize(bytes->data, capacity, 1);
-        if (!data)
-            return NULL;
-        bytes->data = data;
-        bytes->capacity = capacity;
-    }
+    if (count > bytes->capacity - bytes->size &&
+        !bcat__bytes_reserve(bytes, 2 * (bytes->size + count) + 64))
+        return NULL;
     bytes->size += count;
     return bytes->data + bytes->size - count;
 }

@@ -5,7 +5,7 @@
 #include "table/table.h"
 #include "table/words.h"
 
-enum { FIRST_SLOTS = 32, KEY_BYTES = 6, FEW = 24 };
+enum { FIRST_SLOTS = 32, KEY_BYTES = 6 };
 
 struct bcat__slot {
     uint32_t hash;
@@ -52,23 +52,29 @@ void bcat__levels_release(bcat__levels *levels)
     free(levels);
 }
 
+/* Up to eight bytes, by loads that may overlap. Tells apart any two texts of one length. */
+static inline uint64_t short_word(const char *text, size_t length)
+{
+    if (length < 4)
+        return length ? (uint64_t)(unsigned char)text[0] << 16 |
+                            (uint64_t)(unsigned char)text[length / 2] << 8 |
+                            (unsigned char)text[length - 1]
+                      : 0;
+    uint32_t head, tail;
+    memcpy(&head, text, sizeof head);
+    memcpy(&tail, text + length - sizeof tail, sizeof tail);
+    return (uint64_t)head << 32 | tail;
+}
+
 static uint32_t hash_text(const char *text, size_t length)
 {
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t hash = length, word = 0;
-    size_t at = 0;
-    for (; at + sizeof word <= length; at += sizeof word) {
-        memcpy(&word, text + at, sizeof word);
-        hash = (hash ^ word) * odd;
+    uint64_t hash = length * odd;
+    for (size_t at = 0; at < length; at += 8) {
+        hash = (hash ^ short_word(text + at, bcat__min(length - at, 8))) * odd;
         hash ^= hash >> 32;
     }
-    if (at > 0)
-        memcpy(&word, text + length - sizeof word, sizeof word);
-    else
-        for (; at < length; at++)
-            word = word << 8 | (unsigned char)text[at];
-    hash = (hash * odd ^ word) * odd;
-    return (uint32_t)(((hash ^ hash >> 32) * odd) >> 32);
+    return (uint32_t)(hash * odd >> 32);
 }
 
 static size_t start_of(const bcat__spellings *spellings, size_t code)
@@ -93,9 +99,10 @@ static size_t home_of(uint32_t hash, size_t slot_count)
 static bool grow_slots(bcat__spellings *spellings)
 {
     size_t count = bcat__max(2 * spellings->slot_count, FIRST_SLOTS);
-    struct bcat__slot *slots = bcat__alloc(count, sizeof *slots);
+    struct bcat__slot *slots = bcat__resize_dense(NULL, count, sizeof *slots);
     if (!slots)
         return false;
+    memset(slots, 0, count * sizeof *slots);
     for (size_t i = 0; i < spellings->slot_count; i++) {
         if (!spellings->slots[i].code_plus_one)
             continue;
@@ -108,6 +115,13 @@ static bool grow_slots(bcat__spellings *spellings)
     spellings->slots = slots;
     spellings->slot_count = count;
     return true;
+}
+
+size_t bcat__spellings_expect(const bcat__spellings *spellings, const char *text)
+{
+    size_t length = strlen(text);
+    __builtin_prefetch(&spellings->slots[home_of(hash_text(text, length), spellings->slot_count)]);
+    return length;
 }
 
 bcat_status bcat__spellings_add(bcat__spellings *spellings, const char *text, size_t length,
@@ -160,21 +174,6 @@ typedef struct sorter {
     size_t pending_count;
 } sorter;
 
-static void sort_few(sorter *s, span part)
-{
-    uint32_t *order = s->order + part.start;
-    for (size_t i = 1; i < part.count; i++) {
-        uint32_t code = order[i];
-        size_t at = i;
-        for (; at && strcmp(s->keys[order[at - 1]] + part.depth, s->keys[code] + part.depth) > 0;
-             at--)
-            order[at] = order[at - 1];
-        order[at] = code;
-    }
-    for (size_t i = 1; i < part.count; i++)
-        s->repeats[part.start + i] = strcmp(s->keys[order[i - 1]], s->keys[order[i]]) == 0;
-}
-
 /* The next few bytes as a whole number that a double holds exactly. */
 static double prefix_of(const char *key)
 {
@@ -186,8 +185,8 @@ static double prefix_of(const char *key)
     return (double)prefix;
 }
 
-/* Orders a span by its next few bytes, and deals with each run that they do not settle. */
-static bcat_status sort_many(sorter *s, span part, bcat_error *err)
+/* Orders a span by its next few bytes, and queues each run that they do not settle. */
+static bcat_status sort_span(sorter *s, span part, bcat_error *err)
 {
     uint32_t *order = s->order + part.start;
     for (size_t i = 0; i < part.count; i++)
@@ -204,9 +203,7 @@ static bcat_status sort_many(sorter *s, span part, bcat_error *err)
         span run = {part.start + first, end - first, part.depth + KEY_BYTES};
         if ((int64_t)prefix % 256 == 0) /* The keys have ended. */
             memset(s->repeats + run.start + 1, true, run.count - 1);
-        else if (run.count <= FEW)
-            sort_few(s, run);
-        else
+        else if (run.count > 1)
             s->pending[s->pending_count++] = run;
     }
     return BCAT_OK;
@@ -237,7 +234,7 @@ static bcat_status sort_spellings(const bcat__spellings *spellings, bool merge, 
                   .prefixes = bcat__doubles(arena, count),
                   .moves = bcat__take(arena, count, sizeof(uint32_t)),
                   .moved = bcat__take(arena, count, sizeof(uint32_t)),
-                  .pending = bcat__take(arena, count / FEW + 1, sizeof(span))};
+                  .pending = bcat__take(arena, count / 2 + 1, sizeof(span))};
     char *room = bcat__take(arena, spellings->storage.size, merge ? 1 : 2);
     if (arena->failed)
         return bcat__out_of_memory(err);
@@ -245,13 +242,9 @@ static bcat_status sort_spellings(const bcat__spellings *spellings, bool merge, 
     for (size_t code = 0; code < count; code++)
         s->order[code] = (uint32_t)code;
 
-    span all = {0, (uint32_t)count, 0};
-    if (count <= FEW)
-        sort_few(s, all);
-    else
-        s->pending[s->pending_count++] = all;
+    s->pending[s->pending_count++] = (span){0, (uint32_t)count, 0};
     while (s->pending_count > 0)
-        BCAT_TRY(sort_many(s, s->pending[--s->pending_count], err));
+        BCAT_TRY(sort_span(s, s->pending[--s->pending_count], err));
     return BCAT_OK;
 }
 

@@ -31,6 +31,9 @@ typedef struct bcat__spellings {
 bcat_status bcat__spellings_add(bcat__spellings *spellings, const char *text, size_t length,
                                 uint32_t *code, bcat_error *err);
 
+/* Starts to fetch the memory that adding `text` will need, and returns its length. */
+size_t bcat__spellings_expect(const bcat__spellings *spellings, const char *text);
+
 /* Sorts the spellings into levels, ignoring letter case, and renumbers `codes` to match. With
  * `merge`, spellings that differ only in case or spaces become one level, spelt in the commonest
  * way. Afterwards the spellings can only be released. */

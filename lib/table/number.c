@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "table/words.h"
 
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -76,6 +77,25 @@ static inline size_t take_digits(const char **cursor, uint64_t *mantissa)
     return (size_t)(at - start);
 }
 
+/* The same, faster for a long run, by taking eight digits at a time. */
+static inline size_t take_many_digits(const char **cursor, uint64_t *mantissa)
+{
+    const uint64_t bytes = UINT64_MAX / 0xFF;
+    size_t taken = 0;
+    for (size_t length = strlen(*cursor); taken + 8 <= length; taken += 8) {
+        uint64_t word;
+        memcpy(&word, *cursor + taken, sizeof word);
+        word = le64toh(word) ^ ('0' * bytes);
+        if ((word | (word + 6 * bytes)) & (0xF0 * bytes))
+            break;
+        word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+        word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+        *mantissa = *mantissa * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+    }
+    *cursor += taken;
+    return taken + take_digits(cursor, mantissa);
+}
+
 static size_t group_mark_length(const char *text, char decimal_mark)
 {
     if (*text == (decimal_mark == '.' ? ',' : '.') || *text == '\'')
@@ -142,7 +162,7 @@ static inline double read_rest(numeral n, char decimal_mark)
     return isinf(value) ? NAN : value;
 }
 
-unsigned bcat__read_number(const char *text, double values[2])
+static __attribute__((noinline)) unsigned read_any(const char *text, double values[2])
 {
     double sign = 1;
     if (!bcat__is_digit(*text)) {
@@ -168,6 +188,27 @@ unsigned bcat__read_number(const char *text, double values[2])
     values[0] = sign * read_rest(n, '.');
     values[1] = sign * read_rest(n, ',');
     return (isnan(values[0]) ? 0U : 1U) | (isnan(values[1]) ? 0U : 2U);
+}
+
+unsigned bcat__read_number(const char *text, double values[2])
+{
+    /* Nearly every number is a few digits, with a point or without. */
+    bool negative = *text == '-';
+    const char *rest = text + negative;
+    uint64_t mantissa = 0;
+    size_t whole = take_digits(&rest, &mantissa), decimals = 0;
+    bool has_point = *rest == '.';
+    if (has_point) {
+        rest++;
+        decimals = take_many_digits(&rest, &mantissa);
+    }
+    bool may_be_grouped = decimals == 3 && whole <= 3;
+    if (*rest || whole == 0 || whole + decimals > (has_point ? MANTISSA_DIGITS : DBL_DIG) ||
+        may_be_grouped)
+        return read_any(text, values);
+    double size = has_point ? compose(mantissa, -(int)decimals) : (double)(int64_t)mantissa;
+    values[0] = values[1] = copysign(size, -(int)negative);
+    return has_point ? 1 : BOTH_READINGS;
 }
 
 /* Finds a mantissa of few digits that gives the positive `value` back. */

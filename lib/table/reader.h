@@ -44,6 +44,9 @@ void bcat__source_close(bcat__source *source);
 /* Fails if the encoding is unknown. */
 bcat_status bcat__check_encoding(const char *encoding, bcat_error *err);
 
+/* The offset of the line after the one at `offset`, or `size`. */
+size_t bcat__next_line(const char *text, size_t size, size_t offset);
+
 typedef struct bcat__layout {
     char separator;
     size_t header_offset, header_line;

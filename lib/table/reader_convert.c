@@ -15,7 +15,12 @@
 
 /* Sets of readings. */
 enum { POINT = 1, COMMA = 2, MONTH_FIRST = 1, DAY_FIRST = 2, EITHER = 3 };
-enum { POLL_ROWS = 1 << 16, CELLS_WORTH_THREADS = 50000 };
+enum {
+    POLL_ROWS = 1 << 16,
+    CELLS_WORTH_THREADS = 50000,
+    CACHED_SPELLINGS = 1 << 15,
+    LOOK_AHEAD = 128
+};
 
 typedef struct cell {
     const char *text;
@@ -81,36 +86,42 @@ static bcat_status read_values(const conversion *c, size_t index, survey *s, bca
     const char *text = c->sheet->cells[index].data;
     double *numbers = c->columns[index]->numbers;
     bool dates = s->type == BCAT_COLUMN_DATE;
+    unsigned readings = s->readings;
     s->doubt.text = NULL;
-    for (size_t row = 0; row < c->sheet->rows; row++, text += strlen(text) + 1) {
+    for (size_t row = 0, rows = c->sheet->rows; row < rows; row++, text += strlen(text) + 1) {
         if (row % POLL_ROWS == POLL_ROWS - 1)
-            BCAT_TRY(bcat__poll(worker, (double)row / (double)c->sheet->rows));
+            BCAT_TRY(bcat__poll(worker, (double)row / (double)rows));
         double values[2];
         unsigned valid = dates ? bcat__read_date(text, values) : bcat__read_number(text, values);
         if (!valid && bcat__spells_no_value(text)) {
             numbers[row] = NAN;
             continue;
         }
-        if (!(valid & s->readings)) {
+        readings &= valid;
+        if (!readings) {
             record_flaw(c, s, (cell){text, row}, misfit(c, s->type, text, valid));
             break;
         }
-        s->readings &= valid;
-        if (s->readings == EITHER && values[0] != values[1] && !s->doubt.text)
+        if (readings == EITHER && values[0] != values[1] && !s->doubt.text)
             s->doubt = (cell){text, row};
-        numbers[row] = values[s->readings == 2];
+        numbers[row] = readings == 2 ? values[1] : values[0];
     }
+    s->readings = readings;
     return BCAT_OK;
 }
 
 static bcat_status read_levels(const conversion *c, size_t index, bcat__spellings *spellings,
                                bcat__worker *worker)
 {
-    const char *text = c->sheet->cells[index].data;
+    const char *text = c->sheet->cells[index].data, *ahead = text;
+    const char *end = text + c->sheet->cells[index].size;
     uint32_t *codes = c->columns[index]->codes;
     for (size_t row = 0; row < c->sheet->rows; row++) {
         if (row % POLL_ROWS == POLL_ROWS - 1)
             BCAT_TRY(bcat__poll(worker, (double)row / (double)c->sheet->rows));
+        if (spellings->count > CACHED_SPELLINGS)
+            for (ahead = ahead < text ? text : ahead; ahead < end && ahead - text < LOOK_AHEAD;)
+                ahead += bcat__spellings_expect(spellings, ahead) + 1;
         size_t length = strlen(text);
         codes[row] = BCAT_MISSING_LEVEL;
         if (!bcat__spells_missing(text))

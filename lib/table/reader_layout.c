@@ -51,8 +51,7 @@ static void note_record(int terminator, void *context)
     s->current = (record){.after_gap = !kept};
 }
 
-/* The offset of the line after the one at `offset`, or `size`. */
-static size_t next_line(const char *text, size_t size, size_t offset)
+size_t bcat__next_line(const char *text, size_t size, size_t offset)
 {
     while (offset < size && text[offset] != '\n' && text[offset] != '\r')
         offset++;
@@ -76,7 +75,7 @@ static bcat_status take_sample(const char *text, size_t size, bool whole, char s
     for (size_t line = 1; offset < size && s->count < SAMPLE_RECORDS && !csv_error(&parser) &&
                           (offset < SAMPLE_BYTES || s->count < LEAST_RECORDS);
          line++) {
-        size_t end = next_line(text, size, offset);
+        size_t end = bcat__next_line(text, size, offset);
         if (s->current.line == 0) {
             s->current.line = line;
             s->current.offset = offset;
@@ -166,7 +165,7 @@ bcat_status bcat__find_layout(const char *text, size_t size, bool whole, char se
                               bcat__layout *layout, bcat_error *err)
 {
     char declared = declared_separator(text, size);
-    size_t skipped = declared ? next_line(text, size, 0) : 0;
+    size_t skipped = declared ? bcat__next_line(text, size, 0) : 0;
     char given[2] = {separator};
     if (!separator)
         given[0] = declared;

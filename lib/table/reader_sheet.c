@@ -6,9 +6,15 @@
 #include "table/words.h"
 
 #include <csv.h>
+#include <endian.h>
 #include <math.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI, PLAIN = CSV_REPALL_NL | CSV_APPEND_NULL };
+
+enum { MOST_CHUNKS_RESERVED = 1024 };
 
 typedef struct splitter {
     struct csv_parser parser;
@@ -23,20 +29,7 @@ typedef struct splitter {
     bcat_error *err;
 } splitter;
 
-/* Whether every byte is printable ASCII, as in nearly every cell. Copies as it checks. */
-static inline bool copy_plain(char *restrict copy, const char *restrict text, size_t length)
-{
-    unsigned unusual = 0;
-    for (size_t i = 0; i < length; i++) {
-        unsigned byte = (unsigned char)text[i];
-        copy[i] = (char)byte;
-        unusual |= byte | (byte - ' ');
-    }
-    copy[length] = '\0';
-    return unusual < 0x80;
-}
-
-/* Checks a cell that is not plain, and counts the line ends within it. */
+/* Checks the bytes of a cell, and counts the line ends within it. */
 static bcat_status inspect(splitter *s, const char *text, size_t length)
 {
     for (size_t at = 0, step; at < length; at += step) {
@@ -45,7 +38,7 @@ static bcat_status inspect(splitter *s, const char *text, size_t length)
                               "line %zu holds a NUL byte: the file is not text, or needs its "
                               "encoding set, such as UTF-16LE",
                               s->line);
-        step = bcat__character_length(text + at);
+        step = text[at] & 0x80 ? bcat__character_length(text + at) : 1;
         if (step == 0)
             return bcat__fail(s->err, BCAT_ERR_DATA,
                               "line %zu is not UTF-8 (byte 0x%02X): save the file as UTF-8, or set "
@@ -97,9 +90,7 @@ static bcat_status store_name(splitter *s, size_t column, const char *text, size
                                                                   : bcat__out_of_memory(s->err);
 }
 
-/* Any cell at all. */
-static __attribute__((noinline)) bcat_status store(splitter *s, size_t column, char *text,
-                                                   size_t length)
+static bcat_status store(splitter *s, size_t column, char *text, size_t length)
 {
     BCAT_TRY(tidy(s, text, &length));
     if (!s->sheet->cells)
@@ -122,21 +113,8 @@ static __attribute__((noinline)) bcat_status store(splitter *s, size_t column, c
 static void on_field(void *field, size_t length, void *context)
 {
     splitter *s = context;
-    const char *text = field;
-    size_t column = s->fields++;
-    /* The usual cell is next in its row, needs no tidying, and fits. */
-    if (column == s->stored && column < s->sheet->width && length - 1 < BCAT_MAX_FIELD &&
-        *text > '\'' && text[length - 1] != ' ') {
-        bcat__bytes *cells = &s->sheet->cells[column];
-        if (length < cells->capacity - cells->size &&
-            copy_plain(cells->data + cells->size, text, length)) {
-            cells->size += length + 1;
-            s->stored++;
-            return;
-        }
-    }
     if (s->status == BCAT_OK)
-        s->status = store(s, column, field, length);
+        s->status = store(s, s->fields++, field, length);
 }
 
 static bcat_status end_header(splitter *s)
@@ -186,7 +164,7 @@ static void on_row(int terminator, void *context)
     s->in_comment = false;
 }
 
-static bcat_status split_chunk(splitter *s, const char *text, size_t size)
+static bcat_status parse(splitter *s, const char *text, size_t size)
 {
     for (size_t done = 0; done < size && s->status == BCAT_OK;) {
         done += csv_parse(&s->parser, text + done, size - done, on_field, on_row, s);
@@ -207,10 +185,106 @@ static bcat_status split_chunk(splitter *s, const char *text, size_t size)
     return s->status == BCAT_OK ? check_field_size(s, s->parser.entry_pos) : s->status;
 }
 
+typedef signed char block __attribute__((vector_size(16)));
+
+/* How many bytes of a block come before a `stop`, a quote, or one that is not printable ASCII. */
+static inline size_t plain_bytes(block bytes, char stop)
+{
+    block ends = (bytes < ' ') | (bytes == '"') | (bytes == (signed char)stop);
+#ifdef __SSE2__
+    return (size_t)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)ends) | 1U << sizeof bytes);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &ends, sizeof halves);
+    if (halves[0])
+        return (size_t)__builtin_ctzll(le64toh(halves[0])) / 8;
+    return halves[1] ? 8 + (size_t)__builtin_ctzll(le64toh(halves[1])) / 8 : sizeof bytes;
+#endif
+}
+
+/* Stores the cell at `text` if it needs no parsing or tidying, and `mark` follows it, where LF
+ * stands for either line end. Returns the position of that mark, or NULL. */
+static inline const char *take_plain_cell(const char *text, const char *end, char separator,
+                                          char mark, bcat__bytes *cells)
+{
+    bool quoted = *text == '"';
+    text += quoted;
+    size_t room = bcat__min(cells->capacity - cells->size, (size_t)(end - text));
+    size_t length = 0, plain = sizeof(block);
+    for (; plain == sizeof(block); length += plain) {
+        if (length + 2 * sizeof(block) > bcat__min(room, BCAT_MAX_FIELD))
+            return NULL;
+        block bytes;
+        memcpy(&bytes, text + length, sizeof bytes);
+        memcpy(cells->data + cells->size + length, &bytes, sizeof bytes);
+        plain = plain_bytes(bytes, quoted ? '"' : separator);
+    }
+    const char *after = text + length + quoted;
+    if ((quoted && text[length] != '"') || (*after != mark && (mark != '\n' || *after != '\r')) ||
+        (length > 0 && (*text == ' ' || *text == '#' || *text == '\'' || text[length - 1] == ' ')))
+        return NULL;
+    cells->data[cells->size + length] = '\0';
+    cells->size += length + 1;
+    return after;
+}
+
+/* A short cut past libcsv, which takes several times as long, for as long as the cells are plain.
+ * Starts at a row, and returns where libcsv is to go on. */
+static const char *take_plain_rows(splitter *s, const char *text, const char *end)
+{
+    size_t width = s->sheet->width;
+    char separator = s->sheet->separator;
+    /* A row that starts with an empty cell may be an empty row. */
+    while (s->status == BCAT_OK && end - text > 2 && *text >= ' ' && *text != separator &&
+           (text[0] != '"' || text[1] != '"')) {
+        for (size_t column = 0; column < width; column++) {
+            const char *mark =
+                take_plain_cell(text, end, separator, column + 1 < width ? separator : '\n',
+                                &s->sheet->cells[column]);
+            if (!mark && column == 0)
+                return text;
+            if (!mark) { /* libcsv resumes at the separator, and counts the cell before it. */
+                s->stored = column;
+                s->fields = column - 1;
+                return text - 1;
+            }
+            text = mark + 1;
+        }
+        text += text[-1] == '\r' && *text == '\n';
+        s->fields = s->stored = width;
+        on_row(text[-1], s);
+    }
+    return text;
+}
+
+static bcat_status split_chunk(splitter *s, const char *text, size_t size)
+{
+    for (const char *end = text + size; text < end;) {
+        if (s->sheet->cells && s->fields == 0 && !s->parser.quoted && s->parser.entry_pos == 0)
+            text = take_plain_rows(s, text, end);
+        size_t length = bcat__next_line(text, (size_t)(end - text), 0);
+        BCAT_TRY(parse(s, text, length));
+        text += length;
+    }
+    return s->status;
+}
+
+/* Sizes the columns for the whole file from its first chunk, so that they need not be moved. */
+static bcat_status reserve_columns(bcat__sheet *sheet, const bcat__source *source, bcat_error *err)
+{
+    size_t chunks = bcat__min(source->size / bcat__max(source->taken, 1), MOST_CHUNKS_RESERVED);
+    for (size_t i = 0; !source->ended && i < sheet->width; i++)
+        if (!bcat__bytes_reserve(&sheet->cells[i],
+                                 sheet->cells[i].size * (chunks + 1 + chunks / 8)))
+            return bcat__out_of_memory(err);
+    return BCAT_OK;
+}
+
 static bcat_status split(splitter *s, bcat__source *source, size_t offset,
                          const bcat_control *control)
 {
     BCAT_TRY(split_chunk(s, source->chunk + offset, source->chunk_size - offset));
+    BCAT_TRY(reserve_columns(s->sheet, source, s->err));
     while (!source->ended) {
         double share = source->size ? (double)source->taken / (double)source->size : 0;
         BCAT_TRY(bcat__report(control, share < 1 ? share : 1, s->err));

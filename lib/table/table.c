@@ -12,9 +12,9 @@ bcat__column *bcat__column_new(bcat_column_type type, size_t rows)
         return NULL;
     column->type = type;
     if (type == BCAT_COLUMN_TEXT)
-        column->codes = bcat__resize(NULL, rows, sizeof *column->codes);
+        column->codes = bcat__resize_dense(NULL, rows, sizeof *column->codes);
     else
-        column->numbers = bcat__resize(NULL, rows, sizeof *column->numbers);
+        column->numbers = bcat__resize_dense(NULL, rows, sizeof *column->numbers);
     if (column->codes || column->numbers)
         return column;
     free(column);

@@ -26,6 +26,8 @@ static const char *skip_spaces(const char *text)
 size_t bcat__trim(char *text, size_t length)
 {
     const char *start = skip_spaces(text), *end = start;
+    if (start == text && length > 0 && (signed char)text[length - 1] > ' ')
+        return length;
     for (const char *at = start; at < text + length; at = skip_spaces(end))
         end = at + 1;
     length = (size_t)(end - start);

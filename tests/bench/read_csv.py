@@ -67,26 +67,31 @@ def file_for(name: str) -> Path:
     return path
 
 
-def pandas_seconds(path: Path) -> float:
-    """With its defaults, which leave dates as text and do not round numbers exactly."""
+def pandas_seconds(path: Path, types: dict[str, str], dates: list[str]) -> float:
     start = time.process_time()
-    table = pd.read_csv(path)
+    table = pd.read_csv(path, dtype=types or None, parse_dates=dates)
     seconds = time.process_time() - start
     del table
     return seconds
 
 
 def compare(name: str) -> list[object]:
+    """pandas runs with its defaults, and again to give our result: dates and sorted levels."""
     path, rows = file_for(name), FILES[name][1]
     repeats = 2 if rows >= 10**6 else 3
     ours = figures_of(PROGRAMS / "read_csv", path, repeats)
-    theirs = min(pandas_seconds(path) for _ in range(repeats))
+    columns = pd.read_csv(path, nrows=0).columns
+    dates = [column for column in columns if column.startswith("date")]
+    types = {column: "category" for column in columns if column in ("id", "colour", "breed")}
+    plain = min(pandas_seconds(path, {}, []) for _ in range(repeats))
+    alike = min(pandas_seconds(path, types, dates) for _ in range(repeats)) if types else plain
     seconds, size = ours["seconds"], path.stat().st_size / 1e6
-    return [name, size, seconds, theirs, theirs / seconds, 1e9 * seconds / rows, ours["megabytes"]]
+    ratios = [plain / seconds, alike / seconds]
+    return [name, size, seconds, 1e9 * seconds / rows, ours["megabytes"], *ratios]
 
 
 if __name__ == "__main__":
     print_table(
-        ["file", "MB", "bayescat, s", "pandas, s", "ratio", "ns a row", "peak MB"],
+        ["file", "MB", "seconds", "ns a row", "peak MB", "pandas / ours", "same result / ours"],
         map(compare, sys.argv[1:] or FILES),
     )

@@ -1,3 +1,4 @@
+#include "core/random.h"
 #include "csv_text.h"
 
 #include <sys/wait.h>
@@ -202,6 +203,46 @@ START_TEST(odd_but_clear_files_are_read)
 }
 END_TEST
 
+/* A space before a row sends all of it through libcsv, past the short cut for plain cells. */
+START_TEST(the_short_cut_agrees_with_libcsv)
+{
+    const char *cells[] = {"a",
+                           "12",
+                           "",
+                           "\"\"",
+                           "\"x,y\"",
+                           "\"q\"\"q\"",
+                           "\"two\nlines\"",
+                           " pad ",
+                           "\"p \"",
+                           "'=1",
+                           "#1",
+                           "\u00E8",
+                           "5\" tall",
+                           "sixteen letters.",
+                           "\"more than sixteen letters\""};
+    const char *ends[] = {"\n", "\r\n", "\r", ",\n", "\n\n"};
+    bcat_table *tables[2];
+    for (size_t padded = 0; padded < 2; padded++) {
+        bcat__random random = bcat__stream(1, BCAT_STREAM_TEST, 0);
+        static char text[1 << 18];
+        char *end = stpcpy(text, "a,b,c\nx,y,z\n");
+        for (size_t cell = 0; cell < 9000; cell++) {
+            end = stpcpy(end, padded && cell % 3 == 0 ? " " : "");
+            end = stpcpy(end, cells[bcat__uniform_index(&random, COUNT(cells))]);
+            end = stpcpy(end, cell % 3 < 2 ? "," : ends[bcat__uniform_index(&random, COUNT(ends))]);
+        }
+        tables[padded] = parse(text);
+    }
+    assert_same_table(tables[0], tables[1]);
+    size_t last = bcat_table_rows(tables[0]) - 1;
+    ck_assert_str_eq(bcat__table_place(tables[0], last).text,
+                     bcat__table_place(tables[1], last).text);
+    bcat_table_free(tables[0]);
+    bcat_table_free(tables[1]);
+}
+END_TEST
+
 static char *repeated(const char *start, const char *piece, size_t count)
 {
     char *text = malloc(strlen(start) + strlen(piece) * count + 1), *end = stpcpy(text, start);
@@ -312,6 +353,6 @@ RUN_TESTS({a_file_saved_otherwise_gives_the_same_table, NULL, COUNT(SAVED_OTHERW
           {a_scale_with_an_open_end_is_real_text}, {other_columns_settle_a_doubt},
           {options_say_what_is_meant}, {other_encodings_are_decoded},
           {levels_merge_and_ignore_row_order, NULL, 2}, {odd_but_clear_files_are_read},
-          {input_past_a_limit_is_refused}, {a_long_pipe_of_identifiers_is_read},
-          {reading_reports_progress_and_can_be_cancelled},
+          {the_short_cut_agrees_with_libcsv}, {input_past_a_limit_is_refused},
+          {a_long_pipe_of_identifiers_is_read}, {reading_reports_progress_and_can_be_cancelled},
           {austin_has_its_published_totals, "austin_cats.csv"})

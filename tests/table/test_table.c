@@ -61,7 +61,7 @@ START_TEST(many_levels_are_sorted_and_distinct)
     ASSERT_OK(bcat_table_new(ROWS, &table, &error));
     ASSERT_OK(bcat_table_add_text(table, "c", cells, &error));
     for (size_t row = 0; row < ROWS; row++)
-        ASSERT_NEAR(strcmp(bcat_table_text(table, 0, row), cells[row]), 0, 0);
+        ASSERT_NEAR(strcmp(bcat_table_text(table, 0, row), cells[row]) != 0, 0, 0);
     for (size_t level = 1; level < bcat_table_levels(table, 0); level++)
         if (strcmp(bcat_table_level(table, 0, level - 1), bcat_table_level(table, 0, level)) >= 0)
             ck_abort_msg("level %zu is out of order", level);
