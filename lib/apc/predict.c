@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* A vector over, for filling, which also keeps the columns out of each other's cache sets. */
-enum { STRIDE = BCAT_APC_BATCH + BCAT_MAX_LANES };
+/* The gap leaves room to fill whole vectors, and spreads the columns over the sets of the cache. */
+enum { STRIDE = BCAT_APC_BATCH + 25 * BCAT_MAX_LANES };
 
 bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *arena)
 {

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TILE = 32, RUN = 256, BLOCK = 16 * RUN };
+enum { TILE = 32, RUN = 128, BLOCK = 32 * RUN };
 
 typedef struct bcat__tile {
     double weights[RUN + BCAT_PAIR_SLACK], f[RUN + BCAT_PAIR_SLACK];

@@ -3,6 +3,7 @@
 
 #include "apc/apc.h"
 #include "core/sort.h"
+#include "table/table.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -80,6 +81,47 @@ START_TEST(a_built_in_predictor_has_scratch_and_is_released)
     bcat_apc_free(apcs[0]);
     bcat_apc_free(apcs[1]);
     ck_assert_int_eq(releases, 1);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+/* A number column, and then text columns in which no two rows are alike. */
+static bcat_table *table_of_names(size_t rows, size_t columns)
+{
+    bcat_table *table = random_inputs("n", rows, 7), *names = NULL;
+    ASSERT_OK(bcat__table_categories(table, 0, &names, &error));
+    for (size_t column = 0; column < columns; column++)
+        ASSERT_OK(bcat_table_add_column(table, column ? "c" : "b", names, 0, &error));
+    bcat_table_free(names);
+    return table;
+}
+
+/* By default other threads search while this one predicts. In the second table v is a level of its
+ * own for each row, so all tie, and no scout can keep the list. */
+START_TEST(any_threads_give_the_same_bits)
+{
+    bcat_table *inputs = _i ? table_of_names(400, 1) : random_inputs("nnr", 3000, 7);
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_LOCAL);
+    const bcat_table *by_default = run(apc);
+    for (size_t threads = 1; threads <= 4; threads += 3) {
+        use_threads(apc, threads);
+        assert_same_numbers(run(apc), by_default, 0);
+    }
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(a_huge_table_is_sampled_by_default_and_says_so)
+{
+    bcat_table *inputs = random_inputs("nn", 250001, 8);
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_LOCAL);
+    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
+    ASSERT_OK(bcat_apc_set_nearest(apc, 1, &error));
+    const bcat_table *result = run(apc);
+    ASSERT_NEAR(value_for(result, "a", "rows"), 30000, 0);
+    ck_assert_double_gt(value_for(result, "a", "impact_signed_mcse"), 0);
+    bcat_apc_free(apc);
     bcat_table_free(inputs);
 }
 END_TEST
@@ -254,13 +296,37 @@ START_TEST(a_bad_prediction_names_its_row)
 }
 END_TEST
 
+START_TEST(unusable_inputs_are_refused)
+{
+    static const char *const files[][2] = {{"u,v\n1,2\n3,Inf\n", "line 3"},
+                                           {"u,v\n1,\n2,\n", "\"v\" has no values"},
+                                           {"u,v\n1,\n,2\n", "every row"},
+                                           {"u,v\n1,1\n2,2\n3,3x\n4,4\n5,5\n6,6\n7,7\n", "line 4"}};
+    bcat_table *inputs = NULL;
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_csv_parse(NULL, strlen(files[_i][0]), files[_i][0], &inputs, &error));
+    ASSERT_REFUSED(bcat_apc_new(inputs, predict_product, NULL, &apc, &error), BCAT_ERR_DATA,
+                   files[_i][1]);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(too_many_levels_are_refused)
+{
+    bcat_table *inputs = table_of_names(1002, 2), *out = NULL;
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_LOCAL);
+    ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_LIMIT, "1001 numbers and levels");
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
 START_TEST(bad_settings_are_refused_and_change_nothing)
 {
     bcat_table *inputs = table_of_uv(2, (double[]){1, 2}, (double[]){3, 5}), *out = NULL;
-    bcat_table *empty = table_of_uv(1, (double[]){1}, (double[]){NAN});
+    bcat_table *longer = random_inputs("n", 3, 1);
     bcat_apc *apc = NULL;
-    ASSERT_REFUSED(bcat_apc_new(empty, predict_product, NULL, &apc, &error), BCAT_ERR_DATA,
-                   "\"v\" has no values");
+
     ASSERT_REFUSED(bcat_apc_new(inputs, NULL, NULL, &apc, &error), BCAT_ERR_ARGUMENT, "fn");
     ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
     ASSERT_REFUSED(bcat_apc_set_pairing(apc, 3, &error), BCAT_ERR_ARGUMENT, "pairing 3");
@@ -271,18 +337,21 @@ START_TEST(bad_settings_are_refused_and_change_nothing)
     ASSERT_REFUSED(bcat_apc_set_counts(apc, (double[]){1, 0.5}, &error), BCAT_ERR_DATA, "row 2");
     ASSERT_REFUSED(bcat_apc_set_counts(apc, (double[]){0, 0}, &error), BCAT_ERR_DATA, "count of 0");
     ASSERT_REFUSED(bcat_apc_set_counts(apc, (double[]){2e9, 2e9}, &error), BCAT_ERR_LIMIT, "sum");
-    ASSERT_REFUSED(bcat_apc_set_groups(apc, empty, "u", &error), BCAT_ERR_ARGUMENT, "rows");
+    ASSERT_REFUSED(bcat_apc_set_groups(apc, longer, "a", &error), BCAT_ERR_ARGUMENT, "rows");
     ASSERT_REFUSED(bcat_apc_pairs(apc, "u", 1, &out, &error), BCAT_ERR_ARGUMENT, "draw is 1");
     ASSERT_NEAR(value_for(run(apc), "u", "per_unit_signed"), (3 + 5) / 2.0, 1e-14);
     bcat_apc_free(apc);
-    bcat_table_free(empty);
+    bcat_table_free(longer);
     bcat_table_free(inputs);
 }
 END_TEST
 
 RUN_TESTS({each_case_is_predicted_once_in_batches_on_the_calling_thread, .cases = 8},
           {a_built_in_predictor_has_scratch_and_is_released, .cases = 2},
-          {memory_does_not_grow_with_the_pairs}, {shares_merge_to_the_whole, .cases = 3},
+          {any_threads_give_the_same_bits, .cases = 2},
+          {a_huge_table_is_sampled_by_default_and_says_so}, {memory_does_not_grow_with_the_pairs},
+          {shares_merge_to_the_whole, .cases = 3},
           {pairs_stream_in_parts_and_never_join_a_row_to_itself},
           {progress_rises_and_can_cancel, .cases = 2}, {a_bad_prediction_names_its_row, .cases = 2},
+          {unusable_inputs_are_refused, .cases = 4}, {too_many_levels_are_refused},
           {bad_settings_are_refused_and_change_nothing})
