@@ -205,6 +205,7 @@ bcat_status bcat_model_diagnose(const bcat_model *model, const bcat_control *con
         examine_regression(&e);
     for (size_t cause = 0; cause < e.data->causes && !model->terms; cause++)
         examine_groups(&e, cause);
+    e.cancelled = e.cancelled || bcat__report(control, 1, NULL) != BCAT_OK;
     bool failed = e.arena.failed;
     bcat__arena_release(&e.arena);
     if (!failed && !e.cancelled)

@@ -64,6 +64,39 @@ static bcat_draws *sample_briefly(const bcat_density *density)
     return draws;
 }
 
+static void make_fit(const bcat_dataset *data, const bcat_model_options *options,
+                     bcat_model **model, bcat_fit **fit)
+{
+    bcat_density *density;
+    MUST(bcat_model_new(data, BCAT_CODING_GEOMETRIC, options, model, &error));
+    MUST(bcat_model_density(*model, &density, &error));
+    bcat_draws *draws = sample_briefly(density);
+    MUST(bcat_fit_new(*model, draws, fit, &error));
+    bcat_draws_free(draws);
+    bcat_density_free(density);
+}
+
+static void make_fits(void)
+{
+    bcat_roles *roles;
+    MUST(bcat_roles_new("days", "outcome", "adoption", &roles, &error));
+    MUST(bcat_roles_set_group(roles, "colour", NULL, &error));
+    MUST(bcat_dataset_new(given.cats, roles, &given.grouped, &error));
+    make_fit(given.grouped, NULL, &given.simple, &given.simple_fit);
+
+    bcat_model_options *options;
+    MUST(bcat_roles_set_entry(roles, "entry", &error));
+    MUST(bcat_roles_set_censored(roles, "censored", &error));
+    MUST(bcat_roles_add_covariate(roles, "age", NULL, &error));
+    MUST(bcat_roles_add_pooled(roles, "breed", &error));
+    MUST(bcat_dataset_new(given.cats, roles, &given.detailed, &error));
+    MUST(bcat_model_options_new(&options, &error));
+    MUST(bcat_model_options_set_breaks(options, 1, (double[]){10}, &error));
+    make_fit(given.detailed, options, &given.regression, &given.regression_fit);
+    bcat_model_options_free(options);
+    bcat_roles_free(roles);
+}
+
 __attribute__((constructor)) static void make_inputs(void)
 {
     static size_t variables = VARIABLES;
@@ -72,4 +105,5 @@ __attribute__((constructor)) static void make_inputs(void)
     make_tables();
     MUST(bcat_density_new(variables, standard_normal, &variables, &given.normal, &error));
     given.draws = sample_briefly(given.normal);
+    make_fits();
 }

@@ -1,4 +1,4 @@
-scenario_sources = files('inputs.c', 'scenarios_general.c', 'trial.c')
+scenario_sources = files('inputs.c', 'scenarios_general.c', 'scenarios_models.c', 'trial.c')
 suites = {
   'faults': [files('faults.c', 'test_faults.c'), scenario_sources],
   'hosts': [files('test_hosts.c'), scenario_sources],

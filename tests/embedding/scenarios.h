@@ -27,7 +27,19 @@
     DO(apc_stream, LONG)                                                                           \
     DO(apc_weights, LONG)                                                                          \
     DO(loo_of_array, LONG)                                                                         \
-    DO(loo_of_callback, LONG)
+    DO(loo_of_callback, LONG)                                                                      \
+    DO(simulate, LONG)                                                                             \
+    DO(build_dataset, 0)                                                                           \
+    DO(follow_subjects, 0)                                                                         \
+    DO(kaplan_meier, 0)                                                                            \
+    DO(evaluate_codings, 0)                                                                        \
+    DO(build_regression, 0)                                                                        \
+    DO(diagnose_model, LONG)                                                                       \
+    DO(sample_latents, LONG)                                                                       \
+    DO(sample_regression, LONG)                                                                    \
+    DO(fit_model, LONG)                                                                            \
+    DO(loo_of_fit, LONG)                                                                           \
+    DO(split_fit, LONG)
 
 #define DECLARE_SCENARIO(name, traits) bcat_status name(trial *t);
 FOR_EACH_SCENARIO(DECLARE_SCENARIO)

@@ -7,7 +7,9 @@
 
 /* clang-format off */
 #define FOR_EACH_HANDLE(DO)                                                                        \
-    DO(control) DO(table) DO(csv) DO(density) DO(draws) DO(nuts) DO(apc) DO(loo)
+    DO(control) DO(table) DO(csv) DO(density) DO(draws) DO(nuts) DO(apc) DO(loo) DO(roles)         \
+    DO(dataset) DO(simulator) DO(model_options) DO(model) DO(fit) DO(km) DO(split)
+
 /* clang-format on */
 #define HANDLE_KIND(type) HANDLE_##type,
 typedef enum handle_kind { FOR_EACH_HANDLE(HANDLE_KIND) } handle_kind;

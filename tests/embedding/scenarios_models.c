@@ -1,0 +1,132 @@
+/* Scenarios for waiting times: datasets, models, and what is done with a fit. */
+#include "embedding/scenarios.h"
+
+static const double times[] = {5, 10, 20};
+
+bcat_status simulate(trial *t)
+{
+    bcat_simulator **simulator = OWNED(simulator);
+    CALL(simulator_new, given.subjects, BCAT_CLOCK_DAYS, 2, times, simulator);
+    CALL(simulator_add_outcome, *simulator, "Adoption", "chance");
+    CALL(simulator_add_outcome, *simulator, "Transfer", "chance");
+    CALL(simulator_add_effect, *simulator, "Adoption", "colour", "black", 3, given.noise);
+    CALL(simulator_set_shape, *simulator, 2);
+    CALL(simulator_set_censoring, *simulator, 30, 0.01);
+    CALL(simulator_set_window, *simulator, NULL, "days", NULL);
+    LAST(simulator_run, *simulator, 1, t->control, OWNED(table));
+}
+
+bcat_status build_dataset(trial *t)
+{
+    bcat_roles **roles = OWNED(roles);
+    bcat_dataset **data = OWNED(dataset), **subset = OWNED(dataset);
+    CALL(roles_new, "DAYS", "outcome", "ADOPTION", roles);
+    CALL(roles_set_group, *roles, "colour", "white");
+    CALL(roles_set_count, *roles, "days");
+    CALL(roles_add_cause, *roles, "transfer");
+    CALL(roles_add_covariate, *roles, "age", NULL);
+    CALL(roles_add_category, *roles, "entry", "0");
+    CALL(roles_add_interaction, *roles, "age", "colour");
+    CALL(roles_add_pooled, *roles, "breed");
+    CALL(dataset_new, given.cats, *roles, data);
+    CALL(dataset_subset, *data, 3, (size_t[]){4, 1, 2}, subset);
+    CALL(dataset_horizon, *data, &(double){0});
+    CALL(dataset_summary, *data, OWNED(table));
+    CALL(dataset_omitted, *data, OWNED(table));
+    LAST(dataset_table, *subset, OWNED(table));
+}
+
+bcat_status follow_subjects(trial *t)
+{
+    bcat_roles **roles = OWNED(roles);
+    bcat_dataset **data = OWNED(dataset);
+    CALL(roles_new, "left", "outcome", "adoption", roles);
+    CALL(roles_set_origin, *roles, "arrived", "2020-12-31");
+    CALL(roles_set_subject, *roles, "name");
+    CALL(roles_set_censored, *roles, "censored");
+    CALL(dataset_new, given.cats, *roles, data);
+    LAST(dataset_table, *data, OWNED(table));
+}
+
+bcat_status kaplan_meier(trial *t)
+{
+    bcat_km **km = OWNED(km);
+    CALL(km_new, given.detailed, true, km);
+    CALL(km_survival, *km, 0, NULL, OWNED(table));
+    CALL(km_incidence, *km, 3, times, OWNED(table));
+    LAST(km_summary, *km, 20, OWNED(table));
+}
+
+bcat_status evaluate_codings(trial *t)
+{
+    for (int coding = 0; coding <= BCAT_CODING_BETA_GEOMETRIC; coding++) {
+        bcat_model **model = OWNED(model);
+        bcat_density **density = OWNED(density);
+        CALL(model_new, given.grouped, coding, NULL, model);
+        CALL(model_density, *model, density);
+        BCAT_TRY(evaluate(t, *density));
+    }
+    return BCAT_OK;
+}
+
+bcat_status build_regression(trial *t)
+{
+    bcat_model_options **options = OWNED(model_options);
+    bcat_model **model = OWNED(model);
+    bcat_density **density = OWNED(density);
+    CALL(model_options_new, options);
+    CALL(model_options_set_breaks, *options, 2, times);
+    CALL(model_options_add_changing, *options, "age");
+    CALL(model_options_set_prior, *options, BCAT_PRIOR_EFFECT, NULL, 0, 0.5);
+    CALL(model_new, given.detailed, BCAT_CODING_POISSON, *options, model);
+    CALL(model_pieces, *model, OWNED(table));
+    CALL(model_density, *model, density);
+    BCAT_TRY(evaluate(t, *density));
+    CALL(model_options_choose_breaks, *options);
+    LAST(model_new, given.detailed, BCAT_CODING_GEOMETRIC, *options, OWNED(model));
+}
+
+bcat_status diagnose_model(trial *t)
+{
+    LAST(model_diagnose, given.regression, t->control, OWNED(table));
+}
+
+bcat_status sample_latents(trial *t)
+{
+    bcat_model **model = OWNED(model);
+    bcat_density **density = OWNED(density);
+    CALL(model_new, given.grouped, BCAT_CODING_IMPUTATION, NULL, model);
+    CALL(model_density, *model, density);
+    return sample(t, *density);
+}
+
+bcat_status sample_regression(trial *t)
+{
+    bcat_density **density = OWNED(density);
+    CALL(model_density, given.regression, density);
+    return sample(t, *density);
+}
+
+bcat_status fit_model(trial *t)
+{
+    bcat_fit **fit = OWNED(fit);
+    CALL(fit_sample, given.simple, 1, t->control, fit);
+    record_draws(t, bcat_fit_draws(*fit));
+    CALL(model_eval, given.simple, 2, (double[]){0.1, 0.2}, &(double){0}, &(double){0});
+    LAST(fit_new, given.simple, bcat_fit_draws(*fit), OWNED(fit));
+}
+
+bcat_status loo_of_fit(trial *t)
+{
+    bcat_loo **loo = OWNED(loo);
+    CALL(loo_from_fit, given.regression_fit, t->control, loo);
+    LAST(loo_pointwise, *loo, OWNED(table));
+}
+
+bcat_status split_fit(trial *t)
+{
+    bcat_split **split = OWNED(split);
+    CALL(split_new, given.simple_fit, "arrived", 2, 1, t->control, split);
+    CALL(split_scores, *split, OWNED(table));
+    LAST(split_estimates, *split, OWNED(table));
+}
