@@ -2,6 +2,7 @@ test_flags = cc.get_supported_arguments('-Wno-conversion', '-Wno-missing-prototy
 test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
+    'support/analysis.c',
     'support/posteriors.c',
     'support/runner.c',
     'support/tables.c',

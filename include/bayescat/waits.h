@@ -44,7 +44,7 @@ BCAT_API bcat_status bcat_waits_set_rows(bcat_waits *waits, const bcat_table *ro
 
 /**
  * Ask about the whole sample, or all the rows set, with @p column put at each of its values in
- * turn: contrasts standardised over the other covariates.
+ * turn: contrasts standardised over the other covariates. NULL undoes it.
  * @retval BCAT_ERR_DATA It is not a covariate or the group, or is a number with over 64 values.
  * @since 0.1
  */
@@ -59,7 +59,7 @@ BCAT_API bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_contro
                                             bcat_error *err);
 
 /**
- * Answer at each of @p count times or shares.
+ * Answer at each of @p count times or shares, of which there may be 2,000.
  *
  * The columns are group, versus, quantity, cause, at, mean, sd, q5, q50, q95 and note. Where
  * `versus` is not missing, the row is the difference of `group` minus that group, which is the

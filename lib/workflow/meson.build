@@ -1,8 +1,11 @@
 sources += files(
   'agreement.c',
+  'answers.c',
   'calibration.c',
   'cohort.c',
   'fit.c',
+  'fit_apc.c',
+  'impute.c',
   'km.c',
   'life_table.c',
   'loo.c',
@@ -10,6 +13,7 @@ sources += files(
   'loo_tables.c',
   'observations.c',
   'partition.c',
+  'population.c',
   'predictive.c',
   'psis.c',
   'ranks.c',
@@ -17,4 +21,5 @@ sources += files(
   'scenario.c',
   'split.c',
   'verdict.c',
+  'waits.c',
 )

@@ -1,0 +1,1 @@
+suites = {'dataset': files('test_dataset.c')}

@@ -1,0 +1,7 @@
+suites = {
+  'densities': files('test_densities.c'),
+  'codings': files('test_codings.c'),
+  'regression': files('test_regression.c'),
+  'recovery': files('test_recovery.c'),
+  'classics': files('test_classics.c'),
+}

@@ -1,0 +1,1 @@
+suites = {'simulator': files('test_simulator.c')}

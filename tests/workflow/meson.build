@@ -6,4 +6,5 @@ suites = {
   'predictive': files('test_predictive.c'),
   'psis': files('test_psis.c'),
   'split': files('test_split.c'),
+  'waits': files('test_waits.c'),
 }
