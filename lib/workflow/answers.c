@@ -16,9 +16,12 @@ enum {
 
 enum { MEAN, SD };
 
+/* Keeps a mean over those still waiting defined when none is left. */
+#define NEXT_TO_NOBODY 1e-200
+
 typedef struct desk {
     bcat__curves curves;
-    double *values, *present; /* Per lane. */
+    double *values, *present, *weights; /* Per lane. */
     double *draws;
 } desk;
 
@@ -60,7 +63,7 @@ static void mix_hazards(const office *o, desk *d, const bcat__cohort *cohort,
     bcat__curves_survival(&d->curves, before, d->present);
     bcat__curves_hazard(&d->curves, question->cause, question->at, d->values);
     for (size_t lane = 0; lane < d->curves.lanes; lane++) {
-        d->present[lane] += 1e-200; /* Defines the hazard even when nobody is left. */
+        d->present[lane] += NEXT_TO_NOBODY;
         d->values[lane] *= d->present[lane];
     }
     mix(o, cohort, draws, d->values, means);
@@ -95,20 +98,38 @@ static void answer_question(const office *o, desk *d, const bcat__cohort *cohort
     mix(o, cohort, draws, d->values, answers);
 }
 
+/* Those who have waited are a selection: each case counts by its chance of getting that far. */
+static void select_survivors(const office *o, desk *d, const bcat__cohort *cohort, size_t draw)
+{
+    double waited = o->inquiry->waited, total = 0;
+    bcat__curves_set(&d->curves, &cohort->cases, (bcat__draw_range){draw, 1}, 0, waited);
+    bcat__curves_survival(&d->curves, waited, d->weights);
+    for (size_t i = 0; i < cohort->cases.count; i++)
+        total += d->weights[i] = cohort->weights[i] * (d->weights[i] + NEXT_TO_NOBODY);
+    for (size_t i = 0; i < cohort->cases.count; i++)
+        d->weights[i] /= total;
+}
+
 static bcat_status answer_chunk(void *context, size_t task, bcat__worker *worker)
 {
     const office *o = context;
     const bcat__inquiry *inquiry = o->inquiry;
     desk *d = &o->desks[worker->index];
     const bcat__cohort *cohort = &o->population.cohorts[o->first_cohort + task / CHUNKS];
-    size_t draws = o->posterior.draws, step = bcat__max(LANES_AT_ONCE / cohort->cases.count, 1);
+    bool selects = inquiry->waited > 0 && cohort->cases.count > 1;
+    const bcat__cohort asked = {cohort->label, cohort->cases,
+                                selects ? d->weights : cohort->weights};
+    size_t draws = o->posterior.draws;
+    size_t step = selects ? 1 : bcat__max(LANES_AT_ONCE / cohort->cases.count, 1);
     size_t start = draws * (task % CHUNKS) / CHUNKS, end = draws * (task % CHUNKS + 1) / CHUNKS;
     double *answers = o->answers + task / CHUNKS * inquiry->count * draws;
     for (size_t first = start; first < end; first += step) {
         bcat__draw_range range = {first, bcat__min(step, end - first)};
+        if (selects)
+            select_survivors(o, d, cohort, first);
         bcat__curves_set(&d->curves, &cohort->cases, range, inquiry->waited, o->horizon);
         for (size_t q = 0; q < inquiry->count; q++)
-            answer_question(o, d, cohort, &inquiry->questions[q], range.count,
+            answer_question(o, d, &asked, &inquiry->questions[q], range.count,
                             answers + q * draws + first);
         BCAT_TRY(bcat__poll(worker, (double)(first - start) / (double)(end - start)));
     }
@@ -154,6 +175,7 @@ static bcat_status furnish(office *o, size_t *batch, bcat_error *err)
         bcat__curves_init(&o->desks[i].curves, &o->posterior, lanes, &o->arena);
         o->desks[i].values = bcat__doubles(&o->arena, lanes);
         o->desks[i].present = bcat__doubles(&o->arena, lanes);
+        o->desks[i].weights = bcat__doubles(&o->arena, lanes);
         o->desks[i].draws = bcat__doubles(&o->arena, o->posterior.draws);
     }
     return o->arena.failed ? bcat__out_of_memory(err) : BCAT_OK;

@@ -2,7 +2,8 @@
 
 #define PLAIN "time t; event e; "
 
-static bcat_table *described(bcat_status (*describe)(const bcat_dataset *, bcat_table **, bcat_error *),
+static bcat_table *described(bcat_status (*describe)(const bcat_dataset *, bcat_table **,
+                                                     bcat_error *),
                              const char *csv, const char *recipe)
 {
     bcat_dataset *data = NULL;
@@ -31,11 +32,13 @@ static const struct {
     {"t,e,s\n2,1,0\n2,1,2\n", PLAIN "entry s", BCAT_ERR_DATA, "line 3, column \"s\""},
     {"t,e,n\n2,1,1.5\n", PLAIN "count n", BCAT_ERR_DATA, "1.5 is not a count"},
     {"t,e,x\n2,1,1\n3,1,Inf\n", PLAIN "x x", BCAT_ERR_DATA, "line 3, column \"x\""},
-    {"t,e,x\n2,1,1.5\n3,1,2.5\n3,1,3.5\n3,1,4.5\n3,1,5.5\n4,1,6.o\n", PLAIN "x x", BCAT_ERR_DATA, "line 7"},
+    {"t,e,x\n2,1,1.5\n3,1,2.5\n3,1,3.5\n3,1,4.5\n3,1,5.5\n4,1,6.o\n", PLAIN "x x", BCAT_ERR_DATA,
+     "line 7"},
     {"t,e,s,id\n5,0,0,1\n9,1,4,1\n", PLAIN "entry s; subject id", BCAT_ERR_DATA, "same subject"},
     {"t,e\n2020-01-05,1\n", PLAIN, BCAT_ERR_DATA, "name the origin"},
     {"t,e,o\n2020-01-05,1,2020-01-07\n", PLAIN "origin o", BCAT_ERR_DATA, "before it begins"},
-    {"t,e,o\n2020-01-05,1,2020-01-01\n,,2020-01-02\n", PLAIN "origin o", BCAT_ERR_DATA, "has not ended"},
+    {"t,e,o\n2020-01-05,1,2020-01-01\n,,2020-01-02\n", PLAIN "origin o", BCAT_ERR_DATA,
+     "has not ended"},
     {"t,e,x\n2,1,1\n", PLAIN "x x; pooled x", BCAT_ERR_ARGUMENT, "two ways"},
     {"t,e,x\n2,1,1\n", PLAIN "x x; interact x=t", BCAT_ERR_DATA, "neither a covariate"},
     {"t,e\n2,a\n3,b\n", "time t; event e=a; censored a", BCAT_ERR_ARGUMENT, "two roles"},
@@ -53,7 +56,7 @@ END_TEST
 static const char *const spellings[][2] = {
     {"t,e,g\n2,1,a\n3,0,a\n4,1,b\n", PLAIN "by g=a"},
     {"T,E,G\n2.0,TRUE,A\n3,no,a\n4,yes,B\n", PLAIN "by g=a"},
-    {"t,e,g\n2,yes,a\n3,no,a\n4,TRUE,b\n", "time t; event e=1; by g=a"},
+    {"t,e,g\n2,yes,a\n3,no,a\n4,TRUE,b\n", "time t; event e=yes; by g=a"},
     {"t,e,g,unused\n2,2,a,NA\n3,1,a,\n9,NA,a,1\n4,2,c,x\n", "time t; event e=2; by g=a"},
     {"t,e,g,n\n2,1,a,1\n3,0,a,1\n7,1,a,0\n4,1,b,1\n", PLAIN "by g=a; count n"},
     {"o,t,e,g\n2020-02-27 23:00,2020-02-29 01:00,1,a\n2020-03-01,,,a\n2019-12-30,2020-01-03,1,b\n",
@@ -74,8 +77,8 @@ END_TEST
 
 START_TEST(missing_cells_are_counted_by_column)
 {
-    bcat_table *omitted = described(bcat_dataset_omitted,
-                                    "t,e,x,y\n1,1,2e-320,\nNA,1,NA,1\n2,0,,1\n3,1,NA,1\n", PLAIN "x x");
+    bcat_table *omitted = described(
+        bcat_dataset_omitted, "t,e,x,y\n1,1,2e-320,\nNA,1,NA,1\n2,0,,1\n3,1,NA,1\n", PLAIN "x x");
     ck_assert_uint_eq(bcat_table_rows(omitted), 2);
     ASSERT_NEAR(value_for(omitted, "t", "rows"), 1, 0);
     ASSERT_NEAR(value_for(omitted, "x", "rows"), 2, 0);
@@ -105,7 +108,8 @@ START_TEST(a_subset_keeps_groups_and_outlives_its_parent)
     bcat_dataset *data = NULL, *subset = NULL;
     bcat_table *summary = NULL;
     ASSERT_OK(try_dataset(table_from("t,e,g\n2,1,a\n3,0,b\n4,1,b\n"), PLAIN "by g", &data));
-    ASSERT_REFUSED(bcat_dataset_subset(data, 1, (size_t[]){3}, &subset, &error), BCAT_ERR_ARGUMENT, "rows[0]");
+    ASSERT_REFUSED(bcat_dataset_subset(data, 1, (size_t[]){3}, &subset, &error), BCAT_ERR_ARGUMENT,
+                   "rows[0]");
     ASSERT_OK(bcat_dataset_subset(data, 2, (size_t[]){2, 1}, &subset, &error));
     bcat_dataset_free(data);
     ASSERT_OK(bcat_dataset_summary(subset, &summary, &error));
@@ -131,4 +135,5 @@ RUN_TESTS({bad_input_is_refused_by_cause_and_place, NULL, COUNT(refusals)},
           {every_spelling_gives_the_same_totals, NULL, COUNT(spellings)},
           {missing_cells_are_counted_by_column},
           {rare_outcomes_share_a_cause_unless_causes_are_named, NULL, 3},
-          {a_subset_keeps_groups_and_outlives_its_parent}, {the_horizon_leaves_out_the_last_twentieth})
+          {a_subset_keeps_groups_and_outlives_its_parent},
+          {the_horizon_leaves_out_the_last_twentieth})

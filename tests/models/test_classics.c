@@ -9,12 +9,15 @@ enum { MOST = 16, REGRESSIONS = 32 };
 static const struct classic {
     const char *name, *file, *event, *covariates, *breaks;
 } classics[] = {
-    {"austin", AUSTIN, AUSTIN_ADOPTIONS, "x color=Black; x intake_age; x in_event", "7,14,30,60,120"},
+    {"austin", AUSTIN, AUSTIN_ADOPTIONS, "x color=Black; x intake_age; x in_event",
+     "7,14,30,60,120"},
     {"veteran", "survival/veteran.csv", "time time; event status; ",
      "x trt=2; x karno; x age; category celltype=squamous", "30,90,180"},
-    {"lung", "survival/lung.csv", "time time; event status=2; ", "x age; x sex=2; x ph.ecog; x wt.loss", "180,365"},
+    {"lung", "survival/lung.csv", "time time; event status=2; ",
+     "x age; x sex=2; x ph.ecog; x wt.loss", "180,365"},
     {"mgus2", "survival/mgus2.csv", "time ptime; event pstat; ", "x age; x sex=M", "60,120"},
-    {"heart", "survival/heart.csv", "time stop; event event; ", "entry start; x age; x surgery; x transplant", "30,90,365"},
+    {"heart", "survival/heart.csv", "time stop; event event; ",
+     "entry start; x age; x surgery; x transplant", "30,90,365"},
 };
 
 typedef struct regression {
@@ -45,7 +48,8 @@ static bcat_model *model_for(const struct classic *classic, const char *analysis
     if (strstr(analysis, "_death")) {
         double died_first[1384];
         for (size_t row = 0; row < COUNT(died_first); row++)
-            died_first[row] = numbers_of(table, "death")[row] * (1 - numbers_of(table, "pstat")[row]);
+            died_first[row] =
+                numbers_of(table, "death")[row] * (1 - numbers_of(table, "pstat")[row]);
         ASSERT_OK(bcat_table_add_numbers(table, "died_first", died_first, &error));
         event = "time ptime; event died_first; ";
     }
@@ -56,7 +60,8 @@ static bcat_model *model_for(const struct classic *classic, const char *analysis
     char recipe[256];
     snprintf(recipe, sizeof recipe, "%s%s; breaks %s", event, covariates,
              strstr(analysis, "_pw") ? classic->breaks : "none");
-    return model_of(table, strstr(analysis, "geometric") ? BCAT_CODING_GEOMETRIC : BCAT_CODING_POISSON, recipe);
+    return model_of(
+        table, strstr(analysis, "geometric") ? BCAT_CODING_GEOMETRIC : BCAT_CODING_POISSON, recipe);
 }
 
 static size_t parameter_for(const bcat_model *model, const char *term)
@@ -87,16 +92,19 @@ static regression regression_number(size_t index)
         classic++;
     regression r = {.model = model_for(classic, analysis)};
     for (size_t row = 0; row < bcat_table_rows(expected); row++) {
-        if (text_at(expected, "dataset", row) != dataset || text_at(expected, "analysis", row) != analysis)
+        if (text_at(expected, "dataset", row) != dataset ||
+            text_at(expected, "analysis", row) != analysis)
             continue;
-        const char *statistic = text_at(expected, "statistic", row), *term = text_at(expected, "term", row);
+        const char *statistic = text_at(expected, "statistic", row),
+                   *term = text_at(expected, "term", row);
         double value = numbers_of(expected, "value")[row];
         if (strcmp(statistic, "loglik") == 0)
             r.log_likelihood = value;
         else if (strcmp(statistic, "events") == 0)
             r.events = value;
         else if (strcmp(term, "model") != 0)
-            (strcmp(statistic, "coef") == 0 ? r.estimates : r.errors)[parameter_for(r.model, term)] = value;
+            (strcmp(statistic, "coef") == 0 ? r.estimates
+                                            : r.errors)[parameter_for(r.model, term)] = value;
     }
     bcat_table_free(expected);
     return r;
@@ -118,14 +126,16 @@ START_TEST(the_likelihood_peaks_at_rs_estimate_and_the_posterior_agrees)
     ASSERT_NEAR(log_likelihood_with(&r, 0, 0), r.log_likelihood, 1e-8 * fabs(r.log_likelihood));
     for (size_t i = 0; i < count; i++) {
         double step = 1e-4 * r.errors[i];
-        double slope = (log_likelihood_with(&r, i, step) - log_likelihood_with(&r, i, -step)) / (2 * step);
+        double slope =
+            (log_likelihood_with(&r, i, step) - log_likelihood_with(&r, i, -step)) / (2 * step);
         ASSERT_NEAR(slope * r.errors[i], 0, 1e-4);
     }
     bcat_table *summary = summary_of(r.model);
     for (size_t i = 0; i < count; i++) {
-        /* A posterior mean is not a mode. With n events behind a log rate they differ by about
-         * 0.5 / sqrt(n) sds, and the weak priors move each by as much again. */
-        double few = r.errors[i] > 0.25 ? 0.5 : 0.1 + 2.5 / sqrt(r.events);
+        /* A posterior mean is not a mode. With n events behind a log rate, so a standard error of
+         * 1 / sqrt(n), they differ by half that many sds, and a prior with a slope of 2 adds four
+         * times as much. */
+        double few = fmin(0.5, 2.5 * fmax(r.errors[i], 1 / sqrt(r.events)));
         double allowed = few * r.errors[i] + 5 * numbers_of(summary, "mcse_mean")[i];
         ASSERT_NEAR(numbers_of(summary, "mean")[i], r.estimates[i], allowed);
         ASSERT_NEAR(numbers_of(summary, "sd")[i] / r.errors[i], 1,

@@ -21,7 +21,8 @@ static const struct {
     {"t,e\n2,1\n", BCAT_CODING_GEOMETRIC, {1}, -INFINITY, 0},
     {"t,e\n4,0\n", BCAT_CODING_POISSON, {0}, 0, 0},
     {"t,e\n1,1\n2.5,0\n3.5,1\n", BCAT_CODING_POISSON, {0.5}, -2 * M_LN2 - 3.5, 1e-14},
-    /* With uniform chances, an event on day d has mass 1 / d (d + 1), and 1 / (d + 1) outlast it. */
+    /* With uniform chances, an event on day d has mass 1 / d (d + 1), and 1 / (d + 1) outlast it.
+     */
     {"t,e\n1,1\n1023,0\n", BCAT_CODING_BETA_GEOMETRIC, {1, 1}, -11 * M_LN2, 1e-11},
     {"t,e\n3,1\n", BCAT_CODING_BETA_GEOMETRIC, {2e14, 8e14}, -2.055725015, 1e-9},
 };
@@ -30,7 +31,8 @@ START_TEST(log_likelihoods_match_hand_values)
 {
     bcat_model *model = model_of(table_from(values[_i].csv), values[_i].coding, PLAIN);
     double value;
-    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), values[_i].parameters, &value, NULL, &error));
+    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), values[_i].parameters, &value,
+                              NULL, &error));
     ASSERT_NEAR(value, values[_i].expected, values[_i].tolerance);
     bcat_model_free(model);
 }
@@ -43,7 +45,8 @@ START_TEST(the_chapters_priors_hold_at_the_boundary)
         double value;
         ASSERT_OK(bcat_model_eval(model, 1, (double[]){0}, NULL, &value, &error));
         ASSERT_NEAR(value, log(10), 1e-14);
-        ASSERT_REFUSED(bcat_model_eval(model, 1, (double[]){-1}, NULL, &value, &error), BCAT_ERR_DATA, "[all]");
+        ASSERT_REFUSED(bcat_model_eval(model, 1, (double[]){-1}, NULL, &value, &error),
+                       BCAT_ERR_DATA, "[all]");
         bcat_model_free(model);
     }
 }
@@ -68,8 +71,9 @@ static const struct {
 START_TEST(impossible_models_are_refused)
 {
     bcat_model *model = NULL;
-    ASSERT_REFUSED(try_model(table_from(refusals[_i].csv), refusals[_i].coding, refusals[_i].recipe, &model),
-                   refusals[_i].status, refusals[_i].message);
+    ASSERT_REFUSED(
+        try_model(table_from(refusals[_i].csv), refusals[_i].coding, refusals[_i].recipe, &model),
+        refusals[_i].status, refusals[_i].message);
 }
 END_TEST
 
@@ -91,7 +95,8 @@ static const struct {
     {BCAT_CODING_GEOMETRIC, 2000, SIMULATED EVERYTHING},
     {BCAT_CODING_POISSON, 2000, SIMULATED EVERYTHING},
     {BCAT_CODING_GEOMETRIC, 2000, SIMULATED EVERYTHING "; changing w; changing sex"},
-    {BCAT_CODING_POISSON, 2000, SIMULATED "x x; changing x; pooled breed; pooled sex; breaks 1.5,3,9"},
+    {BCAT_CODING_POISSON, 2000,
+     SIMULATED "x x; changing x; pooled breed; pooled sex; breaks 1.5,3,9"},
     {BCAT_CODING_GEOMETRIC, 500, SIMULATED "by coat; breaks auto; count twice"},
     {BCAT_CODING_POISSON, 500, SIMULATED "x x; breaks none; count twice"},
 };
@@ -114,7 +119,8 @@ static bcat_model *example_model(size_t index)
     return model_of(simulate(simulator, index), models[index].coding, models[index].recipe);
 }
 
-/* A model's density at a random point, near enough to the data to have both small and large odds. */
+/* A model's density at a random point, near enough to the data to have both small and large odds.
+ */
 typedef struct probe {
     bcat_model *model;
     bcat_density *density;
@@ -147,7 +153,8 @@ START_TEST(gradients_match_finite_differences)
 {
     probe p = probe_of(_i);
     bool agrees = false;
-    ASSERT_OK(bcat_density_check_gradient(p.density, p.dimension, p.x, 0, NULL, &agrees, NULL, &error));
+    ASSERT_OK(
+        bcat_density_check_gradient(p.density, p.dimension, p.x, 0, NULL, &agrees, NULL, &error));
     ck_assert(agrees);
     release(&p);
 }
@@ -157,7 +164,8 @@ START_TEST(the_maps_invert_each_other)
 {
     probe p = probe_of(_i);
     double back[MOST];
-    ASSERT_OK(bcat_density_unconstrain(p.density, p.variables, p.values, p.dimension, back, &error));
+    ASSERT_OK(
+        bcat_density_unconstrain(p.density, p.variables, p.values, p.dimension, back, &error));
     for (size_t i = 0; i < p.dimension; i++)
         ASSERT_NEAR(back[i], p.x[i], 1e-10);
     release(&p);
@@ -211,7 +219,8 @@ static double latent_log_density(const probe *p)
     double sum = 0;
     for (size_t i = p->model->parameters; i < p->variables; i++) {
         size_t row = strtoul(bcat_density_name(p->density, i) + strlen("wait["), NULL, 10) - 1;
-        double rate = -log(1 - p->values[data->group[row]]), beyond = p->values[i] - data->time[row];
+        double rate = -log(1 - p->values[data->group[row]]),
+               beyond = p->values[i] - data->time[row];
         sum += data->outcome[row] ? -0.5 * pow(beyond / 0.01, 2) - log(0.01 * sqrt(2 * M_PI))
                                   : log(rate) - rate * beyond;
     }

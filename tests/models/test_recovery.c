@@ -13,12 +13,15 @@ static double baseline(int coding)
 
 static bcat_simulator *shelter(bcat_table *cats, int coding, size_t count, const double *breaks)
 {
-    bcat_simulator *simulator = simulator_of(cats, coding == BCAT_CODING_POISSON ? BCAT_CLOCK_CONTINUOUS : BCAT_CLOCK_DAYS, count, breaks);
+    bcat_simulator *simulator =
+        simulator_of(cats, coding == BCAT_CODING_POISSON ? BCAT_CLOCK_CONTINUOUS : BCAT_CLOCK_DAYS,
+                     count, breaks);
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 60, 0.01, &error));
     return simulator;
 }
 
-static void add_effect(bcat_simulator *simulator, const char *outcome, const char *column, const char *level, double effect)
+static void add_effect(bcat_simulator *simulator, const char *outcome, const char *column,
+                       const char *level, double effect)
 {
     ASSERT_OK(bcat_simulator_add_effect(simulator, outcome, column, level, 1, &effect, &error));
 }
@@ -42,7 +45,8 @@ START_TEST(numbers_categories_and_interactions)
     add_effect(simulator, "Adoption", NULL, NULL, 10.5);
     add_effect(simulator, "Adoption", "sex", "F", 0.6);
     add_effect(simulator, "Adoption", "product", NULL, -0.8);
-    bcat_table *summary = fitted(simulator, _i, SIMULATED "x x; x w; x sex; interact x=sex; breaks none");
+    bcat_table *summary =
+        fitted(simulator, _i, SIMULATED "x x; x w; x sex; interact x=sex; breaks none");
     assert_recovered(summary, "alpha", baseline(_i) + 10.5);
     assert_recovered(summary, "beta[x]", 0.5);
     assert_recovered(summary, "beta[w]", -0.1);
@@ -55,8 +59,10 @@ END_TEST
 START_TEST(a_baseline_and_an_effect_that_change)
 {
     bcat_simulator *simulator = shelter(random_cats(CATS, 1, CHANCE, 2), _i, 2, (double[]){3, 10});
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3, (double[]){0, 1, -0.5}, &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "coat", "Black", 3, (double[]){-0.7, 0, 0.5}, &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3,
+                                        (double[]){0, 1, -0.5}, &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "coat", "Black", 3,
+                                        (double[]){-0.7, 0, 0.5}, &error));
     bcat_table *summary = fitted(simulator, _i, SIMULATED "by coat; breaks 3,10");
     assert_recovered(summary, "alpha[0..3]", baseline(_i));
     assert_recovered(summary, "alpha[3..10]", baseline(_i) + 1);
@@ -89,9 +95,11 @@ START_TEST(delayed_entry_and_a_covariate_that_changes)
 {
     bcat_simulator *simulator = shelter(cats_in_two_rows(), _i, 1, (double[]){8});
     ASSERT_OK(bcat_simulator_set_window(simulator, "start", "stop", "id", &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 2, (double[]){0, -1}, &error));
+    ASSERT_OK(
+        bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 2, (double[]){0, -1}, &error));
     add_effect(simulator, "Adoption", "treated", NULL, 0.7);
-    bcat_table *summary = fitted(simulator, _i, SIMULATED "entry start; subject id; x treated; breaks 8");
+    bcat_table *summary =
+        fitted(simulator, _i, SIMULATED "entry start; subject id; x treated; breaks 8");
     assert_recovered(summary, "alpha[0..8]", baseline(_i));
     assert_recovered(summary, "alpha[8..]", baseline(_i) - 1);
     assert_recovered(summary, "beta[treated]", 0.7);
@@ -148,6 +156,8 @@ START_TEST(cats_that_differ_and_enter_late)
 }
 END_TEST
 
-RUN_TESTS({numbers_categories_and_interactions, NULL, 2}, {a_baseline_and_an_effect_that_change, NULL, 2},
-          {delayed_entry_and_a_covariate_that_changes, NULL, 2}, {pooled_levels_at_any_spread, NULL, 2},
-          {competing_outcomes, NULL, 2}, {cats_that_differ_and_enter_late})
+RUN_TESTS({numbers_categories_and_interactions, NULL, 2},
+          {a_baseline_and_an_effect_that_change, NULL, 2},
+          {delayed_entry_and_a_covariate_that_changes, NULL, 2},
+          {pooled_levels_at_any_spread, NULL, 2}, {competing_outcomes, NULL, 2},
+          {cats_that_differ_and_enter_late})

@@ -5,12 +5,14 @@
 static bcat_table *simple_cats(size_t rows, bcat_clock clock)
 {
     bcat_simulator *simulator = simulator_of(random_cats(rows, 4, 0.1, 1), clock, 0, NULL);
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "x", NULL, 1, (double[]){0.5}, &error));
+    ASSERT_OK(
+        bcat_simulator_add_effect(simulator, "Adoption", "x", NULL, 1, (double[]){0.5}, &error));
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 20, 0, &error));
     return simulate(simulator, 1);
 }
 
-static void add_scaled_column(bcat_table *table, const char *name, const char *from, double factor, double shift)
+static void add_scaled_column(bcat_table *table, const char *name, const char *from, double factor,
+                              double shift)
 {
     size_t rows = bcat_table_rows(table);
     double values[rows];
@@ -31,9 +33,10 @@ static double density_at(const bcat_model *model, const double *x)
 
 START_TEST(parameters_are_named_in_the_users_terms)
 {
-    static const char *const names[] = {"alpha[0..7]", "alpha[7..]", "beta[coat=Black]", "beta[coat=Black@0..7]",
-        "beta[coat=Black@7..]", "beta[x]", "beta[breed=1]", "beta[breed=3]", "beta[x:coat=Black]",
-        "tau[sex]", "u[sex=F]", "u[sex=M]"};
+    static const char *const names[] = {
+        "alpha[0..7]",          "alpha[7..]", "beta[coat=Black]", "beta[coat=Black@0..7]",
+        "beta[coat=Black@7..]", "beta[x]",    "beta[breed=1]",    "beta[breed=3]",
+        "beta[x:coat=Black]",   "tau[sex]",   "u[sex=F]",         "u[sex=M]"};
     bcat_model *model = model_of(simple_cats(200, BCAT_CLOCK_DAYS), BCAT_CODING_GEOMETRIC,
                                  SIMULATED "by coat; x x; x breed=1; x breed=3; pooled sex; "
                                            "interact x=coat; breaks 7; changing coat");
@@ -51,8 +54,10 @@ START_TEST(units_of_time_and_covariates_change_nothing)
     add_scaled_column(other, "seconds", "time", 86400, 0);
     add_scaled_column(other, "year", "x", 1e-3, 2015);
     bcat_model *models[] = {
-        model_of(simple_cats(400, BCAT_CLOCK_CONTINUOUS), BCAT_CODING_POISSON, SIMULATED "x x; x sex; interact x=sex"),
-        model_of(other, BCAT_CODING_POISSON, "time seconds; event outcome=Adoption; x year; x sex; interact year=sex")};
+        model_of(simple_cats(400, BCAT_CLOCK_CONTINUOUS), BCAT_CODING_POISSON,
+                 SIMULATED "x x; x sex; interact x=sex"),
+        model_of(other, BCAT_CODING_POISSON,
+                 "time seconds; event outcome=Adoption; x year; x sex; interact year=sex")};
     size_t pieces = models[0]->pieces.count;
     ck_assert_uint_gt(pieces, 1);
     ck_assert_uint_eq(models[1]->pieces.count, pieces);
@@ -77,15 +82,18 @@ START_TEST(a_named_prior_is_in_the_users_units)
     bcat_model *model = NULL, *other = NULL;
     ASSERT_OK(try_dataset(simple_cats(50, BCAT_CLOCK_DAYS), SIMULATED "x w", &data));
     ASSERT_OK(bcat_model_options_new(&options, &error));
-    ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, "beta[w]", 0.02, 1e-5, &error));
+    ASSERT_OK(
+        bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, "beta[w]", 0.02, 1e-5, &error));
     ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, NULL, 0, 1, &error));
     ASSERT_OK(bcat_model_new(data, BCAT_CODING_GEOMETRIC, options, &model, &error));
     bcat_table *summary = summary_of(model);
     assert_moments(summary, "beta[w]", 0.02, 1e-5);
 
-    ASSERT_REFUSED(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, 0, 1, &error), BCAT_ERR_ARGUMENT, "first");
+    ASSERT_REFUSED(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, 0, 1, &error),
+                   BCAT_ERR_ARGUMENT, "first");
     ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, "beta[age]", 0, 1, &error));
-    ASSERT_REFUSED(bcat_model_new(data, BCAT_CODING_GEOMETRIC, options, &other, &error), BCAT_ERR_ARGUMENT, "beta[age]");
+    ASSERT_REFUSED(bcat_model_new(data, BCAT_CODING_GEOMETRIC, options, &other, &error),
+                   BCAT_ERR_ARGUMENT, "beta[age]");
     bcat_table_free(summary);
     bcat_model_options_free(options);
     bcat_dataset_free(data);
@@ -109,7 +117,8 @@ START_TEST(collinear_columns_give_a_proper_posterior_and_a_diagnosis)
 {
     bcat_table *table = simple_cats(300, BCAT_CLOCK_DAYS);
     add_scaled_column(table, "double", "x", 2, 7);
-    bcat_model *model = model_of(table, BCAT_CODING_GEOMETRIC, SIMULATED "x w; x x; x sex; x double; x chance; breaks none");
+    bcat_model *model = model_of(table, BCAT_CODING_GEOMETRIC,
+                                 SIMULATED "x w; x x; x sex; x double; x chance; breaks none");
     bcat_table *findings = diagnosis_of(model), *summary = summary_of(model);
     ck_assert_uint_eq(bcat_table_rows(findings), 2);
     assert_finding(findings, "beta[double]", "chiefly x:");
@@ -123,7 +132,8 @@ END_TEST
 START_TEST(a_level_without_events_gives_a_proper_posterior_and_a_diagnosis)
 {
     bcat_table *table = table_from("t,e,g,z,n\n3,1,a,0,30\n9,0,a,0,20\n9,0,b,0,4\n9,0,a,1,4\n");
-    bcat_model *model = model_of(table, BCAT_CODING_POISSON, "time t; event e; count n; x g; x z; breaks none");
+    bcat_model *model =
+        model_of(table, BCAT_CODING_POISSON, "time t; event e; count n; x g; x z; breaks none");
     bcat_table *findings = diagnosis_of(model), *summary = summary_of(model);
     ck_assert_uint_eq(bcat_table_rows(findings), 2);
     assert_finding(findings, "beta[g=b]", "no event");
@@ -142,9 +152,12 @@ static bool breaks_at(const bcat_model *model, double time)
 
 START_TEST(default_breaks_find_a_one_day_spike_and_a_minimum_stay)
 {
-    bcat_simulator *simulator = simulator_of(random_cats(5000, 1, 0.02, 1), BCAT_CLOCK_DAYS, 3, (double[]){5, 40, 41});
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 4, (double[]){-50, 0, 1.5, 0}, &error));
-    bcat_model *model = model_of(simulate(simulator, 1), BCAT_CODING_GEOMETRIC, SIMULATED "breaks auto");
+    bcat_simulator *simulator =
+        simulator_of(random_cats(5000, 1, 0.02, 1), BCAT_CLOCK_DAYS, 3, (double[]){5, 40, 41});
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 4,
+                                        (double[]){-50, 0, 1.5, 0}, &error));
+    bcat_model *model =
+        model_of(simulate(simulator, 1), BCAT_CODING_GEOMETRIC, SIMULATED "breaks auto");
     ck_assert(breaks_at(model, 5) && breaks_at(model, 40) && breaks_at(model, 41));
     ck_assert_uint_le(model->pieces.count, 8 + 4);
     bcat_model_free(model);
@@ -153,7 +166,8 @@ END_TEST
 
 START_TEST(the_default_baseline_shows_austins_jump_on_day_4)
 {
-    bcat_table *summary = summary_of(model_of(read_reference(AUSTIN), BCAT_CODING_GEOMETRIC, AUSTIN_ADOPTIONS "breaks auto"));
+    bcat_table *summary = summary_of(
+        model_of(read_reference(AUSTIN), BCAT_CODING_GEOMETRIC, AUSTIN_ADOPTIONS "breaks auto"));
     ASSERT_NEAR(1 / (1 + exp(-value_for(summary, "alpha[0..1]", "mean"))), 0.004, 0.0005);
     ASSERT_NEAR(1 / (1 + exp(-value_for(summary, "alpha[3..4]", "mean"))), 0.059, 0.001);
     bcat_table_free(summary);
@@ -162,8 +176,9 @@ END_TEST
 
 START_TEST(austins_breeds_pool_without_divergences)
 {
-    bcat_fit *fit = fit_of(model_of(read_reference(AUSTIN), BCAT_CODING_POISSON,
-                                    AUSTIN_ADOPTIONS "x color=Black; x intake_age; x in_event; pooled breed"));
+    bcat_fit *fit =
+        fit_of(model_of(read_reference(AUSTIN), BCAT_CODING_POISSON,
+                        AUSTIN_ADOPTIONS "x color=Black; x intake_age; x in_event; pooled breed"));
     const double *divergent = bcat_draws_statistic(bcat_fit_draws(fit), BCAT_STAT_DIVERGENT);
     for (size_t draw = 0; draw < 4000; draw++)
         ASSERT_NEAR(divergent[draw], 0, 0);
@@ -172,7 +187,8 @@ START_TEST(austins_breeds_pool_without_divergences)
 END_TEST
 
 RUN_TESTS({parameters_are_named_in_the_users_terms}, {units_of_time_and_covariates_change_nothing},
-          {a_named_prior_is_in_the_users_units}, {collinear_columns_give_a_proper_posterior_and_a_diagnosis},
+          {a_named_prior_is_in_the_users_units},
+          {collinear_columns_give_a_proper_posterior_and_a_diagnosis},
           {a_level_without_events_gives_a_proper_posterior_and_a_diagnosis},
           {default_breaks_find_a_one_day_spike_and_a_minimum_stay},
           {the_default_baseline_shows_austins_jump_on_day_4, AUSTIN},

@@ -9,7 +9,8 @@ static void assert_share(const bcat_table *table, const char *outcome, double fr
     const double *times = numbers_of(table, "time");
     double count = 0;
     for (size_t row = 0; row < bcat_table_rows(table); row++)
-        count += times[row] > from && times[row] <= to && strcmp(text_at(table, "outcome", row), outcome) == 0;
+        count += times[row] > from && times[row] <= to &&
+                 strcmp(text_at(table, "outcome", row), outcome) == 0;
     ASSERT_NEAR(count / CATS, expected, 5 * sqrt(expected * (1 - expected) / CATS));
 }
 
@@ -33,7 +34,8 @@ END_TEST
 
 START_TEST(no_cap_hides_the_tail)
 {
-    bcat_table *table = simulate(simulator_of(random_cats(2, 1, 1e-6, 1), BCAT_CLOCK_DAYS, 0, NULL), 2);
+    bcat_table *table =
+        simulate(simulator_of(random_cats(2, 1, 1e-6, 1), BCAT_CLOCK_DAYS, 0, NULL), 2);
     /* Both are this short with a chance of 1e-4. */
     ck_assert_double_gt(fmax(numbers_of(table, "time")[0], numbers_of(table, "time")[1]), 1e4);
     ck_assert_str_eq(text_at(table, "outcome", 0), "Adoption");
@@ -45,7 +47,8 @@ START_TEST(outcomes_compete_and_change_at_the_breaks)
 {
     bcat_simulator *simulator = shelter(BCAT_CLOCK_CONTINUOUS, 0.5, 1, (double[]){1});
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Transfer", NULL, NULL, 2, (double[]){0, log(3)}, &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Transfer", NULL, NULL, 2, (double[]){0, log(3)},
+                                        &error));
     bcat_table *table = simulate(simulator, 3);
     assert_share(table, "Transfer", 0, 1, 0.5 * (1 - exp(-1)));
     assert_share(table, "Transfer", 1, INFINITY, 0.75 * exp(-1));
@@ -88,13 +91,18 @@ END_TEST
 
 START_TEST(impossible_settings_are_refused)
 {
-    bcat_simulator *simulator = simulator_of(table_from("chance,big\n0.5,1\n0,2\n"), BCAT_CLOCK_DAYS, 0, NULL);
+    bcat_simulator *simulator =
+        simulator_of(table_from("chance,big\n0.5,1\n0,2\n"), BCAT_CLOCK_DAYS, 0, NULL);
     bcat_table *table = NULL;
-    ASSERT_REFUSED(bcat_simulator_add_outcome(simulator, "Other", "big", &error), BCAT_ERR_DATA, "line 3");
-    ASSERT_REFUSED(bcat_simulator_set_censoring(simulator, 2.5, 0, &error), BCAT_ERR_ARGUMENT, "whole");
-    ASSERT_REFUSED(bcat_simulator_add_effect(simulator, "Other", NULL, NULL, 1, (double[]){1}, &error),
-                   BCAT_ERR_ARGUMENT, "Other");
-    ASSERT_REFUSED(bcat_simulator_run(simulator, 1, NULL, &table, &error), BCAT_ERR_DATA, "line 3 never leaves");
+    ASSERT_REFUSED(bcat_simulator_add_outcome(simulator, "Other", "big", &error), BCAT_ERR_DATA,
+                   "line 3");
+    ASSERT_REFUSED(bcat_simulator_set_censoring(simulator, 2.5, 0, &error), BCAT_ERR_ARGUMENT,
+                   "whole");
+    ASSERT_REFUSED(
+        bcat_simulator_add_effect(simulator, "Other", NULL, NULL, 1, (double[]){1}, &error),
+        BCAT_ERR_ARGUMENT, "Other");
+    ASSERT_REFUSED(bcat_simulator_run(simulator, 1, NULL, &table, &error), BCAT_ERR_DATA,
+                   "line 3 never leaves");
     bcat_simulator_free(simulator);
 }
 END_TEST

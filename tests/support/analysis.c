@@ -157,9 +157,11 @@ size_t parameter_named(const bcat_model *model, const char *name)
 
 void assert_moments(const bcat_table *summary, const char *variable, double mean, double sd)
 {
-    ASSERT_NEAR(value_for(summary, variable, "mean"), mean, 5 * value_for(summary, variable, "mcse_mean"));
+    ASSERT_NEAR(value_for(summary, variable, "mean"), mean,
+                5 * value_for(summary, variable, "mcse_mean"));
     /* An sd's relative error is sqrt((kurtosis - 1) / 4 n); an exponential has a kurtosis of 9. */
-    double effective = fmin(value_for(summary, variable, "ess_tail"), value_for(summary, variable, "ess_bulk"));
+    double effective =
+        fmin(value_for(summary, variable, "ess_tail"), value_for(summary, variable, "ess_bulk"));
     ASSERT_NEAR(value_for(summary, variable, "sd"), sd, 5 * sd * sqrt(2 / effective));
 }
 

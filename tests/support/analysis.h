@@ -38,7 +38,8 @@ void assert_recovered(const bcat_table *summary, const char *variable, double tr
  * `breed` from 0 to `breeds` - 1, and `chance` in every row. */
 bcat_table *random_cats(size_t rows, size_t breeds, double chance, uint64_t seed);
 /* A simulator with the outcome Adoption. Takes over the table. */
-bcat_simulator *simulator_of(bcat_table *cats, bcat_clock clock, size_t count, const double *breaks);
+bcat_simulator *simulator_of(bcat_table *cats, bcat_clock clock, size_t count,
+                             const double *breaks);
 /* Takes over the simulator. */
 bcat_table *simulate(bcat_simulator *simulator, uint64_t seed);
 

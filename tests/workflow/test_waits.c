@@ -12,7 +12,8 @@ static bcat_waits *waits_of(bcat_fit *fit)
     return waits;
 }
 
-static double answer(const bcat_waits *waits, bcat_quantity quantity, double at, size_t row, const char *column)
+static double answer(const bcat_waits *waits, bcat_quantity quantity, double at, size_t row,
+                     const char *column)
 {
     bcat_table *table = NULL;
     ASSERT_OK(bcat_waits_run(waits, quantity, 1, &at, &table, &error));
@@ -27,7 +28,8 @@ static double answer(const bcat_waits *waits, bcat_quantity quantity, double at,
 
 START_TEST(constant_chances_have_their_textbook_answers)
 {
-    bcat_waits *waits = waits_of(fit_at(model_of(table_from(TWO_GROUPS), BCAT_CODING_GEOMETRIC, BY_GROUP), (double[]){0.2, 0.1}));
+    bcat_waits *waits = waits_of(fit_at(
+        model_of(table_from(TWO_GROUPS), BCAT_CODING_GEOMETRIC, BY_GROUP), (double[]){0.2, 0.1}));
     ASSERT_ANSWER(SURVIVAL, 3.9, 0, 0.512);
     ASSERT_ANSWER(INCIDENCE, 2, 1, 0.19);
     ASSERT_ANSWER(HAZARD, 1e6, 0, 0.2);
@@ -37,7 +39,8 @@ START_TEST(constant_chances_have_their_textbook_answers)
     ASSERT_ANSWER(QUANTILE, 0.36, 0, 2);
     bcat_waits_free(waits);
 
-    waits = waits_of(fit_at(model_of(table_from(TWO_GROUPS), BCAT_CODING_POISSON, BY_GROUP), (double[]){0.2, 0.1}));
+    waits = waits_of(fit_at(model_of(table_from(TWO_GROUPS), BCAT_CODING_POISSON, BY_GROUP),
+                            (double[]){0.2, 0.1}));
     ASSERT_OK(bcat_waits_set_waited(waits, 33, &error));
     ASSERT_ANSWER(SURVIVAL, 3.5, 0, exp(-0.7));
     ASSERT_ANSWER(MEAN, INFINITY, 1, 10);
@@ -65,9 +68,11 @@ END_TEST
 START_TEST(intervals_are_those_of_the_exact_posterior)
 {
     /* Only censored rows: p is Beta(1, 22), so its quantiles are 1 - (1 - q)^(1/22). */
-    bcat_fit *fit = fit_of(model_of(table_from("t,e\n5,0\n7,0\n"), BCAT_CODING_GEOMETRIC, "time t; event e; chapter"));
+    bcat_fit *fit = fit_of(
+        model_of(table_from("t,e\n5,0\n7,0\n"), BCAT_CODING_GEOMETRIC, "time t; event e; chapter"));
     bcat_waits *waits = waits_of(fit);
-    double tail_error = sqrt(0.05 * 0.95 / 400); /* A trusted fit has at least 400 effective draws. */
+    double tail_error =
+        sqrt(0.05 * 0.95 / 400); /* A trusted fit has at least 400 effective draws. */
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, 22, 0, "q5"), 0.05, 4 * tail_error);
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, 22, 0, "q95"), 0.95, 4 * tail_error);
     bcat_table *summary = NULL;
@@ -75,7 +80,8 @@ START_TEST(intervals_are_those_of_the_exact_posterior)
     size_t mean = row_where(summary, "quantity", "mean");
     ASSERT_NEAR(numbers_of(summary, "mean")[mean], INFINITY, 0);
     ck_assert_ptr_nonnull(strstr(text_at(summary, "note", mean), "infinite"));
-    ck_assert(isfinite(numbers_of(summary, "q50")[mean]) && isfinite(numbers_of(summary, "mean")[mean + 1]));
+    ck_assert(isfinite(numbers_of(summary, "q50")[mean]) &&
+              isfinite(numbers_of(summary, "mean")[mean + 1]));
     bcat_table_free(summary);
     bcat_waits_free(waits);
 }
@@ -87,13 +93,19 @@ enum { CATS = 30000 };
  * without sampling them. */
 static bcat_table *busy_shelter(int coding, bool all_black)
 {
-    bcat_simulator *simulator = simulator_of(random_cats(CATS, 1, 0.1, 1), coding ? BCAT_CLOCK_CONTINUOUS : BCAT_CLOCK_DAYS, 2, (double[]){2, 6});
+    bcat_simulator *simulator =
+        simulator_of(random_cats(CATS, 1, 0.1, 1), coding ? BCAT_CLOCK_CONTINUOUS : BCAT_CLOCK_DAYS,
+                     2, (double[]){2, 6});
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3, (double[]){0, 1, -1}, &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "x", NULL, 1, (double[]){0.8}, &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Transfer", "x", NULL, 1, (double[]){-0.4}, &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", all_black ? NULL : "coat", all_black ? NULL : "Black", 3,
-                                        (double[]){-1, -0.5, 0}, &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3, (double[]){0, 1, -1},
+                                        &error));
+    ASSERT_OK(
+        bcat_simulator_add_effect(simulator, "Adoption", "x", NULL, 1, (double[]){0.8}, &error));
+    ASSERT_OK(
+        bcat_simulator_add_effect(simulator, "Transfer", "x", NULL, 1, (double[]){-0.4}, &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", all_black ? NULL : "coat",
+                                        all_black ? NULL : "Black", 3, (double[]){-1, -0.5, 0},
+                                        &error));
     return simulate(simulator, 2);
 }
 
@@ -103,7 +115,8 @@ static bcat_fit *busy_truth(int coding)
     const double truth[] = {base, base + 1, base - 1, 0, -1, -0.5, 0, 0.8,
                             base, base,     base,     0, 0,  0,    0, -0.4};
     return fit_at(model_of(busy_shelter(coding, false), coding,
-                           SIMULATED "by coat; x x; cause Transfer; breaks 2,6; changing coat"), truth);
+                           SIMULATED "by coat; x x; cause Transfer; breaks 2,6; changing coat"),
+                  truth);
 }
 
 START_TEST(standardised_answers_match_a_simulated_shelter_of_black_cats)
@@ -125,11 +138,16 @@ START_TEST(standardised_answers_match_a_simulated_shelter_of_black_cats)
         before_quartile += times[row] < third_quartile;
     }
     double share_error = 5 * 0.5 / sqrt(CATS);
-    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, horizon, 0, "mean"), left / CATS, share_error);
-    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_INCIDENCE, horizon, 1, "mean"), transferred / CATS, share_error);
-    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_MEAN, horizon, 0, "mean"), area / CATS, horizon * share_error);
-    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_MEAN, INFINITY, 0, "mean"), mean / CATS, 5 * 7 / sqrt(CATS));
-    ck_assert(before_quartile / CATS < 0.75 + share_error && by_quartile / CATS > 0.75 - share_error);
+    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, horizon, 0, "mean"), left / CATS,
+                share_error);
+    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_INCIDENCE, horizon, 1, "mean"), transferred / CATS,
+                share_error);
+    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_MEAN, horizon, 0, "mean"), area / CATS,
+                horizon * share_error);
+    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_MEAN, INFINITY, 0, "mean"), mean / CATS,
+                5 * 7 / sqrt(CATS));
+    ck_assert(before_quartile / CATS < 0.75 + share_error &&
+              by_quartile / CATS > 0.75 - share_error);
 
     double later = 0, stayed = 0;
     for (size_t row = 0; row < CATS; row++) {
@@ -137,7 +155,8 @@ START_TEST(standardised_answers_match_a_simulated_shelter_of_black_cats)
         later += times[row] > waited + horizon;
     }
     ASSERT_OK(bcat_waits_set_waited(waits, waited, &error));
-    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, horizon, 0, "mean"), later / stayed, 5 * 0.5 / sqrt(stayed));
+    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, horizon, 0, "mean"), later / stayed,
+                5 * 0.5 / sqrt(stayed));
     bcat_table_free(cats);
     bcat_waits_free(waits);
 }
@@ -148,7 +167,8 @@ END_TEST
 START_TEST(those_who_have_waited_are_the_slow_ones)
 {
     /* One cat has rate 1 and two have rate 1/4. */
-    bcat_model *model = model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; x x; breaks none");
+    bcat_model *model =
+        model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; x x; breaks none");
     bcat_waits *waits = waits_of(fit_at(model, (double[]){0, -log(4)}));
     double fast = exp(-2), slow = 2 * exp(-0.5);
     ASSERT_ANSWER(HAZARD, 2, 0, (fast + slow / 4) / (fast + slow));
@@ -162,19 +182,25 @@ END_TEST
 START_TEST(a_new_level_is_pooled_or_named)
 {
     bcat_table *rows = table_from("name,g\nold,B\nnew,zebra\n");
-    bcat_model *model = model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; x g; breaks none");
+    bcat_model *model =
+        model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; x g; breaks none");
     bcat_waits *waits = waits_of(fit_at(model, (double[]){0, 1}));
-    ASSERT_REFUSED(bcat_waits_set_rows(waits, rows, NULL, &error), BCAT_ERR_DATA, "line 3, column \"g\": the model has never seen the level \"zebra\"");
+    ASSERT_REFUSED(bcat_waits_set_rows(waits, rows, NULL, &error), BCAT_ERR_DATA,
+                   "line 3, column \"g\": the model has never seen the level \"zebra\"");
     bcat_waits_free(waits);
 
-    model = model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; pooled g; breaks none");
+    model = model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON,
+                     "time t; event e; pooled g; breaks none");
     waits = waits_of(fit_at(model, (double[]){-1, 0.01, 0, 1}));
     ASSERT_OK(bcat_waits_set_rows(waits, rows, "name", &error));
     ASSERT_ANSWER(HAZARD, 1, 0, 1);
     /* Twenty draws of a normal with sd 0.01, on the log scale. */
     ASSERT_NEAR(log(answer(waits, BCAT_QUANTITY_HAZARD, 1, 1, "mean")), -1, 5 * 0.01 / sqrt(20));
-    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_HAZARD, 1, 1, "sd") / exp(-1), 0.01, 5 * 0.01 / sqrt(40));
-    ASSERT_REFUSED(bcat_waits_run(waits, BCAT_QUANTITY_QUANTILE, 1, (double[]){1}, &(bcat_table *){0}, &error), BCAT_ERR_ARGUMENT, "share");
+    ASSERT_NEAR(answer(waits, BCAT_QUANTITY_HAZARD, 1, 1, "sd") / exp(-1), 0.01,
+                5 * 0.01 / sqrt(40));
+    ASSERT_REFUSED(
+        bcat_waits_run(waits, BCAT_QUANTITY_QUANTILE, 1, (double[]){1}, &(bcat_table *){0}, &error),
+        BCAT_ERR_ARGUMENT, "share");
     bcat_waits_free(waits);
     bcat_table_free(rows);
 }
@@ -183,7 +209,8 @@ END_TEST
 START_TEST(only_the_unfinished_are_imputed)
 {
     bcat_table *table = table_from("id,s,t,e\n1,0,2,0\n1,2,3,1\n2,0,1,0\n2,1,4,0\n");
-    bcat_model *model = model_of(table, BCAT_CODING_POISSON, "time t; event e; entry s; subject id; breaks 5");
+    bcat_model *model =
+        model_of(table, BCAT_CODING_POISSON, "time t; event e; entry s; subject id; breaks 5");
     bcat_fit *fit = fit_at(model, (double[]){log(0.1), log(2)});
     bcat_table *imputed = NULL;
     ASSERT_OK(bcat_fit_impute(fit, NULL, &imputed, &error));
@@ -211,7 +238,8 @@ START_TEST(a_fit_explains_itself_by_predictive_comparisons)
     ASSERT_OK(bcat_apc_run(apc, &table, &error));
     ASSERT_OK(bcat_waits_set_contrast(waits, "coat", &error));
     ck_assert_str_eq(text_at(table, "to", 0), "Black");
-    ASSERT_NEAR(numbers_of(table, "per_unit_signed")[0], answer(waits, quantity, 7, _i ? 2 : 4, "mean"),
+    ASSERT_NEAR(numbers_of(table, "per_unit_signed")[0],
+                answer(waits, quantity, 7, _i ? 2 : 4, "mean"),
                 5 * numbers_of(table, "per_unit_signed_mcse")[0]);
     bcat_table_free(table);
     bcat_apc_free(apc);
@@ -221,14 +249,16 @@ END_TEST
 
 START_TEST(austin_has_its_known_waits)
 {
-    bcat_waits *waits = waits_of(fit_of(model_of(read_reference(AUSTIN), BCAT_CODING_GEOMETRIC, AUSTIN_ADOPTIONS "by color=Black")));
+    bcat_waits *waits = waits_of(fit_of(model_of(read_reference(AUSTIN), BCAT_CODING_GEOMETRIC,
+                                                 AUSTIN_ADOPTIONS "by color=Black")));
     ASSERT_ANSWER(QUANTILE, 0.5, 0, 40);
     ASSERT_ANSWER(QUANTILE, 0.5, 1, 34);
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_INCIDENCE, 90, 0, "mean"), 0.79, 0.005);
     bcat_waits_free(waits);
 
     waits = waits_of(fit_of(model_of(read_reference(AUSTIN), BCAT_CODING_GEOMETRIC,
-                                     AUSTIN_ADOPTIONS "by color=Black; censored Censored; breaks 3,7,14,30,60,90")));
+                                     AUSTIN_ADOPTIONS
+                                     "by color=Black; censored Censored; breaks 3,7,14,30,60,90")));
     /* Aalen-Johansen gives 45% and 49%. */
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_INCIDENCE, 90, 0, "mean"), 0.45, 0.01);
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_INCIDENCE, 90, 3, "mean"), 0.49, 0.01);
@@ -236,9 +266,11 @@ START_TEST(austin_has_its_known_waits)
 }
 END_TEST
 
-RUN_TESTS({constant_chances_have_their_textbook_answers}, {cats_that_differ_wait_longer_the_longer_they_have_waited},
+RUN_TESTS({constant_chances_have_their_textbook_answers},
+          {cats_that_differ_wait_longer_the_longer_they_have_waited},
           {intervals_are_those_of_the_exact_posterior},
           {standardised_answers_match_a_simulated_shelter_of_black_cats, NULL, 2},
           {those_who_have_waited_are_the_slow_ones}, {a_new_level_is_pooled_or_named},
-          {only_the_unfinished_are_imputed}, {a_fit_explains_itself_by_predictive_comparisons, NULL, 2},
+          {only_the_unfinished_are_imputed},
+          {a_fit_explains_itself_by_predictive_comparisons, NULL, 2},
           {austin_has_its_known_waits, AUSTIN})
