@@ -5,7 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { PLAIN_TRIES = 100, TRIES = 1000 };
+enum { PLAIN_TRIES = 100, TRIES = 1000, MAX_HALVINGS = 10 };
+
+static const double ABYSS = -1e8;
 
 bcat_status bcat_density_set_starts(bcat_density *density, size_t points, size_t variables,
                                     const double *values, bcat_error *err)
@@ -79,6 +81,24 @@ static void propose(size_t dimension, bcat__start_search search, size_t attempt,
     }
 }
 
+/* Exponentials of unscaled data can put a point so far down that nothing climbs back from it. */
+static bcat_status rein_in(const bcat_density *density, const double *centre, bcat__probe *probe,
+                           uint64_t *evaluations, bcat_error *err)
+{
+    size_t dimension = density->shape.dimension;
+    for (size_t k = 0; k < MAX_HALVINGS && probe->log_density < ABYSS; k++) {
+        double before = probe->log_density;
+        for (size_t i = 0; i < dimension; i++)
+            probe->x[i] = (probe->x[i] + centre[i]) / 2;
+        ++*evaluations;
+        BCAT_TRY(bcat__probe_eval(density, probe, err));
+        /* A parabola gives a factor of 4, and is no trouble. */
+        if (!(probe->log_density > before / 8))
+            break;
+    }
+    return BCAT_OK;
+}
+
 bcat_status bcat__density_start(const bcat_density *density, bcat__start_search search,
                                 bcat__random *random, bcat__probe *probe, uint64_t *evaluations,
                                 bcat_error *err)
@@ -92,6 +112,8 @@ bcat_status bcat__density_start(const bcat_density *density, bcat__start_search 
         propose(dimension, search, attempt, random, probe->x);
         ++*evaluations;
         BCAT_TRY(bcat__probe_eval(density, probe, err));
+        if (attempt < PLAIN_TRIES && isfinite(probe->log_density))
+            BCAT_TRY(rein_in(density, search.centre, probe, evaluations, err));
         if (!isfinite(probe->log_density))
             continue;
         bad = first_not_finite(dimension, probe->gradient);

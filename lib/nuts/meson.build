@@ -1,1 +1,13 @@
-sources += files('metric.c', 'run.c', 'settings.c', 'step.c', 'tree.c', 'warmup.c')
+sources += files(
+  'laplace.c',
+  'matrix.c',
+  'metric.c',
+  'optimise.c',
+  'run.c',
+  'settings.c',
+  'spectrum.c',
+  'step.c',
+  'tree.c',
+  'warmup.c',
+  'window.c',
+)

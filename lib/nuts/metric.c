@@ -1,33 +1,303 @@
+/* The metric is a product of up to three factors: the Laplace approximation's, a scale for each
+ * coordinate, and a stretch along a few directions. Each is fitted to what the last one leaves. */
 #include "nuts/metric.h"
 
+#include "core/error.h"
+#include "nuts/matrix.h"
+#include "nuts/spectrum.h"
+
+#include <math.h>
 #include <string.h>
 
-bcat__rows bcat__rows_take(size_t count, size_t length, bcat__arena *arena)
+enum { MOST_LOW_RANK = 64 };
+
+typedef struct fitting {
+    bcat__run *run;
+    bcat__arena arena;
+    const bcat__window *window;
+    bcat__sample sample;
+    bcat__moments moments;
+    bcat__rows base; /* The Laplace factor, or no rows. */
+    double *scale;
+    bcat__spectrum spectrum;
+} fitting;
+
+/* Costs are in multiply-adds, never in time, so that a seed always gives the same draws. A
+ * gradient's is unknown: this is that of a modest model. */
+static double step_cost(const bcat__run *run, size_t rank)
 {
-    size_t width = bcat__padded(length);
-    return (bcat__rows){bcat__take(arena, count, width * sizeof(double)), count, width};
+    double dimension = (double)run->dimension;
+    return 2000 + 100 * dimension + dimension * fmin(4 * (double)rank, 2 * dimension);
 }
 
-bcat__metric bcat__metric_take(size_t dimension, bcat__arena *arena)
+/* The variance of x + gradient, per coordinate, once each has its best scale. */
+static double misfit_of(const bcat__run *run, bcat__moments moments)
 {
-    size_t width = bcat__padded(dimension);
-    return (bcat__metric){.scale = bcat__doubles(arena, width),
-                          .stretch = bcat__doubles(arena, width),
-                          .rows = {.width = width}};
+    double sum = 0;
+    for (size_t i = 0; i < run->dimension; i++)
+        sum += sqrt(moments.xx[i]) * sqrt(moments.gg[i]);
+    return moments.unit > 0 ? 2 * sum / moments.unit / (double)run->dimension - 2 : INFINITY;
 }
 
-void bcat__metric_fix(bcat__metric *metric, size_t dimension, const double *values, bool dense,
-                      bcat__arena *arena)
+/* Fisher's divergence is least at the root of the ratio of the two sds. A gradient that hardly
+ * varies may hide a wall, so the scale stays within reach of the draws' own spread. */
+static void fit_scales(const fitting *f, bcat__moments moments, size_t draws, double *scale)
 {
-    if (!dense) {
-        memcpy(metric->scale, values, dimension * sizeof *values);
+    double count = (double)draws, reach = f->window->rough ? 10 : 3;
+    for (size_t i = 0; i < f->run->dimension; i++) {
+        double spread = sqrt(moments.xx[i]), steepness = sqrt(moments.gg[i]);
+        double best =
+            fmin(sqrt(spread / steepness), spread / sqrt(count) * (steepness > 0 ? reach : 1));
+        if (!f->window->rough && moments.xg[i] < 0)
+            best *= pow(fmin(spread * steepness / -moments.xg[i], 4), 0);
+        if (isnormal(best))
+            scale[i] = best;
+    }
+}
+
+static void fit_plain_scales(fitting *f, const double *between, bcat__fit *fit)
+{
+    const bcat__run *run = f->run;
+    memcpy(f->scale, run->metric.scale, run->width * sizeof *f->scale);
+    fit_scales(f, f->moments, f->sample.x.count, f->scale);
+    double draws_per_chain = (double)f->sample.x.count / (double)run->nuts->chains;
+    for (size_t i = 0; i < run->dimension; i++) {
+        double ratio = f->scale[i] / run->metric.scale[i];
+        fit->change = fmax(fit->change, fmax(ratio, 1 / ratio));
+        if (ratio > fit->growth) {
+            fit->growth = ratio;
+            fit->grown = i;
+        }
+        fit->disagreement =
+            fmax(fit->disagreement, between[i] * draws_per_chain / f->moments.xx[i]);
+    }
+    memcpy(run->metric.scale, f->scale, run->width * sizeof *f->scale);
+}
+
+/* Moves to the coordinates that the Laplace approximation whitens, if that pays. */
+static void choose_base(fitting *f, const bcat__laplace *laplace)
+{
+    const bcat__run *run = f->run;
+    bcat__sample whitened = bcat__sample_take(f->sample.x.count, run->width, &f->arena);
+    if (f->arena.failed)
         return;
+    bcat__product(run->kernels, f->sample.x, laplace->factor, whitened.x);
+    bcat__product_by_rows(run->kernels, f->sample.gradient, laplace->inverse, whitened.gradient);
+    bcat__moments moments = bcat__moments_of(run, whitened, &f->arena);
+    if (f->arena.failed)
+        return;
+    double floor = 0.3 / (double)run->dimension;
+    double gain = cbrt((misfit_of(run, f->moments) + floor) / (misfit_of(run, moments) + floor));
+    double price = step_cost(run, run->dimension) / step_cost(run, 0);
+    if (!(gain > (run->nuts->metric == BCAT_METRIC_DENSE ? 1 : price)))
+        return;
+    f->base = laplace->inverse;
+    f->sample = whitened;
+    f->moments = moments;
+    for (size_t i = 0; i < run->dimension; i++)
+        f->scale[i] = 1;
+    fit_scales(f, f->moments, f->sample.x.count, f->scale);
+}
+
+static void rescale_sample(const fitting *f)
+{
+    for (size_t r = 0; r < f->sample.x.count; r++) {
+        double *x = bcat__row(f->sample.x, r), *gradient = bcat__row(f->sample.gradient, r);
+        for (size_t i = 0; i < f->run->dimension; i++) {
+            x[i] /= f->scale[i];
+            gradient[i] *= f->scale[i];
+        }
+    }
+}
+
+/* As many directions as the draws can determine, for no more work than the draws took. */
+static size_t subspace_size(const fitting *f, uint64_t leapfrogs)
+{
+    const bcat__run *run = f->run;
+    bcat_metric form = run->nuts->metric;
+    size_t count = f->sample.x.count, free_draws = count - run->nuts->chains;
+    if (form == BCAT_METRIC_DIAGONAL)
+        return 0;
+    size_t size =
+        3 * run->dimension + 6 <= 2 * free_draws
+            ? run->width
+            : bcat__min(free_draws / 2, run->dimension / 2) / BCAT_MAX_LANES * BCAT_MAX_LANES;
+    if (form == BCAT_METRIC_LOW_RANK)
+        return bcat__min(size, MOST_LOW_RANK);
+    double budget = 1 * (double)leapfrogs * step_cost(run, 0);
+    for (; size > BCAT_MAX_LANES * (run->width == BCAT_MAX_LANES) && form == BCAT_METRIC_AUTO;
+         size -= BCAT_MAX_LANES)
+        if ((double)size * (double)(60 * size * size + 14 * count * run->width) <= budget)
+            break;
+    return size;
+}
+
+/* A trajectory must cross the widest direction that is left, in steps that shrink with the fourth
+ * root of what the narrow ones add to the energy's error. */
+static size_t best_rank(const fitting *f)
+{
+    const bcat__spectrum *spectrum = &f->spectrum;
+    double widest = 0, error = 1 + spectrum->misfit * (double)f->run->dimension, least = INFINITY;
+    size_t best = 0;
+    for (size_t rank = spectrum->directions.count + 1; rank-- > 0;) {
+        if (rank < spectrum->directions.count) {
+            widest = fmax(widest, spectrum->logs[rank]);
+            error += pow(expm1(-spectrum->logs[rank]), 2);
+        }
+        double cost = exp(widest / 2) * sqrt(sqrt(error)) * step_cost(f->run, rank);
+        if (cost <= least) {
+            least = cost;
+            best = rank;
+        }
+    }
+    return best;
+}
+
+static void stretch_rows(const fitting *f, double power, bcat__rows rows, double *factors,
+                         double *work)
+{
+    const bcat__spectrum *spectrum = &f->spectrum;
+    for (size_t k = 0; k < spectrum->directions.count; k++)
+        factors[k] = expm1(power * spectrum->logs[k]);
+    for (size_t r = 0; r < rows.count; r++)
+        f->run->kernels->stretch(spectrum->directions, factors, bcat__row(rows, r),
+                                 bcat__row(rows, r), work);
+}
+
+/* Leaves the moments as they are under the new metric, but for a common scale. */
+static void fit_directions(fitting *f, size_t size)
+{
+    const bcat__run *run = f->run;
+    rescale_sample(f);
+    f->spectrum = bcat__spectrum_of(run, f->sample, size, &f->arena);
+    double *work = bcat__doubles(&f->arena, size);
+    if (f->arena.failed)
+        return;
+    if (run->nuts->metric == BCAT_METRIC_AUTO && f->base.count == 0)
+        f->spectrum.directions.count = best_rank(f);
+    if (f->spectrum.directions.count == 0)
+        return;
+    for (size_t i = 0; i < run->dimension; i++)
+        f->scale[i] *= sqrt(f->spectrum.bulk);
+    stretch_rows(f, -0.5, f->sample.x, run->metric.stretch, work);
+    stretch_rows(f, 0.5, f->sample.gradient, run->metric.stretch, work);
+    f->moments = bcat__moments_of(run, f->sample, &f->arena);
+}
+
+/* At its best scale, a coordinate's variance is one over its correlation with the force. */
+static bcat__shape shape_of(const fitting *f, double misfit)
+{
+    bcat__shape shape = {.curvature = 1 + misfit / 2};
+    for (size_t i = 0; i < f->run->dimension; i++) {
+        double variance = sqrt(f->moments.xx[i]) * sqrt(f->moments.gg[i]) / -f->moments.xg[i];
+        shape.widest = variance > 0 ? fmax(shape.widest, variance) : INFINITY;
+    }
+    return shape;
+}
+
+/* Multiplies the factors out, as the rows of the map's transpose. */
+static void fold(fitting *f, bcat__rows dense)
+{
+    const bcat__run *run = f->run;
+    double *row = bcat__doubles(&f->arena, run->width),
+           *work = bcat__doubles(&f->arena, run->width);
+    for (size_t r = 0; r < dense.count && !f->arena.failed; r++) {
+        memset(row, 0, run->width * sizeof *row);
+        row[r] = 1;
+        run->kernels->stretch(f->spectrum.directions, run->metric.stretch, row, row, work);
+        for (size_t i = 0; i < run->dimension; i++)
+            row[i] *= f->scale[i];
+        if (f->base.count > 0)
+            run->kernels->combine(f->base, row, 1, bcat__row(dense, r));
+        else
+            memcpy(bcat__row(dense, r), row, run->width * sizeof *row);
+    }
+}
+
+static void install(fitting *f)
+{
+    bcat__run *run = f->run;
+    bcat__metric *metric = &run->metric;
+    bcat__rows directions = f->spectrum.directions;
+    bcat_metric form = run->nuts->metric;
+    metric->dense = f->base.count > 0 || form == BCAT_METRIC_DENSE ||
+                    (form == BCAT_METRIC_AUTO && 2 * directions.count >= run->dimension);
+    bcat__arena_release(&run->metric_arena);
+    metric->rows = bcat__rows_take(metric->dense ? run->dimension : directions.count, run->width,
+                                   &run->metric_arena);
+    if (run->metric_arena.failed)
+        return;
+    if (metric->dense) {
+        fold(f, metric->rows);
+    } else if (directions.count > 0) {
+        memcpy(metric->scale, f->scale, run->width * sizeof *f->scale);
+        memcpy(metric->rows.values, directions.values,
+               directions.count * run->width * sizeof *directions.values);
+    }
+}
+
+static void fit_factors(fitting *f, const bcat__laplace *laplace, bcat__window *window,
+                        uint64_t leapfrogs, bcat__fit *fit)
+{
+    const bcat__run *run = f->run;
+    double *between = bcat__doubles(&f->arena, run->width);
+    f->scale = bcat__doubles(&f->arena, run->width);
+    bcat__window_centre(run, window, between, &f->arena);
+    fit->persistence = bcat__window_persistence(run, window, between, &f->arena);
+    f->moments = bcat__moments_of(run, f->sample, &f->arena);
+    for (size_t c = 0; c < run->nuts->chains && window->rough; c++) {
+        bcat__moments own = bcat__moments_of(run, bcat__window_chain(window, c), &f->arena);
+        if (!f->arena.failed)
+            fit_scales(f, own, window->stored, run->chains[c].scale);
+    }
+    if (f->arena.failed)
+        return;
+    fit_plain_scales(f, between, fit);
+    if (laplace->factor.count > 0 && bcat__may_be_dense(run->nuts))
+        choose_base(f, laplace);
+    size_t size = subspace_size(f, leapfrogs);
+    if (size > 0 && !window->rough)
+        fit_directions(f, size);
+    if (f->arena.failed)
+        return;
+    fit->misfit = misfit_of(run, f->moments);
+    fit->shape = shape_of(f, fit->misfit);
+    for (size_t k = 0; k < f->spectrum.directions.count; k++)
+        fit->unsure |= f->spectrum.logs[k] > 2.5 && f->sample.x.count < run->dimension;
+    install(f);
+}
+
+bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat__window *window,
+                             uint64_t leapfrogs, bcat__fit *fit, bcat_error *err)
+{
+    fitting f = {.run = run,
+                 .window = window,
+                 .sample = window->sample,
+                 .spectrum.directions.width = run->width};
+    *fit = (bcat__fit){0};
+    fit_factors(&f, laplace, window, leapfrogs, fit);
+    bool failed = f.arena.failed || run->metric_arena.failed;
+    bcat__arena_release(&f.arena);
+    return failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+bcat_status bcat__fix_metric(bcat__run *run, bcat_error *err)
+{
+    const double *values = run->nuts->fixed_metric;
+    bcat__metric *metric = &run->metric;
+    size_t dimension = run->dimension;
+    if (run->nuts->metric == BCAT_METRIC_DIAGONAL) {
+        memcpy(metric->scale, values, dimension * sizeof *values);
+        return BCAT_OK;
     }
     metric->dense = true;
-    metric->rows = bcat__rows_take(dimension, dimension, arena);
-    for (size_t i = 0; i < dimension && !arena->failed; i++)
+    metric->rows = bcat__rows_take(dimension, dimension, &run->metric_arena);
+    if (run->metric_arena.failed)
+        return bcat__out_of_memory(err);
+    for (size_t i = 0; i < dimension; i++)
         for (size_t j = 0; j <= i; j++)
             bcat__row(metric->rows, j)[i] = values[i * dimension + j];
+    return BCAT_OK;
 }
 
 const char *bcat__metric_name(const bcat__metric *metric)

@@ -1,19 +1,28 @@
-/* Storage for the metric, which the kernels define. */
+/* Learns the metric from draws and their gradients. */
 #ifndef BCAT_NUTS_METRIC_H
 #define BCAT_NUTS_METRIC_H
 
-#include "core/memory.h"
-#include "kernels/sampler_kernels.h"
+#include "nuts/laplace.h"
+#include "nuts/window.h"
 
-/* Zeroed rows with room for `length` values, padded. */
-bcat__rows bcat__rows_take(size_t count, size_t length, bcat__arena *arena);
+/* What a window showed. */
+typedef struct bcat__fit {
+    bcat__shape shape;   /* Under the new metric. */
+    double misfit;       /* 0 if the posterior is now a standard normal. */
+    double disagreement; /* The greatest ratio of the variance between chains to that within. */
+    double persistence;  /* The greatest correlation of a coordinate with its previous draw. */
+    bool unsure;         /* A very wide direction was found in too few draws to place it well. */
+    double change;       /* The greatest ratio of a new scale to the old, or its inverse. */
+    size_t grown;        /* The coordinate whose scale grew most, */
+    double growth;       /* and by what factor. */
+} bcat__fit;
 
-/* A diagonal metric whose scales are yet to be set. */
-bcat__metric bcat__metric_take(size_t dimension, bcat__arena *arena);
+/* Replaces the run's metric, and destroys the window, which cost `leapfrogs` steps. */
+bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat__window *window,
+                             uint64_t leapfrogs, bcat__fit *fit, bcat_error *err);
 
-/* Makes the metric the one with these scales, or with this lower-triangular factor. */
-void bcat__metric_fix(bcat__metric *metric, size_t dimension, const double *values, bool dense,
-                      bcat__arena *arena);
+/* Makes the run's metric the one that the user fixed. */
+bcat_status bcat__fix_metric(bcat__run *run, bcat_error *err);
 
 const char *bcat__metric_name(const bcat__metric *metric);
 

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "draws/draws.h"
+#include "nuts/matrix.h"
 #include "nuts/metric.h"
 
 typedef struct sampling {
@@ -28,7 +29,9 @@ static bcat_status prepare(const bcat_nuts *nuts, bcat__run *run, bcat_error *er
                        .threads =
                            bcat__thread_count(&nuts->control, nuts->chains, density->calls_user)};
     bcat__arena *arena = &run->arena;
-    run->metric = bcat__metric_take(run->dimension, arena);
+    run->metric = (bcat__metric){.scale = bcat__doubles(arena, run->width),
+                                 .stretch = bcat__doubles(arena, run->width),
+                                 .rows.width = run->width};
     run->chains = bcat__take(arena, nuts->chains, sizeof *run->chains);
     run->trees = bcat__take(arena, run->threads, sizeof *run->trees);
     for (size_t c = 0; c < nuts->chains && !arena->failed; c++) {
@@ -37,8 +40,7 @@ static bcat_status prepare(const bcat_nuts *nuts, bcat__run *run, bcat_error *er
             bcat__noise_take(run->dimension, bcat__stream(nuts->seed, BCAT_STREAM_NUTS, c), arena);
     }
     for (size_t t = 0; t < run->threads && !arena->failed; t++)
-        run->trees[t] =
-            bcat__tree_take(density, run->kernels, &run->metric, nuts->max_depth, arena);
+        run->trees[t] = bcat__tree_take(density, run->kernels, nuts->max_depth, arena);
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
@@ -74,7 +76,7 @@ static bcat_status sample_chain(void *context, size_t index, bcat__worker *worke
     bcat__tree *tree = run->trees[worker->index];
     double *values = bcat__row(job->values, worker->index);
 
-    bcat__tree_enter(tree, &chain->point, &chain->noise, worker);
+    bcat__tree_enter(tree, &run->metric, &chain->point, &chain->noise, worker);
     for (size_t i = 0; i < nuts->length; i++) {
         bcat__transition transition;
         BCAT_TRY(bcat__tree_move(tree, &run->dynamics, &transition));
@@ -127,6 +129,7 @@ bcat_status bcat_nuts_run(const bcat_nuts *nuts, bcat_draws **out, bcat_error *e
     if (status == BCAT_OK)
         status = sample(&run, draws, err);
     bcat__arena_release(&run.arena);
+    bcat__arena_release(&run.metric_arena);
     if (status == BCAT_OK)
         *out = draws;
     else

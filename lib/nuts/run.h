@@ -10,6 +10,7 @@ typedef struct bcat__chain {
     _Alignas(64) bcat__probe point;
     bcat__noise noise;
     bcat__step step;
+    double *scale;      /* Its own diagonal metric, until it meets the others. */
     uint64_t gradients; /* Before the first kept draw. */
 } bcat__chain;
 
@@ -20,7 +21,7 @@ typedef struct bcat__run {
     size_t dimension, width, threads;
     bcat__chain *chains;
     bcat__tree **trees; /* One for each thread. */
-    bcat__arena arena;
+    bcat__arena arena, metric_arena;
 
     /* What warm-up settles. All chains share it, and it is frozen before any draw is kept. */
     bcat__metric metric;

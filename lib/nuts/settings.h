@@ -22,4 +22,9 @@ struct bcat_nuts {
     size_t *variables; /* NULL for the first `kept`. */
 };
 
+static inline bool bcat__may_be_dense(const bcat_nuts *nuts)
+{
+    return nuts->metric == BCAT_METRIC_AUTO || nuts->metric == BCAT_METRIC_DENSE;
+}
+
 #endif

@@ -10,18 +10,40 @@ static const double SMALLEST_STEP = 1e-100, LARGEST_STEP = 1e10;
 
 double bcat__step_limit(bcat__shape shape)
 {
-    return shape.curvature > 0 ? M_SQRT2 : LARGEST_STEP;
+    return shape.curvature == 0 ? LARGEST_STEP : shape.widest < 1.15 ? M_SQRT2 : 0.9;
+}
+
+/* A tree whose states span half an oscillation moves by a quarter on average, which leaves a draw
+ * uncorrelated with the last. Only if no direction is much wider than the rest is that known. */
+static double half_oscillation(bcat__shape shape)
+{
+    return shape.curvature > 0 && shape.widest < 1.15 ? M_PI * pow(shape.widest, 0.5) : INFINITY;
+}
+
+static double states_needed(double step_size, bcat__shape shape)
+{
+    double angle = 2 * asin(step_size / 2);
+    return exp2(fmax(ceil(log2(0.85 * half_oscillation(shape) / angle)), 1));
+}
+
+double bcat__step_rounded(double step_size, bcat__shape shape)
+{
+    double span = half_oscillation(shape);
+    if (span == INFINITY)
+        return step_size;
+    return fmin(step_size, 2 * sin(1.1 * span / states_needed(step_size, shape) / 2));
 }
 
 bcat__dynamics bcat__dynamics_for(double step_size, bcat__shape shape, size_t max_depth)
 {
     bcat__dynamics dynamics = {step_size / 2, step_size, INFINITY, max_depth};
-    if (shape.curvature == 0)
+    if (shape.curvature == 0 || 0)
         return dynamics;
     /* Trading kick against drift like this conserves a standard normal's energy exactly. */
     double trade = sqrt(1 - step_size * step_size / 4);
     dynamics.kick /= trade;
     dynamics.drift *= trade;
+    dynamics.sweep = shape.curvature * pow(states_needed(step_size, shape), 2) / 2;
     return dynamics;
 }
 

@@ -12,6 +12,9 @@ typedef struct bcat__shape {
 
 bcat__dynamics bcat__dynamics_for(double step_size, bcat__shape shape, size_t max_depth);
 
+/* A step size no greater, at which no tree sweeps much further than it must. */
+double bcat__step_rounded(double step_size, bcat__shape shape);
+
 /* The greatest step size that is of use. */
 double bcat__step_limit(bcat__shape shape);
 
@@ -20,7 +23,7 @@ typedef struct bcat__step {
     double size;
     double reversals, last_change;
     double cubes, errors; /* Sums over a window, to pool with other chains'. */
-    size_t divergences;
+    size_t stumbles;
 } bcat__step;
 
 void bcat__step_update(bcat__step *step, double error, double target, double limit);

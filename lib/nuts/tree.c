@@ -63,10 +63,11 @@ void bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernel
 }
 
 bcat__tree *bcat__tree_take(const bcat_density *density, const bcat__sampler_kernels *kernels,
-                            const bcat__metric *metric, size_t max_depth, bcat__arena *arena)
+                            size_t max_depth, bcat__arena *arena)
 {
     /* The tree and each waiting half of a subtree hold up to three states. */
-    size_t width = metric->rows.width, count = 3 * max_depth + 1, sums = 2 * max_depth;
+    size_t width = bcat__padded(density->shape.dimension);
+    size_t count = 3 * max_depth + 1, sums = 2 * max_depth;
     bcat__tree *tree = bcat__take(arena, 1, sizeof *tree);
     bcat__state *states = bcat__take(arena, count, sizeof *states);
     double *vectors = bcat__doubles(arena, (4 * count + sums + 2) * width);
@@ -80,7 +81,6 @@ bcat__tree *bcat__tree_take(const bcat_density *density, const bcat__sampler_ker
                                   .force = vectors + 3 * width};
     *tree = (bcat__tree){.density = density,
                          .kernels = kernels,
-                         .metric = metric,
                          .states = states,
                          .sums = {vectors, sums, width},
                          .work = vectors + sums * width,
@@ -88,9 +88,10 @@ bcat__tree *bcat__tree_take(const bcat_density *density, const bcat__sampler_ker
     return tree;
 }
 
-void bcat__tree_enter(bcat__tree *tree, const bcat__probe *point, bcat__noise *noise,
-                      bcat__worker *worker)
+void bcat__tree_enter(bcat__tree *tree, const bcat__metric *metric, const bcat__probe *point,
+                      bcat__noise *noise, bcat__worker *worker)
 {
+    tree->metric = metric;
     tree->noise = noise;
     tree->worker = worker;
     tree->current = 0;
@@ -151,8 +152,10 @@ static bool take_step(bcat__tree *tree, unsigned from, state_set held, span *out
         clear_padding(tree, to);
         tree->transition.divergent = true;
         tree->transition.error += 1;
+        tree->transition.peak = INFINITY;
         return false;
     }
+    tree->transition.peak = -fall > tree->transition.peak ? -fall : tree->transition.peak;
     double weight = exp(fall < GREATEST_FALL ? fall : GREATEST_FALL);
     tree->transition.acceptance += weight < 1 ? weight : 1;
     tree->transition.error += fabs(1 - weight) / (1 + weight);

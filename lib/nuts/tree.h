@@ -18,6 +18,7 @@ typedef struct bcat__dynamics {
 typedef struct bcat__transition {
     double acceptance;
     double error; /* Like 1 - acceptance on average, but a fall in energy counts too. */
+    double peak;  /* The greatest rise in energy. */
     size_t depth, leapfrogs;
     bool divergent;
 } bcat__transition;
@@ -38,11 +39,11 @@ void bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernel
 typedef struct bcat__tree bcat__tree;
 
 bcat__tree *bcat__tree_take(const bcat_density *density, const bcat__sampler_kernels *kernels,
-                            const bcat__metric *metric, size_t max_depth, bcat__arena *arena);
+                            size_t max_depth, bcat__arena *arena);
 
-/* Takes up a chain at `point`, under the metric as it now is. */
-void bcat__tree_enter(bcat__tree *tree, const bcat__probe *point, bcat__noise *noise,
-                      bcat__worker *worker);
+/* Takes up a chain at `point`. */
+void bcat__tree_enter(bcat__tree *tree, const bcat__metric *metric, const bcat__probe *point,
+                      bcat__noise *noise, bcat__worker *worker);
 void bcat__tree_leave(const bcat__tree *tree, bcat__probe *point);
 const bcat__state *bcat__tree_state(const bcat__tree *tree);
 

@@ -1,0 +1,48 @@
+/* The draws of one window of warm-up, and their moments. */
+#ifndef BCAT_NUTS_WINDOW_H
+#define BCAT_NUTS_WINDOW_H
+
+#include "nuts/run.h"
+
+/* A row of each for every draw, chain after chain. */
+typedef struct bcat__sample {
+    bcat__rows x, gradient;
+} bcat__sample;
+
+bcat__sample bcat__sample_take(size_t count, size_t width, bcat__arena *arena);
+
+typedef struct bcat__window {
+    size_t length; /* Iterations of each chain. */
+    size_t stored; /* Of those, evenly spread, to bound the memory. */
+    bool rough;    /* The chains may still be far from the bulk, and from each other. */
+    bcat__sample sample;
+    double *log_densities;
+} bcat__window;
+
+bcat__window bcat__window_take(const bcat__run *run, size_t length, bcat__arena *arena);
+void bcat__window_store(const bcat__window *window, size_t chain, size_t iteration,
+                        const bcat__state *state);
+
+bcat__sample bcat__window_chain(const bcat__window *window, size_t chain);
+
+/* The greatest correlation of a coordinate with its previous draw. The window is centred. */
+double bcat__window_persistence(const bcat__run *run, const bcat__window *window,
+                                const double *between, bcat__arena *arena);
+
+/* The variance between the halves of chains over that within them, for the log-density. */
+double bcat__window_drift(const bcat__run *run, const bcat__window *window);
+
+/* Subtracts each chain's means, and adds the means' own scatter to `between`. */
+void bcat__window_centre(const bcat__run *run, bcat__window *window, double *between,
+                         bcat__arena *arena);
+
+/* Sums of squares and products for each coordinate of a centred sample. */
+typedef struct bcat__moments {
+    double *xx, *gg, *xg;
+    /* The mean of -xg. By Stein's identity it is about the number of draws, in any coordinates. */
+    double unit;
+} bcat__moments;
+
+bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__arena *arena);
+
+#endif
