@@ -206,7 +206,7 @@ static bcat_status add_curve(const walk *self, curves *all, bcat_error *err)
         all->distances[i] = self->pairs[i].distance;
     BCAT_TRY(bcat__order(self->pair_count, all->distances, all->order, err));
     double rank = 1, passed = 0, share = 0;
-    for (size_t step = 0, i = 0; step < MOST_RANKS; step++, rank = next_rank(rank)) {
+    for (size_t step = 0, i = 0; step < MOST_RANKS; step++) {
         for (; i < self->pair_count && passed + self->pairs[all->order[i]].count <= rank; i++) {
             passed += self->pairs[all->order[i]].count;
             share += self->pairs[all->order[i]].count * self->pairs[all->order[i]].weight;
@@ -215,6 +215,7 @@ static bcat_status add_curve(const walk *self, curves *all, bcat_error *err)
             i < self->pair_count ? share + (rank - passed) * self->pairs[all->order[i]].weight : 1;
         for (size_t copy = 0; copy < self->start->starts; copy++)
             all->shares[step * CURVE_ROWS + all->count + copy] = up_to_rank;
+        rank = next_rank(rank);
     }
     all->count += self->start->starts;
     all->most_partners = fmax(all->most_partners, passed);
