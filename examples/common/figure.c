@@ -1,0 +1,167 @@
+#include "figure.h"
+
+#include "assets.h"
+#include "cells.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ROW_LABEL_WIDTH = 24, AXIS_LABEL_WIDTH = 48 };
+static const char *const COLUMNS[] = {"trace", "mark", "colour", "x", "y", "low", "high"};
+static const char *const SCRATCH_FILES[] = {"figure.csv", "figure.gp", "figure.svg"};
+
+void add_point(figure *f, mark kind, size_t colour, double x, double y, double low, double high)
+{
+    if (!isfinite(x) || !isfinite(y) || !isfinite(low) || !isfinite(high))
+        return;
+    double scale = f->y_scale == 0 ? 1 : f->y_scale;
+    double point[] = {(double)f->traces, kind,        (double)colour, x,
+                      scale * y,         scale * low, scale * high};
+    if ((f->points & (f->points - 1)) == 0) /* Doubles at each power of two. */
+        f->cells = realloc(f->cells, (2 * f->points + 1) * sizeof point);
+    if (!f->cells)
+        die("out of memory");
+    memcpy(f->cells + f->points++ * COUNT(point), point, sizeof point);
+}
+
+void add_curve(figure *f, mark kind, size_t colour, const bcat_table *rows, const char *x,
+               const char *y)
+{
+    for (size_t pass = 0; pass < (kind == BAND ? 2U : 1U); pass++) {
+        start_trace(f);
+        for (size_t row = 0; row < bcat_table_rows(rows); row++)
+            add_point(f, pass ? LINE : kind, colour, number(rows, x, row), number(rows, y, row),
+                      kind == BAND ? number(rows, "q5", row) : 0,
+                      kind == BAND ? number(rows, "q95", row) : 0);
+    }
+}
+
+void add_interval(figure *f, const char *label, double middle, double low, double high)
+{
+    if (f->points == MOST_LABELS)
+        return;
+    f->row_labels[f->points] = label;
+    add_point(f, INTERVAL, 0, (double)f->points, middle, low, high);
+}
+
+static bool write_inputs(const figure *f, const char *folder)
+{
+    bcat_table *table;
+    must(bcat_table_new(f->points, &table, &err));
+    keep(table);
+    double *values = take(f->points, sizeof *values);
+    for (size_t column = 0; column < COUNT(COLUMNS); column++) {
+        for (size_t i = 0; i < f->points; i++)
+            values[i] = f->cells[i * COUNT(COLUMNS) + column];
+        must(bcat_table_add_numbers(table, COLUMNS[column], values, &err));
+    }
+    FILE *script = fopen(format("%s/figure.gp", folder), "w");
+    if (!script)
+        return false;
+    fprintf(script, "wide = %d\n%s%s", f->wide, STYLE_GP,
+            f->row_labels[0] ? INTERVALS_GP : CURVES_GP);
+    return fclose(script) == 0 &&
+           bcat_table_write_csv(table, format("%s/figure.csv", folder), &err) == BCAT_OK;
+}
+
+/* Returns 0, the errno of a failure to start, or -1. */
+static int run_gnuplot(const char *folder)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, folder);
+    for (int stream = 0; stream <= STDERR_FILENO; stream++)
+        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    char *arguments[] = {"gnuplot", "--default-settings", "figure.gp", NULL};
+    pid_t child;
+    int status = 0, failure = posix_spawnp(&child, *arguments, &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure)
+        return failure;
+    return waitpid(child, &status, 0) == child && status == 0 ? 0 : -1;
+}
+
+/* The figure as SVG, for the caller to free, or NULL. */
+static char *draw(report *r, const figure *f)
+{
+    char *folder = format("%s", output_path(r->run, ".figure-XXXXXX")), *svg = NULL;
+    int failure = mkdtemp(folder) && write_inputs(f, folder) ? run_gnuplot(folder) : -1;
+    FILE *file = failure ? NULL : fopen(format("%s/figure.svg", folder), "r");
+    if (file) {
+        size_t size = 0;
+        failure = getdelim(&svg, &size, '\0', file) < 0 || !strstr(svg, "</svg>") ? -1 : 0;
+        fclose(file);
+    }
+    for (size_t i = 0; i < COUNT(SCRATCH_FILES); i++)
+        unlink(format("%s/%s", folder, SCRATCH_FILES[i]));
+    rmdir(folder);
+    if (file && !failure)
+        return svg;
+    free(svg);
+    r->without_gnuplot = failure > 0;
+    if (r->without_gnuplot)
+        warning("the page has no figures: cannot run gnuplot (%s); Debian has it as gnuplot-nox",
+                strerror(failure));
+    else
+        warning("gnuplot could not draw \"%s\"", f->title);
+    return NULL;
+}
+
+/* What the scripts' placeholder {{x}}, {{y}} or {{NUMBER}} stands for. */
+static const char *label_for(const figure *f, const char *name)
+{
+    if (*name == 'x' || *name == 'y') {
+        const char *label = *name == 'x' ? f->x_label : f->y_label;
+        return shortened(label ? label : "", AXIS_LABEL_WIDTH);
+    }
+    size_t row = strtoul(name, NULL, 10);
+    return row < f->points && row < MOST_LABELS ? shortened(f->row_labels[row], ROW_LABEL_WIDTH)
+                                                : "";
+}
+
+/* Copies the drawing with its labels filled in, and without gnuplot's tooltips. */
+static void write_svg(FILE *page, const figure *f, const char *svg)
+{
+    for (const char *at = strstr(svg, "<svg"); at && *at; at++) {
+        const char *end;
+        if (strncmp(at, "{{", 2) == 0 && (end = strstr(at, "}}")) != NULL) {
+            write_escaped(page, label_for(f, at + 2));
+            at = end + 1;
+        } else if (strncmp(at, "<title>", 7) == 0 && (end = strstr(at, "</title>")) != NULL) {
+            at = end + strlen("</title");
+        } else {
+            fputc(*at, page);
+        }
+    }
+}
+
+void show_figure(report *r, figure *f)
+{
+    show_task("Drawing");
+    char *svg = f->points > 0 && !r->without_gnuplot ? draw(r, f) : NULL;
+    free(f->cells);
+    if (!svg)
+        return;
+    FILE *page = page_of(r);
+    fprintf(page, "<figure%s>\n<h3>", f->wide ? " class=\"wide\"" : "");
+    write_escaped(page, f->title);
+    fputs("</h3>\n<div class=\"legend\">", page);
+    for (size_t i = 0; i < MOST_COLOURS; i++)
+        if (f->colour_names[i]) {
+            fprintf(page, "<span class=\"colour%zu\">", i);
+            write_escaped(page, f->colour_names[i]);
+            fputs("</span>", page);
+        }
+    fputs("</div>\n", page);
+    write_svg(page, f, svg);
+    fputs("<figcaption>", page);
+    write_escaped(page, f->caption);
+    fputs("</figcaption>\n</figure>\n", page);
+    free(svg);
+}

@@ -1,0 +1,54 @@
+/* One account, told on the terminal and on a page. All text is taken as plain text. */
+#ifndef EXAMPLES_REPORT_H
+#define EXAMPLES_REPORT_H
+
+#include "program.h"
+
+#include <stdio.h>
+
+/* The page shows its parts in this order, whichever was written first. */
+typedef enum part { OPENING, BACKGROUND, PARTS } part;
+
+typedef struct report {
+    const settings *run;
+    part part;
+    bool printing; /* Whether the terminal gets what the page gets. */
+    bool without_gnuplot;
+    FILE *streams[PARTS];
+    char *html[PARTS];
+    size_t sizes[PARTS];
+} report;
+
+void report_open(report *r, const settings *run);
+
+/* Writes report.html, whole or not at all, and says where it is. */
+void report_close(report *r, const char *title, const char *subtitle);
+
+void heading(report *r, const char *title);
+PRINTF(2) void say(report *r, const char *pattern, ...);
+/* A paragraph that stands out: the answer, or a reason to doubt it. */
+PRINTF(2) void announce(report *r, const char *pattern, ...);
+PRINTF(2) void caution(report *r, const char *pattern, ...);
+
+/* A small table of text. The first column holds labels. */
+enum { GRID_COLUMNS = 8, GRID_ROWS = 60 };
+typedef struct grid {
+    size_t rows; /* With the header, and with any that did not fit. */
+    const char *cells[GRID_ROWS][GRID_COLUMNS];
+} grid;
+
+#define ADD_ROW(grid, ...) add_row(grid, (const char *[GRID_COLUMNS]){__VA_ARGS__})
+void add_row(grid *g, const char *const cells[GRID_COLUMNS]);
+void show_grid(report *r, const grid *g);
+
+/* For figures, which write their own markup. */
+static inline FILE *page_of(const report *r)
+{
+    return r->streams[r->part];
+}
+void write_escaped(FILE *page, const char *words);
+
+/* `words`, or its first characters and an ellipsis. */
+const char *shortened(const char *words, size_t characters);
+
+#endif
