@@ -19,6 +19,12 @@ static inline vec log1p_of_small(vec s)
     return s * (even + s2 * odd);
 }
 
+/* Infinite above 700, so that such a point is rejected rather than misjudged. */
+static inline vec odds_of(vec eta)
+{
+    return vec_select(eta < 700, vec_exp_moderate(vec_max(eta, vec_fill(-700))), vec_fill(INFINITY));
+}
+
 static inline double largest_of(size_t count, const vec *values)
 {
     vec top = values[0];
@@ -137,7 +143,7 @@ static void add_changing_piece(sweep *s, const bcat__block *block, size_t piece,
         for (size_t column = design->steady; column < s->columns; column++)
             sum += s->coefficients[design->column_slots[column] + piece] *
                    column_at(s, block, column, v);
-        odds[v] = vec_exp(sum);
+        odds[v] = odds_of(sum);
     }
     add_piece(s, piece, count, odds, largest_of(count, odds), 1, exposures, stride, events);
     for (size_t v = 0; v < count; v++) {
@@ -152,7 +158,8 @@ static inline void add_columns(sweep *s, const bcat__block *block, const vec *ex
 {
     for (size_t tile = 0; tile < block->width / BCAT_TILE; tile++) {
         vec events[TILE_VECS];
-        memcpy(events, expected + tile * TILE_VECS, sizeof events);
+        for (size_t v = 0; v < TILE_VECS; v++)
+            events[v] = expected[tile * TILE_VECS + v];
         const double *x = block->columns + tile * s->columns * BCAT_TILE;
         for (size_t column = 0; column < s->design->steady; column++, x += BCAT_TILE) {
             vec sum = s->steady_sums[column];
@@ -179,7 +186,7 @@ static inline void add_block(sweep *s, const bcat__block *block, const bcat__blo
         for (size_t i = 0; i < ahead; i += LINE)
             __builtin_prefetch(
                 (const void *)((uintptr_t)next->columns + (v * ahead + i) * sizeof(double)));
-        risk[v] = design->changing ? risk[v] : vec_exp(risk[v]);
+        risk[v] = design->changing ? risk[v] : odds_of(risk[v]);
         expected[v] = (vec){0};
     }
     double top = largest_of(count, risk);

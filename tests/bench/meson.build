@@ -5,6 +5,7 @@ foreach name : [
   'checks',
   'apc_accuracy',
   'read_csv',
+  'regression',
 ]
   executable(name, name + '.c', dependencies: bayescat_internal_dep)
 endforeach
