@@ -1,28 +1,19 @@
 #include "kernels/hazard_kernels.h"
 
-#include "kernels/vec.h"
+#include "kernels/odds.h"
 
 #include <math.h>
 
 enum { TILE_VECS = BCAT_TILE / LANES, BLOCK_VECS = BCAT_BLOCK_WIDTH / LANES, LINE = 8 };
 
-/* Up to these odds, log1p_of_small is exact to rounding. */
-#define SMALL_ODDS 0.35
-
-/* log(1 + z) = 2 atanh(s), for s = z / (2 + z). Daily odds are nearly always small, and for them
- * this series is several times faster than a general log. */
-static inline vec log1p_of_small(vec s)
-{
-    vec s2 = s * s, s4 = s2 * s2;
-    vec even = 2 + s4 * (2.0 / 5 + s4 * (2.0 / 9 + s4 * (2.0 / 13 + s4 * (2.0 / 17))));
-    vec odd = 2.0 / 3 + s4 * (2.0 / 7 + s4 * (2.0 / 11 + s4 * (2.0 / 15)));
-    return s * (even + s2 * odd);
-}
+/* A block of these cannot overflow a product. */
+#define MODERATE_ODDS 1e6
 
 /* Infinite above 700, so that such a point is rejected rather than misjudged. */
 static inline vec odds_of(vec eta)
 {
-    return vec_select(eta < 700, vec_exp_moderate(vec_max(eta, vec_fill(-700))), vec_fill(INFINITY));
+    return vec_select(eta < 700, vec_exp_moderate(vec_max(eta, vec_fill(-700))),
+                      vec_fill(INFINITY));
 }
 
 static inline double largest_of(size_t count, const vec *values)
@@ -92,6 +83,16 @@ static inline void add_piece(sweep *s, size_t piece, size_t count, const vec *ri
             sum += events;
         }
         total = sum;
+    } else if (stride == 0 && ratio * top <= MODERATE_ODDS) {
+        /* With equal exposures, the sum of logs is the log of a product, kept less one. */
+        vec days = vec_load(exposures), growth = {0};
+        for (size_t v = 0; v < count; v++) {
+            vec odds = ratio * risk[v], chance = odds / (1 + odds);
+            expected[v] += days * chance;
+            sum += days * chance;
+            growth = growth * (1 + odds) + odds;
+        }
+        total = days * log1p_of_odds(growth);
     } else if (ratio * top <= SMALL_ODDS) {
         for (size_t v = 0; v < count; v++) {
             vec days = vec_load(exposures + v * stride), odds = ratio * risk[v];
@@ -265,49 +266,5 @@ static double standard_normal(size_t count, const double *z, double *gradient)
     return -0.5 * sum;
 }
 
-static void add_scaled(size_t count, double weight, const double *values, double *sums)
-{
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        vec_store(sums + i, vec_load(sums + i) + weight * vec_load(values + i));
-    for (; i < count; i++)
-        sums[i] += weight * values[i];
-}
-
-static void add_log1p(size_t count, double weight, const double *odds, double *sums)
-{
-    size_t i = 0;
-    for (; i + BCAT_TILE <= count; i += BCAT_TILE) {
-        vec tile[TILE_VECS];
-        for (size_t v = 0; v < TILE_VECS; v++)
-            tile[v] = vec_load(odds + i + v * LANES);
-        bool small = largest_of(TILE_VECS, tile) <= SMALL_ODDS;
-        for (size_t v = 0; v < TILE_VECS; v++) {
-            vec value = small ? log1p_of_small(tile[v] / (2 + tile[v])) : vec_log1p(tile[v]);
-            vec_store(sums + i + v * LANES, vec_load(sums + i + v * LANES) + weight * value);
-        }
-    }
-    for (; i < count; i++)
-        sums[i] += weight * log1p(odds[i]);
-}
-
-static void multiply_cycling(size_t count, const double *values, size_t period,
-                             const double *factors, double *products)
-{
-    size_t run = period == 1 ? count : period;
-    for (size_t start = 0; start < count; start += run) {
-        size_t i = 0;
-        for (; i + LANES <= run; i += LANES) {
-            vec factor = period == 1 ? vec_fill(factors[0]) : vec_load(factors + i);
-            vec_store(products + start + i, vec_load(values + start + i) * factor);
-        }
-        for (; i < run; i++)
-            products[start + i] = values[start + i] * factors[period == 1 ? 0 : i];
-    }
-}
-
 BCAT_DEFINE_KERNELS(bcat__hazard_kernels) = {.cumulative_hazard = cumulative_hazard,
-                                             .standard_normal = standard_normal,
-                                             .add_scaled = add_scaled,
-                                             .add_log1p = add_log1p,
-                                             .multiply_cycling = multiply_cycling};
+                                             .standard_normal = standard_normal};

@@ -1,4 +1,4 @@
-/* The cumulative hazard of a regression with its gradient, and other loops of the models. */
+/* The loops of the models' gradients. */
 #ifndef BCAT_KERNELS_HAZARD_KERNELS_H
 #define BCAT_KERNELS_HAZARD_KERNELS_H
 
@@ -52,13 +52,6 @@ typedef struct bcat__hazard_kernels {
                                 const double *coefficients, double *gradient, double *scratch);
     /* Returns the log-density of standard normals, without its constant. */
     double (*standard_normal)(size_t count, const double *z, double *gradient);
-    /* sums += weight * values */
-    void (*add_scaled)(size_t count, double weight, const double *values, double *sums);
-    /* sums += weight * log(1 + odds) */
-    void (*add_log1p)(size_t count, double weight, const double *odds, double *sums);
-    /* products[i] = values[i] * factors[i % period], where `period` divides `count`. */
-    void (*multiply_cycling)(size_t count, const double *values, size_t period,
-                             const double *factors, double *products);
 } bcat__hazard_kernels;
 
 BCAT_DECLARE_KERNELS(bcat__hazard_kernels)

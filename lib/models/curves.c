@@ -1,14 +1,9 @@
-/* Within a piece survival falls geometrically. So the area that a stretch of it adds is the share
- * that leaves over the chance of leaving, and a cause takes its hazard times that area. In whole
- * days and in continuous time alike. */
 #include "models/curves.h"
 
 #include "models/beta_geometric.h"
 
-/* Bounds that keep products of odds, and their reciprocals, finite. */
-#define LEAST_ODDS 1e-300
-#define MOST_DAILY_ODDS 1e9
-#define MOST_RATE 1e300
+#include <float.h>
+
 #define LAST_WHOLE_DAY 0x1p53
 
 enum { NEWTON_STEPS = 500 };
@@ -23,11 +18,6 @@ static double *in_piece(const bcat__curves *curves, double *array, size_t cause,
     return array + (cause * model_of(curves)->pieces.count + piece) * curves->capacity;
 }
 
-static double whole_if_daily(const bcat__curves *curves, double time)
-{
-    return model_of(curves)->daily ? floor(time) : time;
-}
-
 void bcat__curves_init(bcat__curves *curves, const bcat__posterior *posterior, size_t capacity,
                        bcat__arena *arena)
 {
@@ -38,7 +28,7 @@ void bcat__curves_init(bcat__curves *curves, const bcat__posterior *posterior, s
 
 size_t bcat__curves_size(const bcat_model *model, size_t capacity)
 {
-    size_t pieces = model->pieces.count, arrays = (4 + 2 * model->data->causes) * pieces + 2;
+    size_t pieces = model->pieces.count, arrays = (4 + 2 * model->data->causes) * pieces + 1;
     return arrays * bcat__padded(capacity) + pieces + 1;
 }
 
@@ -57,71 +47,36 @@ void bcat__curves_place(bcat__curves *curves, const bcat__posterior *posterior, 
     curves->hazard = curves->area + by_piece;
     curves->incidence = curves->hazard + model->data->causes * by_piece;
     curves->shared = curves->incidence + model->data->causes * by_piece;
-    curves->work = curves->shared + curves->capacity;
-    curves->pieces.edges = curves->work + curves->capacity;
+    curves->pieces.edges = curves->shared + curves->capacity;
     if (model->coding == BCAT_CODING_BETA_GEOMETRIC) {
-        curves->a = curves->shared;
-        curves->b = curves->work;
+        curves->a = curves->decay;
+        curves->b = curves->leaving;
     }
 }
 
-/* Turns each cause's odds into its hazard, and finds their joint effect. */
-static void combine_causes(bcat__curves *curves, size_t piece)
+static bcat__curve_piece piece_of(const bcat__curves *curves, size_t piece)
 {
     const bcat_model *model = model_of(curves);
-    size_t lanes = curves->lanes;
-    double *restrict joint = in_piece(curves, curves->leaving, 0, piece);
-    double *restrict decay = in_piece(curves, curves->decay, 0, piece);
-    double most = model->daily ? MOST_DAILY_ODDS : MOST_RATE;
-    double in_turn = model->daily; /* Within a day, a cause gets only those that the others left. */
-    memset(joint, 0, lanes * sizeof *joint);
-    for (size_t cause = 0; cause < model->data->causes; cause++) {
-        double *restrict hazard = in_piece(curves, curves->hazard, cause, piece);
-        for (size_t lane = 0; lane < lanes; lane++) {
-            double odds = hazard[lane] < most ? hazard[lane] + LEAST_ODDS : most;
-            joint[lane] += odds * (1 + in_turn * joint[lane]);
-            hazard[lane] = odds / (1 + in_turn * joint[lane]);
-        }
-    }
-    if (!model->daily) {
-        memcpy(decay, joint, lanes * sizeof *decay);
-        return;
-    }
-    memset(decay, 0, lanes * sizeof *decay);
-    model->kernels->add_log1p(lanes, 1, joint, decay);
-    for (size_t lane = 0; lane < lanes; lane++)
-        joint[lane] /= 1 + joint[lane];
+    size_t start = piece * curves->capacity;
+    return (bcat__curve_piece){.daily = model->daily,
+                               .lanes = curves->lanes,
+                               .causes = model->data->causes,
+                               .next = curves->capacity,
+                               .next_cause = model->pieces.count * curves->capacity,
+                               .hazard = curves->hazard + start,
+                               .leaving = curves->leaving + start,
+                               .decay = curves->decay + start,
+                               .survival = curves->survival + start,
+                               .area = curves->area + start,
+                               .incidence = curves->incidence + start};
 }
 
-/* Minus the share of those present at a piece's start who have left `elapsed` later. */
-static void find_loss(const bcat__curves *curves, size_t piece, double elapsed, double *loss)
+/* The piece that holds a time, which becomes the time elapsed in it. */
+static bcat__curve_piece piece_holding(const bcat__curves *curves, double *time)
 {
-    const bcat_model *model = model_of(curves);
-    model->kernels->multiply_cycling(curves->lanes, in_piece(curves, curves->decay, 0, piece), 1,
-                                     &(double){-elapsed}, loss);
-    model->math->expm1(curves->lanes, loss, loss);
-}
-
-static void carry_to_next_piece(bcat__curves *curves, size_t piece)
-{
-    size_t lanes = curves->lanes, next = curves->capacity;
-    double *restrict added = curves->work;
-    double *restrict survival = in_piece(curves, curves->survival, 0, piece);
-    double *restrict area = in_piece(curves, curves->area, 0, piece);
-    const double *leaving = in_piece(curves, curves->leaving, 0, piece);
-    find_loss(curves, piece, curves->pieces.edges[piece + 1] - curves->pieces.edges[piece], added);
-    for (size_t lane = 0; lane < lanes; lane++) {
-        double lost = -added[lane] * survival[lane];
-        survival[next + lane] = survival[lane] - lost;
-        added[lane] = lost / leaving[lane];
-        area[next + lane] = area[lane] + added[lane];
-    }
-    for (size_t cause = 0; cause < model_of(curves)->data->causes; cause++) {
-        double *restrict incidence = in_piece(curves, curves->incidence, cause, piece);
-        const double *hazard = in_piece(curves, curves->hazard, cause, piece);
-        for (size_t lane = 0; lane < lanes; lane++)
-            incidence[next + lane] = incidence[lane] + hazard[lane] * added[lane];
-    }
+    size_t piece = bcat__piece_at(&curves->pieces, *time);
+    *time -= curves->pieces.edges[piece];
+    return piece_of(curves, piece);
 }
 
 static void set_beta_geometric(bcat__curves *curves, const bcat__cases *cases,
@@ -131,8 +86,8 @@ static void set_beta_geometric(bcat__curves *curves, const bcat__cases *cases,
         const double *const *values =
             curves->posterior->values + 2 * bcat__case_group(model_of(curves), cases, i);
         for (size_t draw = draws.first; draw < draws.first + draws.count; draw++, lane++) {
-            curves->a[lane] = fmax(values[0][draw], LEAST_ODDS);
-            curves->b[lane] = fmax(values[1][draw], LEAST_ODDS) + waited;
+            curves->a[lane] = fmax(values[0][draw], DBL_MIN);
+            curves->b[lane] = fmax(values[1][draw], DBL_MIN) + waited;
         }
     }
 }
@@ -142,7 +97,7 @@ void bcat__curves_set(bcat__curves *curves, const bcat__cases *cases, bcat__draw
 {
     const bcat_model *model = model_of(curves);
     size_t lanes = curves->lanes = cases->count * draws.count;
-    waited = whole_if_daily(curves, waited);
+    waited = model->daily ? floor(waited) : waited;
     if (curves->a) {
         set_beta_geometric(curves, cases, draws, waited);
         return;
@@ -166,9 +121,9 @@ void bcat__curves_set(bcat__curves *curves, const bcat__cases *cases, bcat__draw
         curves->area[lane] = 0;
     }
     for (size_t piece = 0; piece < count; piece++) {
-        combine_causes(curves, piece);
-        if (piece + 1 < count)
-            carry_to_next_piece(curves, piece);
+        bcat__curve_piece crossed = piece_of(curves, piece);
+        model->lanes->cross_piece(&crossed,
+                                  curves->pieces.edges[piece + 1] - curves->pieces.edges[piece]);
     }
 }
 
@@ -193,19 +148,13 @@ static double beta_geometric_area(const bcat__curves *curves, size_t lane, doubl
 
 void bcat__curves_survival(const bcat__curves *curves, double time, double *out)
 {
-    const bcat_model *model = model_of(curves);
-    time = whole_if_daily(curves, time);
     if (curves->a) {
         for (size_t lane = 0; lane < curves->lanes; lane++)
-            out[lane] = beta_geometric_survival(curves, lane, time);
+            out[lane] = beta_geometric_survival(curves, lane, floor(time));
         return;
     }
-    size_t piece = bcat__piece_at(&curves->pieces, time), lanes = curves->lanes;
-    model->kernels->multiply_cycling(lanes, in_piece(curves, curves->decay, 0, piece), 1,
-                                     &(double){curves->pieces.edges[piece] - time}, out);
-    model->math->exp(lanes, out, out);
-    model->kernels->multiply_cycling(lanes, out, lanes,
-                                     in_piece(curves, curves->survival, 0, piece), out);
+    bcat__curve_piece piece = piece_holding(curves, &time);
+    model_of(curves)->lanes->survival(&piece, time, out);
 }
 
 void bcat__curves_area(const bcat__curves *curves, double time, double *out)
@@ -215,33 +164,19 @@ void bcat__curves_area(const bcat__curves *curves, double time, double *out)
             out[lane] = beta_geometric_area(curves, lane, time);
         return;
     }
-    double whole = whole_if_daily(curves, time), part_day = isinf(time) ? 0 : time - whole;
-    size_t piece = bcat__piece_at(&curves->pieces, whole);
-    const double *survival = in_piece(curves, curves->survival, 0, piece);
-    const double *area = in_piece(curves, curves->area, 0, piece);
-    const double *leaving = in_piece(curves, curves->leaving, 0, piece);
-    find_loss(curves, piece, whole - curves->pieces.edges[piece], out);
-    for (size_t lane = 0; lane < curves->lanes; lane++)
-        out[lane] =
-            area[lane] + survival[lane] * (part_day * (1 + out[lane]) - out[lane] / leaving[lane]);
+    bcat__curve_piece piece = piece_holding(curves, &time);
+    model_of(curves)->lanes->area(&piece, time, out);
 }
 
 void bcat__curves_incidence(const bcat__curves *curves, size_t cause, double time, double *out)
 {
-    time = whole_if_daily(curves, time);
     if (curves->a) {
         for (size_t lane = 0; lane < curves->lanes; lane++)
-            out[lane] = 1 - beta_geometric_survival(curves, lane, time);
+            out[lane] = 1 - beta_geometric_survival(curves, lane, floor(time));
         return;
     }
-    size_t piece = bcat__piece_at(&curves->pieces, time);
-    const double *survival = in_piece(curves, curves->survival, 0, piece);
-    const double *leaving = in_piece(curves, curves->leaving, 0, piece);
-    const double *hazard = in_piece(curves, curves->hazard, cause, piece);
-    const double *incidence = in_piece(curves, curves->incidence, cause, piece);
-    find_loss(curves, piece, time - curves->pieces.edges[piece], out);
-    for (size_t lane = 0; lane < curves->lanes; lane++)
-        out[lane] = incidence[lane] - survival[lane] * out[lane] * hazard[lane] / leaving[lane];
+    bcat__curve_piece piece = piece_holding(curves, &time);
+    model_of(curves)->lanes->incidence(&piece, cause, time, out);
 }
 
 void bcat__curves_hazard(const bcat__curves *curves, size_t cause, double time, double *out)

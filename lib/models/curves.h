@@ -10,13 +10,10 @@ typedef struct bcat__curves {
     size_t capacity, lanes;
     bcat__pieces pieces; /* Those that are left, up to the horizon. */
     double *a, *b;       /* Of a beta-geometric model, which has nothing else. */
-    /* Each of these is [piece][lane]. */
-    double *decay;    /* Survival falls as exp(-decay * time). */
-    double *leaving;  /* The chance per day, or the rate, of any outcome. */
-    double *survival; /* At the start of the piece; so is the area. */
-    double *area;
-    double *hazard, *incidence; /* [cause][piece][lane] */
-    double *shared, *work;
+    /* As in bcat__curve_piece. */
+    double *leaving, *decay, *survival, *area; /* [piece][lane] */
+    double *hazard, *incidence;                /* [cause][piece][lane] */
+    double *shared;
 } bcat__curves;
 
 /* Check the arena afterwards. */

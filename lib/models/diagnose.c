@@ -125,7 +125,7 @@ static double *cross_products(examiner *e, size_t size)
         for (size_t i = 0; i < size; i++) {
             values[i] = i ? standard_value(&e->model->terms->list[i - 1], e->data->values, row) : 1;
             if (values[i] != 0)
-                e->model->kernels->add_scaled(i + 1, values[i], values, sums + i * size);
+                e->model->lanes->add_scaled(i + 1, values[i], values, sums + i * size);
         }
     }
     return e->arena.failed ? NULL : sums;
@@ -139,7 +139,7 @@ static const char *chief_partner(examiner *e, double *factor, size_t size, size_
     for (size_t j = i; j-- > 1;) {
         const double *earlier = factor + j * size;
         weights[j] = earlier[j] > 0 ? weights[j] / earlier[j] : 0;
-        e->model->kernels->add_scaled(j, -weights[j], earlier, weights);
+        e->model->lanes->add_scaled(j, -weights[j], earlier, weights);
         chief = fabs(weights[j]) > heaviest ? j : chief;
         heaviest = fmax(heaviest, fabs(weights[j]));
     }

@@ -45,6 +45,7 @@ static bcat_status define(bcat_model *model, const bcat_model_options *options, 
     const bcat_dataset *data = model->data;
     model->math = bcat__math_kernels_for(bcat__best_isa());
     model->kernels = bcat__hazard_kernels_for(bcat__best_isa());
+    model->lanes = bcat__curve_kernels_for(bcat__best_isa());
     model->daily = model->coding != BCAT_CODING_POISSON;
     if (model->daily)
         BCAT_TRY(check_whole_days(data, err));

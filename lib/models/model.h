@@ -6,6 +6,7 @@
 #include "dataset/dataset.h"
 #include "dataset/pieces.h"
 #include "density/density.h"
+#include "kernels/curve_kernels.h"
 #include "kernels/hazard_kernels.h"
 #include "kernels/math_kernels.h"
 #include "models/options.h"
@@ -37,6 +38,7 @@ struct bcat_model {
     bcat_dataset *data;
     const bcat__math_kernels *math;
     const bcat__hazard_kernels *kernels;
+    const bcat__curve_kernels *lanes;
 
     /* The definition. */
     const bcat__family *family;

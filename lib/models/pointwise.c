@@ -38,13 +38,13 @@ void bcat__add_row_log_likelihood(const bcat__posterior *posterior, const bcat_d
             double exposure = bcat__overlap(&model->pieces, piece, data->entry[row], until);
             bcat__piece_odds(posterior, cause, piece, &cases, draws, shared, odds);
             if (model->daily)
-                model->kernels->add_log1p(draws.count, -exposure, odds, sums);
+                model->lanes->add_log1p(draws.count, -exposure, odds, sums);
             else
-                model->kernels->add_scaled(draws.count, -exposure, odds, sums);
+                model->lanes->add_scaled(draws.count, -exposure, odds, sums);
         }
         if (data->outcome[row] == cause + 1) {
             model->math->log(draws.count, odds, odds);
-            model->kernels->add_scaled(draws.count, 1, odds, sums);
+            model->lanes->add_scaled(draws.count, 1, odds, sums);
         }
     }
 }

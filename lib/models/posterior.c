@@ -88,7 +88,7 @@ static inline void add_slot(const coefficients *c, size_t slot, double weight, d
     if (c->draws.count == 1)
         lanes[0] += weight * values[0];
     else
-        c->model->kernels->add_scaled(c->draws.count, weight, values, lanes);
+        c->model->lanes->add_scaled(c->draws.count, weight, values, lanes);
 }
 
 /* A level that the data never had is drawn from the pooled distribution, the same way each time. */
@@ -112,7 +112,7 @@ static void add_input(const coefficients *c, size_t input, size_t offset, const 
     const double *values = cases->values[input] + cases->first;
     if (described->kind == BCAT_INPUT_NUMBER && c->draws.count == 1) {
         double slope = c->values[slots[0] + offset][c->draws.first];
-        c->model->kernels->add_scaled(cases->count, slope, values, lanes);
+        c->model->lanes->add_scaled(cases->count, slope, values, lanes);
         return;
     }
     for (size_t i = 0; i < cases->count; i++, lanes += c->draws.count) {
@@ -200,7 +200,7 @@ void bcat__piece_odds(const bcat__posterior *posterior, size_t cause, size_t pie
     if (model->terms && any_changing(model)) {
         coefficients c = coefficients_of(posterior, cause, draws);
         start_from_baseline(&c, piece, cases->count, odds);
-        model->kernels->add_scaled(lanes, 1, shared, odds);
+        model->lanes->add_scaled(lanes, 1, shared, odds);
         for (size_t input = 0; input < model->data->input_count; input++)
             if (model->terms->effects[input].changing)
                 add_input(&c, input, 1 + piece, cases, odds);
@@ -210,6 +210,6 @@ void bcat__piece_odds(const bcat__posterior *posterior, size_t cause, size_t pie
     } else {
         size_t cell = cause * model->pieces.count + piece;
         const double *ratios = posterior->ratios + cell * posterior->draws + draws.first;
-        model->kernels->multiply_cycling(lanes, shared, draws.count, ratios, odds);
+        model->lanes->multiply_cycling(lanes, shared, draws.count, ratios, odds);
     }
 }

@@ -52,7 +52,7 @@ static void mix(const office *o, const bcat__cohort *cohort, size_t draws, const
     }
     memset(means, 0, draws * sizeof *means);
     for (size_t i = 0; i < cohort->cases.count; i++)
-        model->kernels->add_scaled(draws, cohort->weights[i], values + i * draws, means);
+        model->lanes->add_scaled(draws, cohort->weights[i], values + i * draws, means);
 }
 
 /* A cohort's hazard is that of the cases still present. */

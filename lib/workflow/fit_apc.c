@@ -9,8 +9,8 @@
 
 enum { MOST_DRAWS = 400, FEWEST_DRAWS = 100, FEW_PARTNERS = 32, FEWEST_STARTS = 500 };
 
-/* The hazards that a run may evaluate by default: a few seconds' work. */
-#define HAZARD_BUDGET 5e8
+/* The hazards that a run may evaluate by default: about a second's work. */
+#define HAZARD_BUDGET 2e8
 
 typedef struct predictor {
     bcat_fit *fit;

@@ -79,7 +79,8 @@ static void time_gradient(const bcat_model *model, size_t rows)
     size_t doubles = rows * (COVARIATES + 1);
     print_figure("pieces", (double)(dimension - COVARIATES));
     print_figure("gradient", best);
-    print_figure("memory_ratio", 1e6 * peak_megabytes() / (double)((doubles + rows) * sizeof(double)));
+    print_figure("memory_ratio",
+                 1e6 * peak_megabytes() / (double)((doubles + rows) * sizeof(double)));
     print_figure("bytes", (double)(doubles * sizeof(double)));
     print_figure("bandwidth", bandwidth(doubles));
     bcat_density_free(density);
@@ -117,7 +118,8 @@ int main(int argc, char **argv)
     if (argc != 5)
         return EXIT_FAILURE;
     size_t rows = strtoul(argv[2], NULL, 10);
-    bcat_coding coding = strcmp(argv[3], "poisson") == 0 ? BCAT_CODING_POISSON : BCAT_CODING_GEOMETRIC;
+    bcat_coding coding =
+        strcmp(argv[3], "poisson") == 0 ? BCAT_CODING_POISSON : BCAT_CODING_GEOMETRIC;
     bcat_roles *roles;
     bcat_dataset *data;
     bcat_model_options *options;

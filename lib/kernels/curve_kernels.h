@@ -1,0 +1,41 @@
+/* Loops over lanes of cases and draws, for the models' predictions. */
+#ifndef BCAT_KERNELS_CURVE_KERNELS_H
+#define BCAT_KERNELS_CURVE_KERNELS_H
+
+#include "kernels/isa.h"
+
+#include <stdbool.h>
+
+/* One piece of many survival curves. Arrays are padded to whole vectors; those of the next piece
+ * are `next` further on, and those of the next cause `next_cause`. */
+typedef struct bcat__curve_piece {
+    bool daily;
+    size_t lanes, causes, next, next_cause;
+    double *hazard;   /* Per cause: its chance per day, or its rate. */
+    double *leaving;  /* The same for any outcome. */
+    double *decay;    /* Survival falls as exp(-decay * time). */
+    double *survival; /* At the start of the piece, as are the area and each cause's incidence. */
+    double *area, *incidence;
+} bcat__curve_piece;
+
+typedef struct bcat__curve_kernels {
+    /* sums += weight * values */
+    void (*add_scaled)(size_t count, double weight, const double *values, double *sums);
+    /* sums += weight * log(1 + odds) */
+    void (*add_log1p)(size_t count, double weight, const double *odds, double *sums);
+    /* products[i] = values[i] * factors[i % period], where `period` divides `count`. */
+    void (*multiply_cycling)(size_t count, const double *values, size_t period,
+                             const double *factors, double *products);
+
+    /* From each cause's odds, in `hazard`, fills in the piece and, unless its length is infinite,
+     * the start of the next. */
+    void (*cross_piece)(const bcat__curve_piece *piece, double length);
+    /* These write a value per lane, at a time `elapsed` into the piece. */
+    void (*survival)(const bcat__curve_piece *piece, double elapsed, double *out);
+    void (*area)(const bcat__curve_piece *piece, double elapsed, double *out);
+    void (*incidence)(const bcat__curve_piece *piece, size_t cause, double elapsed, double *out);
+} bcat__curve_kernels;
+
+BCAT_DECLARE_KERNELS(bcat__curve_kernels)
+
+#endif
