@@ -45,6 +45,7 @@ static const char *fit_realistic(analysis *a, const bcat_table *cats)
     bcat_model_options *options;
     must(bcat_model_options_new(&options, &err));
     must(bcat_model_options_choose_breaks(options, &err));
+    must(bcat_model_options_add_changing(options, "color", &err));
     fit_model(a, cats, roles, BCAT_CODING_GEOMETRIC, options);
     bcat_model_options_free(options);
     bcat_roles_free(roles);
@@ -152,7 +153,7 @@ int main(int count, char **arguments)
     complete_analysis(&realistic);
     heading(&r, "7. A realistic model");
     say(&r,
-        "The chance of each outcome changes with the days waited%s, and the other outcomes compete "
+        "The chance of each outcome changes with the days waited%s, as does the effect of colour, and the other outcomes compete "
         "with adoption. A wait is now the stay in the shelter, however it ends.",
         covariates ? format(" and with the cat's %s", covariates) : "");
     tell_waits(&r, &realistic, WAITS);

@@ -21,7 +21,7 @@ static analysis fit_coding(const settings *run, const bcat_table *cats, const ch
 {
     analysis a = {.run = run,
                   .name = name,
-                  .prefix = "chapter_",
+                  .prefix = "chapter/",
                   .unit = "days",
                   .by = "color",
                   .horizon = horizon};
@@ -138,7 +138,7 @@ static void split_by_date(report *r, const analysis *geometric)
     if (extra("split by date", bcat_split_new(geometric->fit, "date_in", 2, r->run->seed,
                                               r->run->control, &split, &err))) {
         must(bcat_split_scores(split, &scores, &err));
-        write_table(r->run, "chapter_split", keep(scores));
+        write_table(r->run, "chapter/split", keep(scores));
         say(r,
             "Fitting the earlier and the later half of the intakes apart changes elpd_loo by %s "
             "\u00B1 %s.",
@@ -153,7 +153,7 @@ static void check_the_model(report *r, const bcat_table *cats, const analysis *g
     heading(r, "6. Does a constant chance fit?");
     tell_verdict(r, geometric);
     plot_curves(r, geometric, false);
-    plot_hazard(r, geometric);
+    plot_hazard(r, geometric, false);
     plot_predictive(r, geometric, PREDICTIVE_1000, "Samples of 1,000 cats");
     plot_predictive(r, geometric, PREDICTIVE_100, "Samples of 100 cats");
 
@@ -165,7 +165,7 @@ static void check_the_model(report *r, const bcat_table *cats, const analysis *g
         extra("comparison",
               bcat_loo_compare(2, (const char *[]){geometric->name, varied.name},
                                (const bcat_loo *[]){geometric->loo, varied.loo}, &scores, &err))) {
-        write_table(r->run, "chapter_loo", keep(scores));
+        write_table(r->run, "chapter/loo", keep(scores));
         tell_loo(r, scores);
     }
     release_analysis(&varied);

@@ -1,9 +1,10 @@
 #include "analysis.h"
 
-#include <math.h>
+#include <ctype.h>
 
 /* With more groups than this, curves and checks for each would take long and go unread. */
 enum { MOST_GROUPS_CHECKED = 100 };
+enum { THINNING = 5 };
 
 static const char *const FILE_NAMES[RESULTS] = {
     [GROUPS] = "groups",
@@ -58,14 +59,17 @@ void fit_model(analysis *a, const bcat_table *table, const bcat_roles *roles, bc
     must(bcat_model_pieces(a->model, &made, &err));
     a->event = text(keep(made), "cause", 0);
     a->competing = bcat_table_levels(made, column_of(made, "cause")) > 1;
+    a->outcome = a->competing
+                     ? format("%s%s", isdigit((unsigned char)*a->event) ? "outcome " : "", a->event)
+                     : "the event";
     must(bcat_fit_sample(a->model, a->run->seed, control, &a->fit, &err));
     store(a, SUMMARY, bcat_draws_summary(bcat_fit_draws(a->fit), &made, &err));
 }
 
-static bcat_waits *ask(const analysis *a)
+static bcat_waits *ask(const analysis *a, const bcat_fit *fit)
 {
     bcat_waits *waits;
-    must(bcat_waits_new(a->fit, &waits, &err));
+    must(bcat_waits_new(fit, &waits, &err));
     must(bcat_waits_set_control(waits, a->run->control, &err));
     return waits;
 }
@@ -73,8 +77,8 @@ static bcat_waits *ask(const analysis *a)
 void find_waits(analysis *a)
 {
     show_task("Working out the waits");
-    bcat_waits *waits = ask(a);
-    store_extra(a, WAITS, bcat_waits_summary(waits, a->horizon, &made, &err));
+    bcat_waits *waits = ask(a, a->fit);
+ store_extra(a, WAITS, bcat_waits_summary(waits, a->horizon, &made, &err));
     if (a->by && a->has_covariates &&
         extra("contrast.csv", bcat_waits_set_contrast(waits, a->by, &err)))
         store_extra(a, CONTRAST, bcat_waits_summary(waits, a->horizon, &made, &err));
@@ -112,13 +116,36 @@ static void diagnose(analysis *a)
     store_extra(a, UNIDENTIFIED, bcat_model_diagnose(a->model, a->run->control, &made, &err));
 }
 
+/* A curve has many points and is only looked at, so every few draws are enough for it. */
+static bcat_fit *thinned_fit(const analysis *a)
+{
+    const bcat_draws *draws = bcat_fit_draws(a->fit);
+    size_t variables = bcat_draws_variables(draws);
+    size_t length = bcat_draws_chains(draws) * bcat_draws_length(draws) / THINNING;
+    const char **names = take(variables, sizeof *names);
+    double *values = take(variables * length, sizeof *values);
+    for (size_t variable = 0; variable < variables; variable++) {
+        names[variable] = bcat_draws_name(draws, variable);
+        for (size_t draw = 0; draw < length; draw++)
+            values[variable * length + draw] = bcat_draws_values(draws, variable)[draw * THINNING];
+    }
+    bcat_draws *few;
+    bcat_fit *fit;
+    must(bcat_draws_new(1, length, variables, names, values, &few, &err));
+    must(bcat_fit_new(a->model, few, &fit, &err));
+    bcat_draws_free(few);
+    return fit;
+}
+
 static void trace_curves(analysis *a)
 {
     show_task("Tracing curves");
     size_t count = bcat_table_rows(a->times);
     const double *times = bcat_table_numbers(a->times, 0);
     bcat_quantity curve = a->competing ? BCAT_QUANTITY_INCIDENCE : BCAT_QUANTITY_SURVIVAL;
-    bcat_waits *waits = ask(a);
+    bcat_fit *fit = thinned_fit(a);
+ bcat_waits *waits = ask(a, fit);
+ bcat_fit_free(fit);
     store_extra(a, CURVES, bcat_waits_run(waits, curve, count, times, &made, &err));
     /* A hazard belongs to the step that ends at its time, and no step ends at 0. */
     size_t skipped = times[0] == 0;

@@ -45,7 +45,8 @@ typedef struct analysis {
     bcat_model *model;
     bcat_fit *fit;
     bcat_loo *loo;
-    const char *event;
+    const char *event;   /* As the tables name it. */
+    const char *outcome; /* The same for a sentence. */
     bool competing, trusted, fits;
     const bcat_table *tables[RESULTS];
     const bcat_table *times;    /* That curves are drawn at. */

@@ -143,3 +143,16 @@ const char *with_interval(const bcat_table *table, size_t row, double scale)
         return figure_of(number(table, "mean", row));
     return format("%s (%s)", estimate_of(table, row, scale), interval_of(table, row, scale));
 }
+
+const char *change_of(const bcat_table *difference, double scale, const char *unit,
+                      const char *more, const char *less)
+{
+    bool negative = scale * number(difference, "mean", 0) < 0;
+    scale = negative ? -scale : scale;
+    double size = 10 * size_of(difference, 0, scale); /* A sentence wants one digit fewer. */
+    double low = scale * number(difference, "q5", 0), high = scale * number(difference, "q95", 0);
+    return format("%s %s %s (90%% interval %s to %s)",
+                  rounded(scale * number(difference, "mean", 0), size), unit,
+                  negative ? less : more, rounded(fmin(low, high), size),
+                  rounded(fmax(low, high), size));
+}

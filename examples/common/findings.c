@@ -12,15 +12,6 @@ static const char *horizon_of(const analysis *a)
     return format("%s %s", figure_of(a->horizon), a->unit);
 }
 
-const char *change_of(const bcat_table *difference, double scale, const char *unit,
-                      const char *more, const char *less)
-{
-    bool negative = scale * number(difference, "mean", 0) < 0;
-    scale = negative ? -scale : scale;
-    return format("%s %s %s (%s)", estimate_of(difference, 0, scale), unit, negative ? less : more,
-                  interval_of(difference, 0, scale));
-}
-
 bool is_clear(const bcat_table *difference)
 {
     return number(difference, "q5", 0) > 0 || number(difference, "q95", 0) < 0;
@@ -51,20 +42,21 @@ void tell_answer(report *r, const analysis *a)
     if (difference) {
         size_t groups = bcat_table_rows(a->tables[GROUPS]);
         sentence = format(
-            "%s, %s = %s waits %s than %s, on average over the first %s.%s%s",
+            "%s, %s = %s waits %s than %s = %s, on average over the first %s.%s%s",
             a->tables[CONTRAST] ? "At the same covariates" : "In these data", a->by, group,
-            change_of(difference, 1, a->unit, "longer", "less"), text(difference, "versus", 0),
+            change_of(difference, 1, a->unit, "longer", "less"), a->by, text(difference, "versus", 0),
             horizon_of(a), is_clear(difference) ? "" : " That could be chance.",
             groups > 2 ? format(" It is the clearest of %zu comparisons.", groups - 1) : "");
     } else {
-        sentence = format("The mean wait over the first %s is %s.", horizon_of(a),
-                          with_interval(answer(a, waits, group, "mean", a->horizon, false), 0, 1));
+        sentence = format("Over the first %s, the mean wait is %s %s.", horizon_of(a),
+                          with_interval(answer(a, waits, group, "mean", a->horizon, false), 0, 1),
+                          a->unit);
     }
     if (a->competing)
         sentence =
             format("%s By then %s%% of %s have ended in %s.", sentence,
                    estimate_of(answer(a, waits, group, "incidence", a->horizon, false), 0, 100),
-                   difference ? "its waits" : "waits", a->event);
+                   difference ? "its waits" : "waits", a->outcome);
     if (waits)
         announce(r, "%s", sentence);
 }
@@ -117,13 +109,14 @@ void tell_waits(report *r, const analysis *a, result which)
     const bcat_table *medians = where_number(where(waits, "quantity", "quantile"), "at", 0.5);
     grid g = {0};
     ADD_ROW(&g, a->unit, "median", format("mean to %s", horizon_of(a)),
-            a->competing ? format("%% %s by then", a->event) : "mean");
+            a->competing ? format("%s by then, %%", a->outcome) : "mean");
     for (size_t row = 0; row < bcat_table_rows(medians); row++) {
         const char *group = text(medians, "group", row), *versus = text(medians, "versus", row);
         const bcat_table *shown = row < GRID_ROWS ? waits : NULL;
         ADD_ROW(
             &g, versus ? format("%s minus %s", group, versus) : group,
-            with_interval(medians, row, 1),
+            format("%s (%s to %s)", figure_of(number(medians, "q50", row)),
+                   figure_of(number(medians, "q5", row)), figure_of(number(medians, "q95", row))),
             with_interval(answer(a, shown, group, "mean", a->horizon, versus), 0, 1),
             a->competing
                 ? with_interval(answer(a, shown, group, "incidence", a->horizon, versus), 0, 100)
@@ -155,7 +148,7 @@ void tell_apc(report *r, const analysis *a)
     const bcat_table *wait = a->tables[APC_WAIT], *chance = a->tables[APC_CHANCE];
     grid g = {0};
     ADD_ROW(&g, "input", format("mean wait to %s", horizon_of(a)),
-            format("%% %s by then", a->competing ? a->event : "with the event"));
+            format("%s by then, %%", a->outcome));
     for (size_t row = 0; row < bcat_table_rows(wait); row++) {
         bool has_sign = !isnan(number(wait, "per_unit_signed", row));
         const char *value = has_sign ? "per_unit_signed" : "per_unit_absolute",
@@ -234,7 +227,8 @@ void tell_findings(report *r, const analysis *a)
         say(r, "The same for the whole sample, with \"%s\" put at each of its values:", a->by);
         tell_waits(r, a, CONTRAST);
     }
-    plot_hazard(r, a);
+    plot_hazard(r, a, true);
+    plot_gaps(r, a);
     plot_difference(r, a);
 
     if (a->tables[APC_WAIT]) {

@@ -5,10 +5,6 @@
 #include "analysis.h"
 #include "report.h"
 
-/* Such as "3.1 days longer (2.0 to 4.2)", from a difference whose sign the words carry. */
-const char *change_of(const bcat_table *difference, double scale, const char *unit,
-                      const char *more, const char *less);
-
 /* Whether the first row's interval leaves out 0. */
 bool is_clear(const bcat_table *difference);
 

@@ -3,6 +3,7 @@
 #include "figure.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { RANK_BINS = 20, TRACE_POINTS = 250 };
 
@@ -38,14 +39,14 @@ static const char *curve_name(const analysis *a)
 
 static const char *curve_label(const analysis *a)
 {
-    return a->competing ? format("%% ended in %s", a->event) : "% still waiting";
+    return a->competing ? format("%% ended in %s", a->outcome) : "% still waiting";
 }
 
 void plot_curves(report *r, const analysis *a, bool wide)
 {
     figure f =
         a->competing
-            ? figure_by_group(a, format("Waits that have ended in %s", a->event), curve_label(a),
+            ? figure_by_group(a, format("Waits that have ended in %s", a->outcome), curve_label(a),
                               "Lines and bands are the model. Dots are the data (Aalen-Johansen), "
                               "with the other outcomes competing.")
             : figure_by_group(a, "Still waiting, were no wait ever cut short", curve_label(a),
@@ -62,12 +63,12 @@ void plot_curves(report *r, const analysis *a, bool wide)
     show_figure(r, &f);
 }
 
-void plot_hazard(report *r, const analysis *a)
+void plot_hazard(report *r, const analysis *a, bool wide)
 {
-    figure f = figure_by_group(a, format("The hazard of %s", a->competing ? a->event : "the event"),
-                               "events per 100 at risk, per unit of time",
+    figure f = figure_by_group(a, format("The hazard of %s", a->outcome),
+                               strcmp(a->unit, "days") == 0 ? "% per day" : "% per unit of time",
                                "Lines and bands are the model, and dots the data.");
-    f.y_label = a->unit[0] == 'd' ? "% of those waiting, per day" : f.y_label;
+    f.wide = wide;
     const bcat_table *observed = where(a->tables[PREDICTIVE], "quantity", "hazard");
     EACH_COLOUR(f, i)
     {
@@ -78,11 +79,33 @@ void plot_hazard(report *r, const analysis *a)
     show_figure(r, &f);
 }
 
+void plot_gaps(report *r, const analysis *a)
+{
+    figure f = {.title = "The difference in waits", .x_label = a->unit};
+    const bcat_table *waits = a->tables[WAITS];
+    bool two_groups = bcat_table_rows(a->tables[GROUPS]) == 2;
+    for (size_t row = 0; row < bcat_table_rows(waits); row++) {
+        const char *group = text(waits, "group", row), *versus = text(waits, "versus", row);
+        const char *quantity = text(waits, "quantity", row);
+        double at = number(waits, "at", row);
+        bool is_mean = strcmp(quantity, "mean") == 0 && at == a->horizon;
+        if (!versus || !(is_mean || (two_groups && strcmp(quantity, "quantile") == 0)))
+            continue;
+        const char *mean = format("mean to %s %s", figure_of(a->horizon), a->unit);
+        const char *label = is_mean ? mean : format("until %.0f%% have left", 100 * at);
+        f.caption = format("%s minus %s.",
+                           two_groups ? group : format("The %s of each group", mean), versus);
+        add_interval(&f, two_groups ? label : group, number(waits, "mean", row),
+                     number(waits, "q5", row), number(waits, "q95", row));
+    }
+    show_figure(r, &f);
+}
+
 void plot_difference(report *r, const analysis *a)
 {
     figure f = figure_by_group(
-        a, "The difference between groups", "percentage points",
-        a->competing ? format("In the share of waits that have ended in %s.", a->event)
+        a, "The difference over time", "percentage points",
+        a->competing ? format("In the share of waits that have ended in %s.", a->outcome)
                      : "In the share still waiting.");
     for (size_t i = 0; i < MOST_COLOURS && f.colour_names[i]; i++) {
         const bcat_table *rows = rows_of(a, a->tables[CURVES], f.colour_names[i], true);
@@ -133,18 +156,17 @@ void plot_apc(report *r, const analysis *a, result which)
 {
     const bcat_table *apc = a->tables[which];
     bool wait = which == APC_WAIT;
-    figure f = {
-        .title = format("%s by %s %s",
-                        wait ? "Mean wait"
-                             : format("Chance of %s", a->competing ? a->event : "the event"),
-                        figure_of(a->horizon), a->unit),
-        .caption = "The change for a typical change in each input, with the others as they are.",
-        .x_label = wait ? a->unit : "percentage points",
-        .y_scale = wait ? 1 : 100};
+    figure f = {.title =
+                    format("%s by %s %s", wait ? "Mean wait" : format("Chance of %s", a->outcome),
+                           figure_of(a->horizon), a->unit),
+                .caption = "For a change of category, or a typical change in a number.",
+                .x_label = wait ? a->unit : "percentage points",
+                .y_scale = wait ? 1 : 100};
     for (size_t row = 0; row < bcat_table_rows(apc); row++) {
-        bool has_sign = !isnan(number(apc, "impact_signed", row));
-        const char *column = has_sign ? "impact_signed" : "impact_absolute";
         const char *input = text(apc, "input", row), *to = text(apc, "to", row);
+        bool has_sign = !isnan(number(apc, "impact_signed", row));
+        const char *column =
+            has_sign ? format("%s_signed", to ? "per_unit" : "impact") : "per_unit_absolute";
         const char *label = to ? format("%s: %s", input, to)
                                : format("%s%s", input, has_sign ? "" : " (size only)");
         add_interval(&f, label, number(apc, column, row), number(apc, format("%s_q5", column), row),

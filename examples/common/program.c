@@ -48,7 +48,8 @@ static const char *flag_hint(const char *message)
         {"set the date order", " with --dates day-first or --dates month-first"},
         {"set the decimal mark", " with --decimal point or --decimal comma"},
         {"its encoding", " (--encoding)"},
-        {"whole days", " (--model poisson takes any times)"},
+        {"until which", " with --until"},
+ {"whole days", " (--model poisson takes any times)"},
     };
     for (size_t i = 0; i < COUNT(hints); i++)
         if (strstr(message, hints[i][0]))

@@ -7,7 +7,7 @@ margin = to > from ? (to - from) / 20. : 1
 step = 10. ** floor(log10(20. * margin))
 step = step * (20. * margin / step > 5 ? 2 : 20. * margin / step > 2 ? 1 : 0.5)
 
-set terminal svg size width, 62 + 30 * rows dynamic noenhanced font 'sans-serif,12' rounded
+set terminal svg size width, 70 + (rows < 7 ? 40 : 26) * rows dynamic noenhanced font 'sans-serif,12' rounded
 set lmargin at screen 175. / width
 set xrange [from - margin:to + margin]
 set yrange [rows - 0.5:-0.5]

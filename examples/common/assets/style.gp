@@ -9,5 +9,5 @@ set output 'figure.svg'
 set border 0
 set tics nomirror scale 0 textcolor rgb '#5f6672'
 set grid linetype 1 linewidth 0.7 linecolor rgb '#e4e2dc'
-set xlabel '{{x}}' textcolor rgb '#5f6672'
+set xlabel '{{x}}' offset 0, 0.4 textcolor rgb '#5f6672'
 unset key
