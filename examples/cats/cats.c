@@ -153,7 +153,8 @@ int main(int count, char **arguments)
     complete_analysis(&realistic);
     heading(&r, "7. A realistic model");
     say(&r,
-        "The chance of each outcome changes with the days waited%s, as does the effect of colour, and the other outcomes compete "
+        "The chance of each outcome changes with the days waited%s, as does the effect of colour, "
+        "and the other outcomes compete "
         "with adoption. A wait is now the stay in the shelter, however it ends.",
         covariates ? format(" and with the cat's %s", covariates) : "");
     tell_waits(&r, &realistic, WAITS);

@@ -78,7 +78,7 @@ void find_waits(analysis *a)
 {
     show_task("Working out the waits");
     bcat_waits *waits = ask(a, a->fit);
- store_extra(a, WAITS, bcat_waits_summary(waits, a->horizon, &made, &err));
+    store_extra(a, WAITS, bcat_waits_summary(waits, a->horizon, &made, &err));
     if (a->by && a->has_covariates &&
         extra("contrast.csv", bcat_waits_set_contrast(waits, a->by, &err)))
         store_extra(a, CONTRAST, bcat_waits_summary(waits, a->horizon, &made, &err));
@@ -144,8 +144,8 @@ static void trace_curves(analysis *a)
     const double *times = bcat_table_numbers(a->times, 0);
     bcat_quantity curve = a->competing ? BCAT_QUANTITY_INCIDENCE : BCAT_QUANTITY_SURVIVAL;
     bcat_fit *fit = thinned_fit(a);
- bcat_waits *waits = ask(a, fit);
- bcat_fit_free(fit);
+    bcat_waits *waits = ask(a, fit);
+    bcat_fit_free(fit);
     store_extra(a, CURVES, bcat_waits_run(waits, curve, count, times, &made, &err));
     /* A hazard belongs to the step that ends at its time, and no step ends at 0. */
     size_t skipped = times[0] == 0;

@@ -41,12 +41,13 @@ void tell_answer(report *r, const analysis *a)
     const char *sentence;
     if (difference) {
         size_t groups = bcat_table_rows(a->tables[GROUPS]);
-        sentence = format(
-            "%s, %s = %s waits %s than %s = %s, on average over the first %s.%s%s",
-            a->tables[CONTRAST] ? "At the same covariates" : "In these data", a->by, group,
-            change_of(difference, 1, a->unit, "longer", "less"), a->by, text(difference, "versus", 0),
-            horizon_of(a), is_clear(difference) ? "" : " That could be chance.",
-            groups > 2 ? format(" It is the clearest of %zu comparisons.", groups - 1) : "");
+        sentence =
+            format("%s, %s = %s waits %s than %s = %s, on average over the first %s.%s%s",
+                   a->tables[CONTRAST] ? "At the same covariates" : "In these data", a->by, group,
+                   change_of(difference, 1, a->unit, "longer", "less"), a->by,
+                   text(difference, "versus", 0), horizon_of(a),
+                   is_clear(difference) ? "" : " That could be chance.",
+                   groups > 2 ? format(" It is the clearest of %zu comparisons.", groups - 1) : "");
     } else {
         sentence = format("Over the first %s, the mean wait is %s %s.", horizon_of(a),
                           with_interval(answer(a, waits, group, "mean", a->horizon, false), 0, 1),

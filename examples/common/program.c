@@ -49,7 +49,7 @@ static const char *flag_hint(const char *message)
         {"set the decimal mark", " with --decimal point or --decimal comma"},
         {"its encoding", " (--encoding)"},
         {"until which", " with --until"},
- {"whole days", " (--model poisson takes any times)"},
+        {"whole days", " (--model poisson takes any times)"},
     };
     for (size_t i = 0; i < COUNT(hints); i++)
         if (strstr(message, hints[i][0]))
