@@ -57,7 +57,7 @@ typedef struct moments {
 /* Small whole numbers are their own steps, and need no sort. Returns the count of steps, or 0. */
 static size_t step_by_day(const moments *all)
 {
-    double limit = fmin(2 * (double)all->count + 256, 1 / (TIED - 1));
+    double limit = fmin(2 * (double)all->count + 16, 1 / (TIED - 1));
     size_t steps = 0;
     for (size_t i = 0; i < all->count; i++) {
         if (!(all->time[i] < limit) || (all->step[i] = (uint32_t)all->time[i]) != all->time[i])

@@ -155,7 +155,7 @@ static const char *describe(const test *of, const bcat_model *model, bcat__arena
     const char *what = worst->cause ? "hazard" : "survival curve";
     double p = p_value(of);
     if (p > MISFIT_LEVEL)
-        return bcat__arena_format(arena, "The %s shows no misfit (p = %.2f).", what, p);
+        return bcat__arena_format(arena, "The %s shows no misfit (p = %.2g).", what, p);
 
     char when[64], group[128] = "", finding[256];
     if (model->data->grouping.levels > 1)

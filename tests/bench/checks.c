@@ -47,9 +47,8 @@ static void calibrate(const shelter *kind, size_t cats, size_t trials)
     bcat_model_free(model);
 }
 
-static void time_checks(bcat_model *model)
+static void time_checks(bcat_fit *fit)
 {
-    bcat_fit *fit = quick_fit(model, 1);
     bcat_table *bands;
     bool fits;
     double start = wall_seconds();
@@ -61,6 +60,17 @@ static void time_checks(bcat_model *model)
     print_figure("flagged", !fits);
     bcat_table_free(bands);
     bcat_fit_free(fit);
+}
+
+/* Borrows the draws of a smaller shelter, since only the checks are timed. */
+static bcat_fit *large_fit(const shelter *kind, size_t cats)
+{
+    bcat_fit *small = quick_fit(shelter_model(kind, 1000, 1, NULL), 1), *fit;
+    bcat_model *model = shelter_model(kind, cats, 1, NULL);
+    MUST(bcat_fit_new(model, bcat_fit_draws(small), &fit, &error));
+    bcat_model_free(model);
+    bcat_fit_free(small);
+    return fit;
 }
 
 static bcat_model *austin_model(const char *path, const char *name)
@@ -95,7 +105,7 @@ int main(int argc, char **argv)
     }
     size_t cats = strtoul(argv[2], NULL, 10), runs = strtoul(argv[3], NULL, 10);
     if (strcmp(argv[1], "austin") == 0)
-        time_checks(austin_model(argv[2], argv[3]));
+        time_checks(quick_fit(austin_model(argv[2], argv[3]), 1));
     for (size_t i = 0; strcmp(argv[1], "wrong") == 0 && i < COUNT(wrong); i++)
         count_flags(&wrong[i], cats, runs);
     for (const shelter *kind = shelters; kind < shelters + COUNT(shelters); kind++) {
@@ -104,7 +114,7 @@ int main(int argc, char **argv)
         else if (strcmp(argv[1], "calibrate") == 0)
             calibrate(kind, cats, runs);
         else if (strcmp(argv[1], "time") == 0 && strcmp(argv[3], kind->name) == 0)
-            time_checks(shelter_model(kind, cats, 1, NULL));
+            time_checks(large_fit(kind, cats));
     }
     return EXIT_SUCCESS;
 }

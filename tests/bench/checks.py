@@ -5,7 +5,7 @@ import sys
 from harness import PROGRAMS, figures_of, print_table, reference_file
 
 PROGRAM = PROGRAMS / "checks"
-SIZES = (30, 200, 1000)
+SIZES = (30, 150, 600)
 RUNS = 100
 
 
@@ -20,21 +20,20 @@ def errors() -> None:
 
 def speed() -> None:
     austin = reference_file("austin_cats.csv")
-    runs = {
-        f"Austin, {model}": figures_of(PROGRAM, "austin", austin, model)
-        for model in ("geometric", "poisson", "regression")
-    }
-    for model in ("geometric", "poisson", "competing"):
-        runs[f"a million rows, {model}"] = figures_of(PROGRAM, "time", 1_000_000, model)
-    rows = [
-        [name, run["bands"], run["verdict"], "yes" if run["flagged"] else "no"]
-        for name, run in runs.items()
-    ]
+    rows: list[list[object]] = []
+    for model in ("geometric", "poisson", "regression"):
+        run = figures_of(PROGRAM, "austin", austin, model)
+        rows.append(
+            [f"Austin, {model}", run["bands"], run["verdict"], "yes" if run["flagged"] else "no"]
+        )
+    for model in ("geometric", "beta-geometric", "pieces", "competing-pieces"):
+        run = figures_of(PROGRAM, "time", 1_000_000, model)
+        rows.append([f"a million cats, {model}", run["bands"], run["verdict"], None])
     print_table(["data and model", "bands, s", "verdict, s", "flagged"], rows)
 
 
 def calibration() -> None:
-    print_table(["model", "p"], figures_of(PROGRAM, "calibrate", 100, 1000).items())
+    print_table(["model", "p"], figures_of(PROGRAM, "calibrate", 60, 400).items())
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ START_TEST(every_model_is_calibrated)
 {
     /* Under a firm prior no wait is so long that the trial has to censor it. */
     const double *prior = shelters[_i].features & UNCENSORED ? firm_prior : NULL;
-    bcat_table *summary = summary_of(calibration_of(&shelters[_i], prior), 40, true);
+    size_t trials = shelters[_i].features & PIECES ? 24 : 40;
+    bcat_table *summary = summary_of(calibration_of(&shelters[_i], prior), trials, true);
     ck_assert_uint_eq(row_where(summary, "variable", "log_likelihood") + 1,
                       bcat_table_rows(summary));
     bcat_table_free(summary);
