@@ -8,18 +8,14 @@
 /* Above this, doubles skip whole numbers. */
 #define LARGEST_WHOLE 0x1p53
 
-/* The cells of a role's column, or NULL if there is no such role. */
 static bcat_status cells_of(const bcat__reading *reading, bcat__role_kind kind,
                             bcat_column_type type, const double **cells, bcat_error *err)
 {
-    const bcat__role *role = bcat__role_of(reading->roles, kind);
-    *cells = NULL;
-    if (!role)
-        return BCAT_OK;
+    const bcat_table *table = reading->data->source;
     size_t column;
-    BCAT_TRY(bcat_table_find(reading->data->source, role->column, &column, err));
-    BCAT_TRY(bcat__table_require(reading->data->source, column, type, err));
-    *cells = bcat_table_numbers(reading->data->source, column);
+    BCAT_TRY(bcat_table_find(table, bcat__role_of(reading->roles, kind)->column, &column, err));
+    BCAT_TRY(bcat__table_require(table, column, type, err));
+    *cells = bcat_table_numbers(table, column);
     return BCAT_OK;
 }
 
@@ -57,7 +53,7 @@ static bcat_status find_timeline(const bcat__reading *reading, timeline *line, b
     if (origin && origin->value && !bcat__parse_value(origin->value, line->type, &line->until))
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "until is \"%s\", which is not %s", origin->value,
                           dates ? "a date such as 2024-12-31" : "a number");
-    return cells_of(reading, BCAT_ROLE_ORIGIN, line->type, &line->origins, err);
+    return origin ? cells_of(reading, BCAT_ROLE_ORIGIN, line->type, &line->origins, err) : BCAT_OK;
 }
 
 static double since_origin(const timeline *line, double moment, size_t source_row)
@@ -83,11 +79,12 @@ static bcat_status read_spans(bcat__reading *reading, bcat_error *err)
 {
     bcat_dataset *data = reading->data;
     timeline line;
-    const double *ends, *entries;
+    const double *ends, *entries = NULL;
     BCAT_TRY(find_timeline(reading, &line, err));
     BCAT_TRY(cells_of(reading, BCAT_ROLE_TIME, line.type, &ends, err));
-    BCAT_TRY(cells_of(reading, BCAT_ROLE_ENTRY, line.type, &entries, err));
-    data->delayed = entries;
+    data->delayed = bcat__role_of(reading->roles, BCAT_ROLE_ENTRY);
+    if (data->delayed)
+        BCAT_TRY(cells_of(reading, BCAT_ROLE_ENTRY, line.type, &entries, err));
 
     for (size_t row = 0; row < data->rows; row++) {
         size_t at = data->source_row[row];
@@ -115,8 +112,9 @@ static bcat_status read_spans(bcat__reading *reading, bcat_error *err)
 static bcat_status read_counts(bcat__reading *reading, bcat_error *err)
 {
     bcat_dataset *data = reading->data;
-    const double *counts;
-    BCAT_TRY(cells_of(reading, BCAT_ROLE_COUNT, BCAT_COLUMN_NUMBER, &counts, err));
+    const double *counts = NULL;
+    if (bcat__role_of(reading->roles, BCAT_ROLE_COUNT))
+        BCAT_TRY(cells_of(reading, BCAT_ROLE_COUNT, BCAT_COLUMN_NUMBER, &counts, err));
     for (size_t row = 0; row < data->rows; row++) {
         double count = data->count[row] = counts ? counts[data->source_row[row]] : 1;
         if (counts && !(count > 0 && count <= LARGEST_WHOLE && count == floor(count)))

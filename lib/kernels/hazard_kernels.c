@@ -160,7 +160,7 @@ static inline void add_columns(sweep *s, const bcat__block *block, const vec *ex
     for (size_t tile = 0; tile < block->width / BCAT_TILE; tile++) {
         vec events[TILE_VECS];
         for (size_t v = 0; v < TILE_VECS; v++)
-            events[v] = expected[tile * TILE_VECS + v];
+            events[v] = vec_load((const double *)expected + tile * BCAT_TILE + v * LANES);
         const double *x = block->columns + tile * s->columns * BCAT_TILE;
         for (size_t column = 0; column < s->design->steady; column++, x += BCAT_TILE) {
             vec sum = s->steady_sums[column];
