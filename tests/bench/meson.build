@@ -1,5 +1,6 @@
 # Each of these is NAME.c, built as tests/bench/NAME.
 foreach name : [
+  'fit',
   'diagnostics',
   'kaplan_meier',
   'checks',

@@ -1,6 +1,6 @@
 """NUTS beside CmdStan, nutpie and NumPyro, on posteriors that are not built in."""
 
-# PyPI: numpy pandas nutpie numpyro
+# PyPI: numpy scipy pandas nutpie numpyro
 # conda-forge: cmdstan
 
 from samplers.compare import compare
@@ -9,10 +9,10 @@ from samplers.posteriors import HELD_OUT, REFERENCE, TROUBLED
 from samplers.results import Run, named
 
 PLAN = {
-    **dict.fromkeys(REFERENCE, list(ENGINES)),
+    **{name: list(ENGINES) for name in REFERENCE},
     # These have no C density: bayescat and "nutpie-c" sample Stan's.
-    **dict.fromkeys(HELD_OUT, named("bayescat", "nutpie-c", "cmdstan", "numpyro")),
-    **dict.fromkeys(TROUBLED, named("bayescat", "cmdstan-diag")),
+    **{name: named("bayescat", "nutpie-c", "cmdstan", "numpyro") for name in HELD_OUT},
+    **{name: named("bayescat", "cmdstan-diag") for name in TROUBLED},
 }
 # At this size a dense metric takes over 20 times as long as a diagonal one.
 PLAN["volatility"] = named("bayescat", "nutpie-c", "cmdstan-diag", "numpyro-diag")

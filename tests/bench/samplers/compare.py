@@ -12,8 +12,8 @@ from queue import SimpleQueue
 from harness import CACHE, HERE
 
 from . import stan_build
-from .catalogue import PROBLEMS
 from .engines import ENGINES
+from .measure import PROBLEMS
 from .results import Results
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import resource
 import time
 from collections.abc import Callable
 from ctypes import POINTER, byref, c_double, c_size_t, c_void_p
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from harness import output_of
 
 from . import stan_build
@@ -65,12 +67,15 @@ def untrusted(draws: c_void_p) -> bool:
 
 def bayescat(problem: Problem, folder: Path) -> Sampler:
     density, variables_of = open_target(problem, folder, stan_density=False)
-    get(None, "target_count_gradients")
+    variables = get(c_size_t, "bcat_density_variables", density)
 
     def sample(seed: int) -> Fit:
-        values = np.ones((get(c_size_t, "bcat_density_variables", density), CHAINS, LENGTH))
-        nuts = new_nuts(density, seed, threads=1)
+        values = np.ones((variables, CHAINS, LENGTH))
         start = time.process_time()
+        fresh = open_target(problem, folder, False)[0] if problem.built_in else density
+        get(None, "target_count_gradients")
+        nuts = new_nuts(fresh, seed, threads=1)
+        call("bcat_nuts_set_variables", nuts, variables, None)
         draws = create("bcat_nuts_run", nuts)
         get(None, "target_copy_draws", draws, values)
         seconds = time.process_time() - start
@@ -136,10 +141,6 @@ def nutpie(metric: str, stan_density: bool, problem: Problem, folder: Path) -> S
 
 
 def cmdstan(metric: str, problem: Problem, folder: Path) -> Sampler:
-    import resource
-
-    import pandas
-
     data = problem.write_data(folder)
     files = [folder / f"draws_{chain + 1}.csv" for chain in range(CHAINS)]
 
@@ -159,12 +160,11 @@ def cmdstan(metric: str, problem: Problem, folder: Path) -> Sampler:
         start = child_seconds()
         log = output_of(stan_build.OUT / problem.program, *arguments.split())
         seconds = child_seconds() - start
-        chains = [pandas.read_csv(file, comment="#") for file in files]
-        values = np.array([chain.loc[:, "energy__":] for chain in chains]).transpose(2, 0, 1)[1:]
+        chains = [pd.read_csv(file, comment="#") for file in files]
+        values = np.array([chain.filter(regex="[^_]$") for chain in chains]).transpose(2, 0, 1)
         divergences = int(sum(chain["divergent__"].sum() for chain in chains))
-        return Fit(
-            problem.variables_of(values), seconds, int(log.split()[-1]), divergences, flagged
-        )
+        gradients = int(log.split()[-1])  # From counter.hpp.
+        return Fit(problem.variables_of(values), seconds, gradients, divergences, flagged)
 
     return sample
 

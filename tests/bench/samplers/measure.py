@@ -5,11 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .catalogue import PROBLEMS
+from .built_in import BESIDE_ALL, BESIDE_CMDSTAN
 from .engines import ENGINES, Fit
 from .library import numbers, summarise
-from .posteriors import TROUBLED
+from .posteriors import HELD_OUT, REFERENCE, TROUBLED
 
+PROBLEMS = REFERENCE | HELD_OUT | TROUBLED | BESIDE_CMDSTAN | BESIDE_ALL
 COMPARED_VARIABLES = 30
 
 

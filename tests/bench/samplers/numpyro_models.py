@@ -56,7 +56,8 @@ def recursion(first: Any, persistence: Any, shocks: Any) -> Any:
 def garch(d: Data) -> None:
     mu, alpha0 = flat("mu"), flat("alpha0", constraints.positive)
     alpha1 = flat("alpha1", constraints.unit_interval)
-    beta1 = flat("beta1", constraints.interval(0, 1 - alpha1))
+    beta1 = sample("beta1", dist.Uniform(0, 1 - alpha1))
+    factor("flat_prior", jnp.log1p(-alpha1))
     variances = recursion(0.25, beta1, alpha0 + alpha1 * (d.y[:-1] - mu) ** 2)
     sample("y", dist.Normal(mu, jnp.sqrt(variances)), obs=d.y)
 
@@ -88,6 +89,36 @@ def volatility(d: Data) -> None:
     shocks = sample("sigma", dist.HalfNormal(1)) * normal("shock", 1, d.rows)
     level = recursion(shocks[0] / jnp.sqrt(1 - phi**2), phi, shocks[1:])
     sample("y", dist.Normal(0, jnp.exp(0.5 * (mu + level))), obs=d.y)
+
+
+def imputation(d: Data) -> None:
+    p = sample("p", dist.Beta(1, 10).expand([d.groups]))
+    normal("z", 1, d.latents)
+    factor("y", d.events * jnp.log(p) + (d.exposure - d.events) * jnp.log1p(-p))
+
+
+def pooled_effects(level_events: Any) -> tuple[Any, Any]:
+    """Each level's effect, and their weighted mean."""
+    tau, z = flat("tau", constraints.positive), flat("z", shape=level_events.shape)
+    shares, shrinkage = level_events / level_events.sum(), 1 / (1 + level_events * tau**2)
+    y = tau * jnp.sqrt(shrinkage) * z
+    r, mean_y = shares @ shrinkage, shares @ y
+    u = y + (1 - shrinkage) * mean_y / (r + jnp.sqrt(r))
+    factor("levels", 0.5 * (jnp.log(shrinkage) - (u / tau) ** 2))
+    factor("spread", dist.StudentT(4).log_prob(tau) - 0.5 * jnp.log(r))
+    return u, mean_y / jnp.sqrt(r)
+
+
+def hazards(d: Data) -> None:
+    alpha, beta = flat("alpha", shape=(d.pieces,)), normal("beta", 2.5, d.terms)
+    eta = d.x @ beta
+    if d.levels:
+        u, mean_effect = pooled_effects(d.level_events)
+        alpha, eta = alpha - mean_effect, eta + u[d.level - 1]
+    eta += alpha[d.piece - 1] if d.pieces > 1 else alpha
+    factor("y", d.events * eta - d.exposure * (jax.nn.softplus(eta) if d.daily else jnp.exp(eta)))
+    factor("level", dist.Normal(d.crude_level, 2.5).log_prob(d.piece_weights @ alpha))
+    factor("steps", dist.StudentT(4, 0, d.step_scales).log_prob(jnp.diff(alpha)))
 
 
 def compile_chain(problem: Problem, dense: bool, length: int) -> Callable[[int], Any]:

@@ -1,6 +1,5 @@
 """The problems that are not built-in models."""
 
-from collections.abc import Callable
 from ctypes import c_void_p
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 from harness import reference_file
 
 from .library import Array, get
-from .problem import Problem, unchanged
+from .problem import Catalogue, Problem
 
 # For each regression: the intercept, the normal priors of the intercept and the slopes as
 # (mean, sd), and sigma's prior as (degrees of freedom, scale).
@@ -58,7 +57,7 @@ def reference(name: str) -> Problem:
         return Problem("regression", regression_data(name, y, x), open_density)
     if name == "eight_schools":
         return Problem(name, {"y": y, "sigma": x[:, 0]}, open_density, school_effects)
-    return Problem(name, {"rows": len(y), "y": y}, open_density, unchanged)
+    return Problem(name, {"rows": len(y), "y": y}, open_density)
 
 
 def logistic(rows: int = 500, terms: int = 30) -> Problem:
@@ -88,7 +87,6 @@ def volatility(rows: int = 300) -> Problem:
     return Problem("volatility", {"rows": rows, "y": random.normal(0, np.exp((level - 1) / 2))})
 
 
-Catalogue = dict[str, Callable[[], Problem]]
 REFERENCE: Catalogue = {
     name: partial(reference, name) for name in [*REGRESSIONS, "eight_schools", "garch", "mixture"]
 }

@@ -25,6 +25,8 @@ class Problem:
     open_density: Callable[[], int] | None = None
     # From the peers' parameters to our variables, along the first axis. It is not timed.
     variables_of: Callable[[Array], Array] = unchanged
+    # If so, our time includes making the model from its table.
+    built_in: bool = False
 
     def write_data(self, folder: Path) -> Path:
         path = folder / "data.json"
@@ -38,3 +40,6 @@ class Problem:
         model = c_void_p(stan.stan_open(bytes(self.write_data(folder)), byref(dimension)))
         callbacks = stan.stan_log_density, stan.stan_constrain
         return int(get(c_void_p, "target_from_callbacks", dimension, *callbacks, model))
+
+
+Catalogue = dict[str, Callable[[], Problem]]

@@ -65,7 +65,7 @@ class Results:
             "per gradient, nutpie": (per_thousand_gradients, named("nutpie-c")),
         }
         grid = {p: [self.ratio(f, p, peers) for f, peers in columns.values()] for p in problems}
-        known = [list(filter(None, column)) for column in zip(*grid.values(), strict=True)]
+        known = [[r for r in column if r] for column in zip(*grid.values(), strict=True)]
         grid["geometric mean"] = [geometric_mean(ratios) if ratios else None for ratios in known]
         print_table(["problem", *columns], ([name, *row] for name, row in grid.items()))
 

@@ -30,6 +30,7 @@ static bcat_status counting_eval(const void *self, const double *x, double *log_
 bcat_density *target_from_density(bcat_density *density)
 {
     target.density = density;
+    target.constrain = NULL;
     target.ops = density->ops;
     target.counting_ops = *density->ops;
     target.counting_ops.eval = counting_eval;
@@ -42,9 +43,10 @@ bcat_density *target_from_callbacks(size_t dimension, bcat_density_fn fn, constr
 {
     bcat_density *density = NULL;
     MUST(bcat_density_new(dimension, fn, user, &density, &error));
+    target_from_density(density);
     target.constrain = constrain;
     target.user = user;
-    return target_from_density(density);
+    return density;
 }
 
 bcat_density *target_from_posterior(const char *name)

@@ -1,0 +1,49 @@
+"""bayescat alone: whole processes from the file to a summary, and fits on one and two threads."""
+
+# PyPI: numpy scipy pandas
+
+import time
+from ctypes import c_void_p
+from statistics import median
+
+from harness import PROGRAMS, figures_of, print_table, reference_file
+from samplers.built_in import BESIDE_ALL, GEOMETRIC, IMPUTATION, POISSON
+from samplers.engines import new_nuts
+from samplers.library import create, get
+
+REPEATS = 5
+
+
+def whole_process(coding: int) -> list[float]:
+    runs = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        figures = figures_of(PROGRAMS / "fit", reference_file("austin_cats.csv"), coding)
+        runs.append((time.perf_counter() - start, figures["cpu"], figures["megabytes"]))
+    return [median(column) for column in zip(*runs, strict=True)]
+
+
+def sampling_seconds(density: c_void_p, seed: int, threads: int) -> float:
+    nuts, start = new_nuts(density, seed, threads), time.perf_counter()
+    get(None, "bcat_draws_free", create("bcat_nuts_run", nuts))
+    return time.perf_counter() - start
+
+
+def scaling(name: str) -> list[float]:
+    open_density = BESIDE_ALL[name]().open_density
+    assert open_density
+    density = c_void_p(open_density())
+    pairs = [[sampling_seconds(density, seed, n) for n in (1, 2)] for seed in range(1, 4)]
+    return [*map(median, zip(*pairs, strict=True)), median(one / two for one, two in pairs)]
+
+
+if __name__ == "__main__":
+    codings = {"geometric": GEOMETRIC, "poisson": POISSON, "imputation": IMPUTATION}
+    print_table(
+        ["model", "wall seconds", "CPU seconds", "peak MB"],
+        ([name, *whole_process(coding)] for name, coding in codings.items()),
+    )
+    print_table(
+        ["problem", "one thread, s", "two threads, s", "gain"],
+        ([name, *scaling(name)] for name in BESIDE_ALL),
+    )
