@@ -160,7 +160,7 @@ static inline void add_columns(sweep *s, const bcat__block *block, const vec *ex
     for (size_t tile = 0; tile < block->width / BCAT_TILE; tile++) {
         vec events[TILE_VECS];
         for (size_t v = 0; v < TILE_VECS; v++)
-            events[v] = vec_load((const double *)expected + tile * BCAT_TILE + v * LANES);
+            events[v] = expected[tile * TILE_VECS + v];
         const double *x = block->columns + tile * s->columns * BCAT_TILE;
         for (size_t column = 0; column < s->design->steady; column++, x += BCAT_TILE) {
             vec sum = s->steady_sums[column];
@@ -168,17 +168,20 @@ static inline void add_columns(sweep *s, const bcat__block *block, const vec *ex
                 sum += events[v] * vec_load(x + v * LANES);
             s->steady_sums[column] = sum;
         }
+        for (size_t factor = 0; factor < s->design->factors; factor++) {
+            const uint32_t *slots = block->slots + factor * block->width + tile * BCAT_TILE;
+            for (size_t v = 0; v < TILE_VECS; v++)
+                for (size_t lane = 0; lane < LANES; lane++)
+                    s->gradient[slots[v * LANES + lane]] -= events[v][lane];
+        }
     }
-    for (size_t factor = 0; factor < s->design->factors; factor++)
-        for (size_t i = 0; i < block->width; i++)
-            s->gradient[block->slots[factor * block->width + i]] -= expected[i / LANES][i % LANES];
 }
 
 static inline void add_block(sweep *s, const bcat__block *block, const bcat__block *next)
 {
     const bcat__design *design = s->design;
     size_t count = block->width / LANES;
-    vec risk[BLOCK_VECS], expected[BLOCK_VECS];
+    vec risk[BLOCK_VECS], expected[BLOCK_VECS] = {{0}};
     predict(s, block, risk);
 
     /* The exponentials leave memory idle, so the next block is fetched meanwhile. */
@@ -188,7 +191,6 @@ static inline void add_block(sweep *s, const bcat__block *block, const bcat__blo
             __builtin_prefetch(
                 (const void *)((uintptr_t)next->columns + (v * ahead + i) * sizeof(double)));
         risk[v] = design->changing ? risk[v] : odds_of(risk[v]);
-        expected[v] = (vec){0};
     }
     double top = largest_of(count, risk);
 
