@@ -45,10 +45,27 @@ static void store_extra(analysis *a, result which, bcat_status status)
         a->tables[which] = keep(made);
 }
 
+/* As bcat_fit_sample, with a choice of length. */
+static void sample(analysis *a)
+{
+    bcat_density *density;
+    bcat_nuts *nuts;
+    bcat_draws *draws;
+    must(bcat_model_density(a->model, &density, &err));
+    must(bcat_nuts_new(density, &nuts, &err));
+    must(bcat_nuts_set_seed(nuts, a->run->seed, &err));
+    must(bcat_nuts_set_length(nuts, a->run->draws, &err));
+    must(bcat_nuts_set_control(nuts, a->run->control, &err));
+    must(bcat_nuts_run(nuts, &draws, &err));
+    must(bcat_fit_new(a->model, draws, &a->fit, &err));
+    bcat_draws_free(draws);
+    bcat_nuts_free(nuts);
+    bcat_density_free(density);
+}
+
 void fit_model(analysis *a, const bcat_table *table, const bcat_roles *roles, bcat_coding coding,
                const bcat_model_options *options)
 {
-    const bcat_control *control = a->run->control;
     show_task("Fitting");
     must(bcat_dataset_new(table, roles, &a->data, &err));
     store(a, GROUPS, bcat_dataset_summary(a->data, &made, &err));
@@ -62,7 +79,7 @@ void fit_model(analysis *a, const bcat_table *table, const bcat_roles *roles, bc
     a->outcome = a->competing
                      ? format("%s%s", isdigit((unsigned char)*a->event) ? "outcome " : "", a->event)
                      : "the event";
-    must(bcat_fit_sample(a->model, a->run->seed, control, &a->fit, &err));
+    sample(a);
     store(a, SUMMARY, bcat_draws_summary(bcat_fit_draws(a->fit), &made, &err));
 }
 

@@ -74,7 +74,9 @@ static void list_messages(report *r, const bcat_table *findings, bool serious)
 void tell_doubts(report *r, const analysis *a)
 {
     if (!a->trusted)
-        caution(r, "Do not trust these figures yet: %s", text(a->tables[DIAGNOSIS], "message", 0));
+        caution(r, "Do not trust these figures yet: %s (--draws sets the chains' length.)",
+                text(a->tables[DIAGNOSIS], "message", 0));
+    list_messages(r, a->tables[UNIDENTIFIED], true);
     if (a->tables[VERDICT] && !a->fits)
         caution(r, "The model misfits: the data do not look like samples from it. Weigh it against "
                    "the figures that need no model.");
@@ -194,7 +196,6 @@ void tell_sampler(report *r, const analysis *a)
         number(summary, "rhat", greatest_row(summary, "rhat")),
         count_of(number(summary, "ess_bulk", least_row(summary, "ess_bulk"))));
     list_messages(r, a->tables[DIAGNOSIS], !a->trusted);
-    list_messages(r, a->tables[UNIDENTIFIED], true);
 }
 
 /* The baseline's pieces and the pooled levels are many, so they come last. */

@@ -49,7 +49,6 @@ static const char *flag_hint(const char *message)
         {"set the decimal mark", " with --decimal point or --decimal comma"},
         {"its encoding", " (--encoding)"},
         {"until which", " with --until"},
-        {"whole days", " (--model poisson takes any times)"},
     };
     for (size_t i = 0; i < COUNT(hints); i++)
         if (strstr(message, hints[i][0]))
@@ -159,11 +158,12 @@ static uint64_t parse_whole(const char *flag, const char *value)
     return number;
 }
 
-enum { OUT = 1000, SEED, THREADS, SEPARATOR, DECIMAL, DATES, ENCODING, KEEP_CASE, HELP };
+enum { OUT = 1000, SEED, DRAWS, THREADS, SEPARATOR, DECIMAL, DATES, ENCODING, KEEP_CASE, HELP };
 
 static const struct option COMMON_FLAGS[] = {
     {"out", required_argument, NULL, OUT},
     {"seed", required_argument, NULL, SEED},
+    {"draws", required_argument, NULL, DRAWS},
     {"threads", required_argument, NULL, THREADS},
     {"separator", required_argument, NULL, SEPARATOR},
     {"decimal", required_argument, NULL, DECIMAL},
@@ -180,6 +180,7 @@ static void print_help(const char *usage)
            "The run:\n"
            "  --out DIR            where the tables and report.html go (results/%s)\n"
            "  --seed N             the random seed (1)\n"
+           "  --draws N            the length of each of the four chains (1000)\n"
            "  --threads N          the most threads to use (every core)\n"
            "\n"
            "The file, where it does not speak for itself:\n"
@@ -201,6 +202,11 @@ static void handle_common(settings *run, int flag, const char *value)
         break;
     case SEED:
         run->seed = parse_whole("--seed", value);
+        break;
+    case DRAWS:
+        run->draws = parse_whole("--draws", value);
+        if (run->draws < 100)
+            die("--draws takes 100 or more");
         break;
     case THREADS:
         must(bcat_control_set_threads(run->control, parse_whole("--threads", value), &err));
@@ -241,7 +247,8 @@ static const struct option *with_common_flags(const struct option *flags)
 settings parse_arguments(int count, char **arguments, const char *usage, const struct option *flags,
                          flag_fn handle, void *user)
 {
-    settings run = {.folder = format("results/%s", program_invocation_short_name), .seed = 1};
+    settings run = {
+        .folder = format("results/%s", program_invocation_short_name), .seed = 1, .draws = 1000};
     must(bcat_control_new(&run.control, &err));
     must(bcat_csv_new(&run.csv, &err));
     flags = with_common_flags(flags);

@@ -29,6 +29,7 @@ const bcat_table *keep(bcat_table *table);
 typedef struct settings {
     const char *file, *folder;
     uint64_t seed;
+    size_t draws; /* In each chain. */
     bcat_control *control;
     bcat_csv *csv;
 } settings;

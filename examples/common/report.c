@@ -178,6 +178,17 @@ static void print_grid(const grid *g, size_t columns)
         printf("  and %zu more rows\n", g->rows - rows);
 }
 
+/* What follows an estimate in brackets is set apart, so that it can go below it on a phone. */
+static void write_value(FILE *page, const char *cell)
+{
+    const char *aside = strstr(cell, " (");
+    fputs("<td>", page);
+    write_escaped(page, aside ? format("%.*s", (int)(aside - cell), cell) : cell);
+    if (aside)
+        write_element(page, "small", "", aside);
+    fputs("</td>", page);
+}
+
 void show_grid(report *r, const grid *g)
 {
     size_t columns = GRID_COLUMNS;
@@ -188,7 +199,10 @@ void show_grid(report *r, const grid *g)
     for (size_t row = 0; row < g->rows && row < GRID_ROWS; row++) {
         fputs("<tr>", page);
         for (size_t i = 0; i < columns; i++)
-            write_element(page, row == 0 ? "th" : "td", "", g->cells[row][i]);
+            if (row > 0 && i > 0)
+                write_value(page, g->cells[row][i]);
+            else
+                write_element(page, row == 0 ? "th" : "td", "", g->cells[row][i]);
         fputs("</tr>\n", page);
     }
     fputs("</table></div>\n", page);

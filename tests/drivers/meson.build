@@ -1,4 +1,22 @@
 if get_option('examples')
+  foreach name : ['groups', 'regression', 'files', 'labels', 'refusals', 'outputs']
+    test(
+      'survival_' + name,
+      find_program('survival.sh'),
+      args: [survival_example, name],
+      suite: 'drivers',
+      timeout: 300,
+    )
+  endforeach
+  foreach name : ['simulated', 'austin']
+    test(
+      'cats_' + name,
+      find_program('cats.sh'),
+      args: [cats_example, name],
+      suite: 'drivers',
+      timeout: 600,
+    )
+  endforeach
   test('apc_example', find_program('apc.sh'), args: apc_example, suite: 'drivers')
   test('apc_mpi', find_program('apc_mpi.sh'), args: apc_mpi_example, suite: 'drivers', timeout: 300)
 endif
