@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A sanitizer allocates while it starts, before instrumented code can run. */
 #if __has_attribute(disable_sanitizer_instrumentation)
@@ -25,9 +27,12 @@ static _Thread_local struct fault {
     bool lasting, struck;
 } fault;
 
+static bool seen[1 << 16]; /* By a hash of size and depth. Only the armed thread uses it. */
+
 void arm_fault(fault_kind kind, size_t spared, bool lasting)
 {
     fault = (struct fault){kind, spared, lasting, false};
+    memset(seen, 0, sizeof seen);
 }
 
 bool disarm_fault(void)
@@ -49,19 +54,31 @@ UNINSTRUMENTED static bool strikes(fault_kind kind)
     return true;
 }
 
+UNINSTRUMENTED static bool allocation_fails(size_t size)
+{
+    if (fault.kind != FAULT_NEW_ALLOCATION)
+        return strikes(FAULT_ALLOCATION);
+    uint64_t key = (uintptr_t)__builtin_frame_address(0) + ((uint64_t)size << 24);
+    bool *repeated = &seen[key * 0x9e3779b97f4a7c15 >> 48];
+    if (*repeated)
+        return false;
+    *repeated = true;
+    return strikes(FAULT_NEW_ALLOCATION);
+}
+
 UNINSTRUMENTED void *malloc(size_t size)
 {
-    return strikes(FAULT_ALLOCATION) ? NULL : NEXT(malloc)(size);
+    return allocation_fails(size) ? NULL : NEXT(malloc)(size);
 }
 
 UNINSTRUMENTED void *calloc(size_t nmemb, size_t size)
 {
-    return strikes(FAULT_ALLOCATION) ? NULL : NEXT(calloc)(nmemb, size);
+    return allocation_fails(nmemb * size) ? NULL : NEXT(calloc)(nmemb, size);
 }
 
 UNINSTRUMENTED void *realloc(void *ptr, size_t size)
 {
-    return strikes(FAULT_ALLOCATION) ? NULL : NEXT(realloc)(ptr, size);
+    return allocation_fails(size) ? NULL : NEXT(realloc)(ptr, size);
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*routine)(void *),

@@ -6,7 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum fault_kind { FAULT_NONE, FAULT_ALLOCATION, FAULT_THREAD_START } fault_kind;
+typedef enum fault_kind {
+    FAULT_NONE,
+    FAULT_ALLOCATION,
+    FAULT_NEW_ALLOCATION, /* One unlike any before it, in its size or its depth in the stack. */
+    FAULT_THREAD_START,
+} fault_kind;
 
 /* Lets `spared` calls of this kind succeed and fails the next: only that, or all that follow. */
 void arm_fault(fault_kind kind, size_t spared, bool lasting);

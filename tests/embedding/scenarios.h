@@ -14,6 +14,9 @@
     DO(write_csv, WRITES)                                                                          \
     DO(check_gradient, LONG)                                                                       \
     DO(sample_callback, LONG)                                                                      \
+    DO(sample_dense, LONG)                                                                         \
+    DO(sample_low_rank, LONG)                                                                      \
+    DO(sample_fixed, LONG)                                                                         \
     DO(summarise_draws, LONG)                                                                      \
     DO(diagnose_draws, LONG)                                                                       \
     DO(write_draws, LONG | WRITES)                                                                 \
@@ -38,8 +41,17 @@
     DO(sample_latents, LONG)                                                                       \
     DO(sample_regression, LONG)                                                                    \
     DO(fit_model, LONG)                                                                            \
+    DO(summarise_waits, LONG)                                                                      \
+    DO(contrast_waits, LONG)                                                                       \
+    DO(impute_waits, LONG)                                                                         \
+    DO(explain_fit, LONG)                                                                          \
     DO(loo_of_fit, LONG)                                                                           \
-    DO(split_fit, LONG)
+    DO(split_fit, LONG | REFITS)                                                                   \
+    DO(predict_from_prior, LONG)                                                                   \
+    DO(predict_from_posterior, LONG)                                                               \
+    DO(judge_fit, LONG)                                                                            \
+    DO(calibrate_model, LONG | REFITS)                                                             \
+    DO(calibrate_callback, LONG | REFITS)
 
 #define DECLARE_SCENARIO(name, traits) bcat_status name(trial *t);
 FOR_EACH_SCENARIO(DECLARE_SCENARIO)
@@ -50,6 +62,6 @@ FOR_EACH_SCENARIO(DECLARE_SCENARIO)
 
 /* Steps that scenarios share. */
 bcat_status evaluate(trial *t, const bcat_density *density);
-bcat_status sample(trial *t, const bcat_density *density);
+bcat_status sample(trial *t, const bcat_density *density, bcat_metric metric);
 
 #endif

@@ -68,12 +68,13 @@ bcat_status check_gradient(trial *t)
          OWNED(table));
 }
 
-bcat_status sample(trial *t, const bcat_density *density)
+bcat_status sample(trial *t, const bcat_density *density, bcat_metric metric)
 {
     bcat_nuts **nuts = OWNED(nuts);
     CALL(nuts_new, density, nuts);
     CALL(nuts_set_chains, *nuts, 3);
     CALL(nuts_set_length, *nuts, 10);
+    CALL(nuts_set_metric, *nuts, metric);
     CALL(nuts_set_control, *nuts, t->control);
     LAST(nuts_run, *nuts, OWNED(draws));
 }
@@ -82,7 +83,30 @@ bcat_status sample_callback(trial *t)
 {
     bcat_density **density = OWNED(density);
     BCAT_TRY(new_density(t, density));
-    return sample(t, *density);
+    return sample(t, *density, BCAT_METRIC_DIAGONAL);
+}
+
+bcat_status sample_dense(trial *t)
+{
+    return sample(t, given.normal, BCAT_METRIC_DENSE);
+}
+
+bcat_status sample_low_rank(trial *t)
+{
+    return sample(t, given.normal, BCAT_METRIC_LOW_RANK);
+}
+
+bcat_status sample_fixed(trial *t)
+{
+    bcat_nuts **nuts = OWNED(nuts);
+    CALL(nuts_new, given.normal, nuts);
+    CALL(nuts_set_variables, *nuts, 1, (const char *[]){"x[2]"});
+    CALL(nuts_set_inverse_metric, *nuts, 9, (double[]){2, 1, 0, 1, 2, 0, 0, 0, 1});
+    CALL(nuts_set_step_size, *nuts, 0.5);
+    CALL(nuts_set_warmup, *nuts, 5);
+    CALL(nuts_set_length, *nuts, 10);
+    CALL(nuts_set_control, *nuts, t->control);
+    LAST(nuts_run, *nuts, OWNED(draws));
 }
 
 static bcat_status new_draws(trial *t, bcat_draws **draws)

@@ -97,14 +97,14 @@ bcat_status sample_latents(trial *t)
     bcat_density **density = OWNED(density);
     CALL(model_new, given.grouped, BCAT_CODING_IMPUTATION, NULL, model);
     CALL(model_density, *model, density);
-    return sample(t, *density);
+    return sample(t, *density, BCAT_METRIC_AUTO);
 }
 
 bcat_status sample_regression(trial *t)
 {
     bcat_density **density = OWNED(density);
     CALL(model_density, given.regression, density);
-    return sample(t, *density);
+    return sample(t, *density, BCAT_METRIC_AUTO);
 }
 
 bcat_status fit_model(trial *t)
@@ -114,6 +114,46 @@ bcat_status fit_model(trial *t)
     record_draws(t, bcat_fit_draws(*fit));
     CALL(model_eval, given.simple, 2, (double[]){0.1, 0.2}, &(double){0}, &(double){0});
     LAST(fit_new, given.simple, bcat_fit_draws(*fit), OWNED(fit));
+}
+
+static bcat_status new_waits(trial *t, const bcat_fit *fit, bcat_waits **waits)
+{
+    CALL(waits_new, fit, waits);
+    LAST(waits_set_control, *waits, t->control);
+}
+
+bcat_status summarise_waits(trial *t)
+{
+    bcat_waits **waits = OWNED(waits);
+    BCAT_TRY(new_waits(t, given.simple_fit, waits));
+    LAST(waits_summary, *waits, 20, OWNED(table));
+}
+
+bcat_status contrast_waits(trial *t)
+{
+    bcat_waits **waits = OWNED(waits);
+    bcat_table **rows = OWNED(table);
+    BCAT_TRY(new_waits(t, given.regression_fit, waits));
+    CALL(table_subset, given.cats, 2, (size_t[]){0, 1}, rows);
+    CALL(waits_set_rows, *waits, *rows, "name");
+    CALL(waits_set_contrast, *waits, "colour");
+    CALL(waits_set_waited, *waits, 2);
+    LAST(waits_run, *waits, BCAT_QUANTITY_INCIDENCE, 3, times, OWNED(table));
+}
+
+bcat_status impute_waits(trial *t)
+{
+    LAST(fit_impute, given.regression_fit, t->control, OWNED(table));
+}
+
+bcat_status explain_fit(trial *t)
+{
+    bcat_apc **apc = OWNED(apc);
+    CALL(fit_apc, given.regression_fit, BCAT_QUANTITY_MEAN, 20, apc);
+    CALL(apc_set_inputs, *apc, 1, (const char *[]){"colour"});
+    CALL(apc_set_start_rows, *apc, 5);
+    CALL(apc_set_control, *apc, t->control);
+    LAST(apc_run, *apc, OWNED(table));
 }
 
 bcat_status loo_of_fit(trial *t)
@@ -129,4 +169,51 @@ bcat_status split_fit(trial *t)
     CALL(split_new, given.simple_fit, "arrived", 2, 1, t->control, split);
     CALL(split_scores, *split, OWNED(table));
     LAST(split_estimates, *split, OWNED(table));
+}
+
+bcat_status predict_from_prior(trial *t)
+{
+    CALL(predictive_times, given.grouped, OWNED(table));
+    LAST(predictive_prior, given.simple, 6, 3, times, 1, t->control, OWNED(table), NULL);
+}
+
+bcat_status predict_from_posterior(trial *t)
+{
+    bcat_table **bands = OWNED(table), **examples = OWNED(table);
+    LAST(predictive_posterior, given.regression_fit, 6, 3, times, 1, t->control, bands, examples);
+}
+
+bcat_status judge_fit(trial *t)
+{
+    LAST(predictive_verdict, given.simple_fit, 1, t->control, &(bool){0}, OWNED(table));
+}
+
+static bcat_status calibrate(trial *t, bcat_calibration *calibration)
+{
+    bcat_table **summary = OWNED(table), **ranks = OWNED(table);
+    CALL(calibration_set_control, calibration, t->control);
+    LAST(calibration_run, calibration, 20, 1, &(bool){0}, summary, ranks);
+}
+
+bcat_status calibrate_model(trial *t)
+{
+    bcat_calibration **calibration = OWNED(calibration);
+    CALL(calibration_from_model, given.simple, 10, calibration);
+    return calibrate(t, *calibration);
+}
+
+static bcat_status set_up_trial(void *user, uint64_t seed, void *data, double *truth,
+                                bcat_density **posterior)
+{
+    (void)user;
+    *(size_t *)data = 1;
+    *truth = given.noise[seed % COUNT(given.noise)];
+    return bcat_density_new(1, standard_normal, data, posterior, NULL);
+}
+
+bcat_status calibrate_callback(trial *t)
+{
+    bcat_calibration **calibration = OWNED(calibration);
+    CALL(calibration_new, 1, sizeof(size_t), set_up_trial, NULL, calibration);
+    return calibrate(t, *calibration);
 }

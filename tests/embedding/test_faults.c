@@ -27,7 +27,7 @@ static size_t fail_each(const scenario *s, fault_kind kind, size_t threads, bool
         run_trial(&t, s);
         bool struck = disarm_fault();
         end_trial(&t, s);
-        if (!(struck && kind == FAULT_ALLOCATION && t.status == BCAT_ERR_MEMORY))
+        if (!(struck && kind != FAULT_THREAD_START && t.status == BCAT_ERR_MEMORY))
             assert_same_result(&t, &expected, s);
         if (!struck) {
             ck_assert_msg(lowest_free_descriptor() == descriptor, "%s left a file open", s->name);
@@ -36,15 +36,20 @@ static size_t fail_each(const scenario *s, fault_kind kind, size_t threads, bool
     }
 }
 
+static fault_kind allocations_of(const scenario *s)
+{
+    return s->traits & REFITS ? FAULT_NEW_ALLOCATION : FAULT_ALLOCATION;
+}
+
 START_TEST(any_one_allocation_may_fail)
 {
-    ck_assert_uint_gt(fail_each(&scenarios[_i], FAULT_ALLOCATION, 1, false), 0);
+    ck_assert_uint_gt(fail_each(&scenarios[_i], allocations_of(&scenarios[_i]), 1, false), 0);
 }
 END_TEST
 
 START_TEST(memory_may_run_out_while_threads_work)
 {
-    ck_assert_uint_gt(fail_each(&scenarios[_i], FAULT_ALLOCATION, 2, true), 0);
+    ck_assert_uint_gt(fail_each(&scenarios[_i], allocations_of(&scenarios[_i]), 2, true), 0);
 }
 END_TEST
 

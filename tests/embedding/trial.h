@@ -8,8 +8,8 @@
 /* clang-format off */
 #define FOR_EACH_HANDLE(DO)                                                                        \
     DO(control) DO(table) DO(csv) DO(density) DO(draws) DO(nuts) DO(apc) DO(loo) DO(roles)         \
-    DO(dataset) DO(simulator) DO(model_options) DO(model) DO(fit) DO(km) DO(split)
-
+    DO(dataset) DO(simulator) DO(model_options) DO(model) DO(fit) DO(waits) DO(km) DO(split)       \
+    DO(calibration)
 /* clang-format on */
 #define HANDLE_KIND(type) HANDLE_##type,
 typedef enum handle_kind { FOR_EACH_HANDLE(HANDLE_KIND) } handle_kind;
@@ -39,6 +39,7 @@ typedef struct scenario {
 enum {
     LONG = 1,   /* It makes one call that reports progress. */
     WRITES = 2, /* It ends by writing to the trial's path. */
+    REFITS = 4, /* It fits again and again: of allocations that repeat, only the first fails. */
 };
 
 extern const scenario scenarios[];
