@@ -4,7 +4,7 @@
 #include "core/sort.h"
 #include "core/special.h"
 
-enum { CANDIDATES = 512, MOST_PIECES = 32 };
+enum { CANDIDATES = 1024, MOST_QUANTILES = 20, MOST_PIECES = 32 };
 
 /* The deviance that a further break must remove. The best of all candidates seldom removes as much
  * from a constant hazard. */
@@ -75,13 +75,14 @@ static bcat_status take_survey(const bcat_dataset *data, bool daily, bcat__arena
     return BCAT_OK;
 }
 
-/* The fourth root keeps pieces both many and well filled as events grow. */
+/* A piece within which the hazard changes biases the effects, so pieces are many; the smoothing
+ * prior pays for that. The quantiles crowd at both ends, where log hazards change fastest. */
 static void break_at_quantiles(survey *s)
 {
     double events = s->events[s->fine.count];
-    size_t pieces = (size_t)fmin(round(pow(events, 0.25)), MOST_PIECES / 2.0);
+    size_t pieces = (size_t)fmin(fmin(3 * pow(events, 0.25), events / 6), MOST_QUANTILES);
     for (size_t piece = 1; piece < pieces; piece++) {
-        double target = events * (double)piece / (double)pieces;
+        double target = events * (1 - cos(M_PI * (double)piece / (double)pieces)) / 2;
         size_t nearest = 0;
         for (size_t edge = 1; edge <= s->fine.count; edge++)
             if (fabs(s->events[edge] - target) < fabs(s->events[nearest] - target))

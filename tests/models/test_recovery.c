@@ -73,6 +73,24 @@ START_TEST(a_baseline_and_an_effect_that_change)
 }
 END_TEST
 
+START_TEST(an_effect_under_a_weibull_hazard_with_default_breaks)
+{
+    static double times[CATS], events[CATS];
+    double shape = _i ? 3 : 0.5;
+    bcat__random random = bcat__stream(6, BCAT_STREAM_TEST, 1);
+    bcat_table *cats = random_cats(CATS, 1, CHANCE, 6);
+    for (size_t row = 0; row < CATS; row++) {
+        times[row] = pow(bcat__exponential(&random) / exp(numbers_of(cats, "x")[row]), 1 / shape);
+        events[row] = 1;
+    }
+    ASSERT_OK(bcat_table_add_numbers(cats, "t", times, &error));
+    ASSERT_OK(bcat_table_add_numbers(cats, "e", events, &error));
+    bcat_table *summary = summary_of(model_of(cats, BCAT_CODING_POISSON, "time t; event e; x x"));
+    assert_recovered(summary, "beta[x]", 1);
+    bcat_table_free(summary);
+}
+END_TEST
+
 /* Each cat enters late, and is treated from some later day: two rows a cat. */
 static bcat_table *cats_in_two_rows(void)
 {
@@ -159,5 +177,6 @@ END_TEST
 RUN_TESTS({numbers_categories_and_interactions, NULL, 2},
           {a_baseline_and_an_effect_that_change, NULL, 2},
           {delayed_entry_and_a_covariate_that_changes, NULL, 2},
-          {pooled_levels_at_any_spread, NULL, 2}, {competing_outcomes, NULL, 2},
-          {cats_that_differ_and_enter_late})
+          {pooled_levels_at_any_spread, NULL, 2},
+          {an_effect_under_a_weibull_hazard_with_default_breaks, NULL, 2},
+          {competing_outcomes, NULL, 2}, {cats_that_differ_and_enter_late})

@@ -159,7 +159,7 @@ START_TEST(default_breaks_find_a_one_day_spike_and_a_minimum_stay)
     bcat_model *model =
         model_of(simulate(simulator, 1), BCAT_CODING_GEOMETRIC, SIMULATED "breaks auto");
     ck_assert(breaks_at(model, 5) && breaks_at(model, 40) && breaks_at(model, 41));
-    ck_assert_uint_le(model->pieces.count, 8 + 4);
+    ck_assert_uint_le(model->pieces.count, 20 + 4);
     bcat_model_free(model);
 }
 END_TEST
