@@ -61,9 +61,9 @@ static bcat_status measure_curvature(void *context, size_t i, bcat__worker *work
     memcpy(probe->x, s->mode.x, s->run->width * sizeof *probe->x);
     probe->x[i] += 30 * sqrt(DBL_EPSILON * scale * (scale + fabs(centre)));
     BCAT_TRY(bcat__probe_eval(s->run->density, probe, worker->err));
+    double step = isfinite(probe->log_density) ? probe->x[i] - centre : NAN;
     for (size_t j = 0; j < s->run->dimension; j++)
-        bcat__row(s->hessian, i)[j] =
-            (s->mode.gradient[j] - probe->gradient[j]) / (probe->x[i] - centre);
+        bcat__row(s->hessian, i)[j] = (s->mode.gradient[j] - probe->gradient[j]) / step;
     return BCAT_OK;
 }
 
@@ -234,10 +234,8 @@ bcat_status bcat__try_laplace(bcat__run *run, bcat__laplace *laplace, bcat_error
     BCAT_TRY(judge(&s, &laplace->adopted, err));
     if (!laplace->adopted)
         return BCAT_OK;
-    for (size_t c = 0; c < chains; c++) {
+    for (size_t c = 0; c < chains; c++)
         copy_point(run, &s.verdicts[c].point, &run->chains[c].point);
-        memcpy(run->chains[c].scale, s.metric.scale, width * sizeof *s.metric.scale);
-    }
     memcpy(run->metric.scale, s.metric.scale, width * sizeof *s.metric.scale);
     return BCAT_OK;
 }

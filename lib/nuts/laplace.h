@@ -1,4 +1,4 @@
-/* Where the chains start: from a normal approximation if one holds, and otherwise dispersed. */
+/* The normal approximation at a mode, as a place to start and a first metric. */
 #ifndef BCAT_NUTS_LAPLACE_H
 #define BCAT_NUTS_LAPLACE_H
 

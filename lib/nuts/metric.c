@@ -11,6 +11,9 @@
 
 enum { MOST_LOW_RANK = 64 };
 
+/* A sum over the coordinates, and the log of a variance. */
+static const double NEGLIGIBLE_MISFIT = 0.02, VERY_WIDE = 2.5;
+
 typedef struct fitting {
     bcat__run *run;
     bcat__arena arena;
@@ -48,19 +51,16 @@ static void fit_scales(const fitting *f, bcat__moments moments, size_t draws, do
         double spread = sqrt(moments.xx[i]), steepness = sqrt(moments.gg[i]);
         double best =
             fmin(sqrt(spread / steepness), spread / sqrt(count) * (steepness > 0 ? reach : 1));
-        if (!f->window->rough && moments.xg[i] < 0)
-            best *= pow(fmin(spread * steepness / -moments.xg[i], 4), 0);
         if (isnormal(best))
             scale[i] = best;
     }
 }
 
-static void fit_plain_scales(fitting *f, const double *between, bcat__fit *fit)
+static void fit_plain_scales(fitting *f, bcat__fit *fit)
 {
     const bcat__run *run = f->run;
     memcpy(f->scale, run->metric.scale, run->width * sizeof *f->scale);
     fit_scales(f, f->moments, f->sample.x.count, f->scale);
-    double draws_per_chain = (double)f->sample.x.count / (double)run->nuts->chains;
     for (size_t i = 0; i < run->dimension; i++) {
         double ratio = f->scale[i] / run->metric.scale[i];
         fit->change = fmax(fit->change, fmax(ratio, 1 / ratio));
@@ -68,8 +68,6 @@ static void fit_plain_scales(fitting *f, const double *between, bcat__fit *fit)
             fit->growth = ratio;
             fit->grown = i;
         }
-        fit->disagreement =
-            fmax(fit->disagreement, between[i] * draws_per_chain / f->moments.xx[i]);
     }
     memcpy(run->metric.scale, f->scale, run->width * sizeof *f->scale);
 }
@@ -86,8 +84,9 @@ static void choose_base(fitting *f, const bcat__laplace *laplace)
     bcat__moments moments = bcat__moments_of(run, whitened, &f->arena);
     if (f->arena.failed)
         return;
-    double floor = 0.3 / (double)run->dimension;
-    double gain = cbrt((misfit_of(run, f->moments) + floor) / (misfit_of(run, moments) + floor));
+    /* The cost of a draw grows with about the cube root of the misfit. */
+    double slack = 0.3 / (double)run->dimension;
+    double gain = cbrt((misfit_of(run, f->moments) + slack) / (misfit_of(run, moments) + slack));
     double price = step_cost(run, run->dimension) / step_cost(run, 0);
     if (!(gain > (run->nuts->metric == BCAT_METRIC_DENSE ? 1 : price)))
         return;
@@ -116,19 +115,17 @@ static size_t subspace_size(const fitting *f, uint64_t leapfrogs)
     const bcat__run *run = f->run;
     bcat_metric form = run->nuts->metric;
     size_t count = f->sample.x.count, free_draws = count - run->nuts->chains;
-    if (form == BCAT_METRIC_DIAGONAL)
+    if (form == BCAT_METRIC_DIAGONAL || f->window->rough ||
+        misfit_of(run, f->moments) * (double)run->dimension < NEGLIGIBLE_MISFIT)
         return 0;
-    size_t size =
-        3 * run->dimension + 6 <= 2 * free_draws
-            ? run->width
-            : bcat__min(free_draws / 2, run->dimension / 2) / BCAT_MAX_LANES * BCAT_MAX_LANES;
-    if (form == BCAT_METRIC_LOW_RANK)
-        return bcat__min(size, MOST_LOW_RANK);
+    size_t size = bcat__min(free_draws, run->dimension) / 2 / BCAT_MAX_LANES * BCAT_MAX_LANES;
+    if (3 * run->dimension + 6 <= 2 * free_draws)
+        size = run->width;
+    if (form != BCAT_METRIC_AUTO)
+        return form == BCAT_METRIC_DENSE ? size : bcat__min(size, MOST_LOW_RANK);
     double budget = 1 * (double)leapfrogs * step_cost(run, 0);
-    for (; size > BCAT_MAX_LANES * (run->width == BCAT_MAX_LANES) && form == BCAT_METRIC_AUTO;
-         size -= BCAT_MAX_LANES)
-        if ((double)size * (double)(60 * size * size + 14 * count * run->width) <= budget)
-            break;
+    while ((double)size * (double)(60 * size * size + 14 * count * run->width) > budget)
+        size -= BCAT_MAX_LANES;
     return size;
 }
 
@@ -185,14 +182,14 @@ static void fit_directions(fitting *f, size_t size)
 }
 
 /* At its best scale, a coordinate's variance is one over its correlation with the force. */
-static bcat__shape shape_of(const fitting *f, double misfit)
+static double widest_of(const bcat__run *run, bcat__moments moments)
 {
-    bcat__shape shape = {.curvature = 1 + misfit / 2};
-    for (size_t i = 0; i < f->run->dimension; i++) {
-        double variance = sqrt(f->moments.xx[i]) * sqrt(f->moments.gg[i]) / -f->moments.xg[i];
-        shape.widest = variance > 0 ? fmax(shape.widest, variance) : INFINITY;
+    double widest = 0;
+    for (size_t i = 0; i < run->dimension; i++) {
+        double variance = sqrt(moments.xx[i]) * sqrt(moments.gg[i]) / -moments.xg[i];
+        widest = variance > 0 ? fmax(widest, variance) : INFINITY;
     }
-    return shape;
+    return widest;
 }
 
 /* Multiplies the factors out, as the rows of the map's transpose. */
@@ -236,34 +233,37 @@ static void install(fitting *f)
     }
 }
 
-static void fit_factors(fitting *f, const bcat__laplace *laplace, bcat__window *window,
-                        uint64_t leapfrogs, bcat__fit *fit)
+static void fit_own_scales(fitting *f)
+{
+    for (size_t c = 0; c < f->run->nuts->chains; c++) {
+        bcat__moments own = bcat__moments_of(f->run, bcat__window_chain(f->window, c), &f->arena);
+        if (!f->arena.failed)
+            fit_scales(f, own, f->window->stored, f->run->chains[c].scale);
+    }
+}
+
+static void fit_factors(fitting *f, const bcat__laplace *laplace, uint64_t leapfrogs,
+                        bcat__fit *fit)
 {
     const bcat__run *run = f->run;
-    double *between = bcat__doubles(&f->arena, run->width);
     f->scale = bcat__doubles(&f->arena, run->width);
-    bcat__window_centre(run, window, between, &f->arena);
-    fit->persistence = bcat__window_persistence(run, window, between, &f->arena);
     f->moments = bcat__moments_of(run, f->sample, &f->arena);
-    for (size_t c = 0; c < run->nuts->chains && window->rough; c++) {
-        bcat__moments own = bcat__moments_of(run, bcat__window_chain(window, c), &f->arena);
-        if (!f->arena.failed)
-            fit_scales(f, own, window->stored, run->chains[c].scale);
-    }
+    if (f->window->rough)
+        fit_own_scales(f);
     if (f->arena.failed)
         return;
-    fit_plain_scales(f, between, fit);
+    fit_plain_scales(f, fit);
     if (laplace->factor.count > 0 && bcat__may_be_dense(run->nuts))
         choose_base(f, laplace);
     size_t size = subspace_size(f, leapfrogs);
-    if (size > 0 && !window->rough)
+    if (size > 0)
         fit_directions(f, size);
     if (f->arena.failed)
         return;
     fit->misfit = misfit_of(run, f->moments);
-    fit->shape = shape_of(f, fit->misfit);
+    fit->widest = widest_of(run, f->moments);
     for (size_t k = 0; k < f->spectrum.directions.count; k++)
-        fit->unsure |= f->spectrum.logs[k] > 2.5 && f->sample.x.count < run->dimension;
+        fit->unsure |= f->spectrum.logs[k] > VERY_WIDE && f->sample.x.count < run->dimension;
     install(f);
 }
 
@@ -274,30 +274,12 @@ bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat_
                  .window = window,
                  .sample = window->sample,
                  .spectrum.directions.width = run->width};
-    *fit = (bcat__fit){0};
-    fit_factors(&f, laplace, window, leapfrogs, fit);
+    *fit = (bcat__fit){.mixing = bcat__window_centre(run, window, &f.arena), .misfit = INFINITY};
+    if (!run->nuts->fixed_metric)
+        fit_factors(&f, laplace, leapfrogs, fit);
     bool failed = f.arena.failed || run->metric_arena.failed;
     bcat__arena_release(&f.arena);
     return failed ? bcat__out_of_memory(err) : BCAT_OK;
-}
-
-bcat_status bcat__fix_metric(bcat__run *run, bcat_error *err)
-{
-    const double *values = run->nuts->fixed_metric;
-    bcat__metric *metric = &run->metric;
-    size_t dimension = run->dimension;
-    if (run->nuts->metric == BCAT_METRIC_DIAGONAL) {
-        memcpy(metric->scale, values, dimension * sizeof *values);
-        return BCAT_OK;
-    }
-    metric->dense = true;
-    metric->rows = bcat__rows_take(dimension, dimension, &run->metric_arena);
-    if (run->metric_arena.failed)
-        return bcat__out_of_memory(err);
-    for (size_t i = 0; i < dimension; i++)
-        for (size_t j = 0; j <= i; j++)
-            bcat__row(metric->rows, j)[i] = values[i * dimension + j];
-    return BCAT_OK;
 }
 
 const char *bcat__metric_name(const bcat__metric *metric)

@@ -7,22 +7,21 @@
 
 /* What a window showed. */
 typedef struct bcat__fit {
-    bcat__shape shape;   /* Under the new metric. */
-    double misfit;       /* 0 if the posterior is now a standard normal. */
-    double disagreement; /* The greatest ratio of the variance between chains to that within. */
-    double persistence;  /* The greatest correlation of a coordinate with its previous draw. */
-    bool unsure;         /* A very wide direction was found in too few draws to place it well. */
-    double change;       /* The greatest ratio of a new scale to the old, or its inverse. */
-    size_t grown;        /* The coordinate whose scale grew most, */
-    double growth;       /* and by what factor. */
+    bcat__mixing mixing;
+
+    /* Under the new metric. */
+    double misfit; /* The variance of x + gradient per coordinate: 0 for a standard normal. */
+    double widest; /* The greatest variance of a coordinate. */
+    bool unsure;   /* A very wide direction was found in too few draws to place it well. */
+
+    double change; /* The greatest ratio of a new scale to the old, or its inverse. */
+    size_t grown;  /* The coordinate whose scale grew most, */
+    double growth; /* and by what factor. */
 } bcat__fit;
 
-/* Replaces the run's metric, and destroys the window, which cost `leapfrogs` steps. */
+/* Replaces the run's metric unless it is fixed. Destroys the window, which cost `leapfrogs`. */
 bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat__window *window,
                              uint64_t leapfrogs, bcat__fit *fit, bcat_error *err);
-
-/* Makes the run's metric the one that the user fixed. */
-bcat_status bcat__fix_metric(bcat__run *run, bcat_error *err);
 
 const char *bcat__metric_name(const bcat__metric *metric);
 

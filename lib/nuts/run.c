@@ -97,10 +97,9 @@ static bcat_status sample(bcat__run *run, bcat_draws *draws, bcat_error *err)
     const bcat_nuts *nuts = run->nuts;
     bcat__sampling record = {.max_depth = nuts->max_depth,
                              .warmup = run->warmup,
+                             .warmup_gradients = bcat__warmup_gradients(run),
                              .metric = bcat__metric_name(&run->metric),
                              .threads = nuts->control.threads};
-    for (size_t c = 0; c < nuts->chains; c++)
-        record.warmup_gradients += run->chains[c].gradients;
     bcat__draws_set_sampling(draws, &record);
 
     sampling job = {.run = run, .draws = bcat__draws_variable(draws, 0)};

@@ -30,6 +30,14 @@ typedef struct bcat__run {
     size_t warmup;
 } bcat__run;
 
+static inline uint64_t bcat__warmup_gradients(const bcat__run *run)
+{
+    uint64_t sum = 0;
+    for (size_t c = 0; c < run->nuts->chains; c++)
+        sum += run->chains[c].gradients;
+    return sum;
+}
+
 /* The share of the progress that warm-up reports. */
 #define BCAT_WARMUP_SHARE 0.2
 

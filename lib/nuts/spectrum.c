@@ -110,7 +110,8 @@ static bool solve(const bcat__sampler_kernels *kernels, bcat__rows c, bcat__rows
 /* How far chance alone spreads the logs of the variances: the edge of Wigner's semicircle. */
 static double noise_edge(const bcat__run *run, size_t draws, double misfit)
 {
-    double ratio = 2 * (double)run->dimension / (double)draws;
+    /* A draw of warm-up is worth about a third of an independent one. */
+    double ratio = 3 * (double)run->dimension / (double)draws;
     return asinh(sqrt(2 * misfit * ratio) + sqrt(misfit) * ratio / 2);
 }
 
@@ -151,7 +152,9 @@ bcat__spectrum bcat__spectrum_of(const bcat__run *run, bcat__sample sample, size
             break;
         size_t k = high >= -low ? top++ : --bottom;
         spectrum.logs[rank] = copysign(sqrt(extreme * extreme - edge * edge), high + low);
-        kernels->combine(basis, found.vectors.values + k, size, bcat__row(directions, rank));
+        double *direction = bcat__row(directions, rank);
+        kernels->combine(basis, found.vectors.values + k, size, direction);
+        memset(direction + run->dimension, 0, (run->width - run->dimension) * sizeof *direction);
     }
     spectrum.directions = bcat__first_rows(directions, rank);
     return spectrum;

@@ -7,62 +7,67 @@
 enum { MAX_SEARCH = 60 };
 
 static const double SMALLEST_STEP = 1e-100, LARGEST_STEP = 1e10;
+/* A rise in energy that comes of the same places as divergences do, but often enough to count. */
+static const double STUMBLE = 7;
 
-double bcat__step_limit(bcat__shape shape)
+/* At the square root of 2, one step takes a standard normal to an independent draw. */
+static double size_limit(bcat__shape shape)
 {
-    return shape.curvature == 0 ? LARGEST_STEP : shape.widest < 1.15 ? M_SQRT2 : 0.9;
+    if (!shape.normal)
+        return LARGEST_STEP;
+    return shape.round ? M_SQRT2 : 0.9;
 }
 
 /* A tree whose states span half an oscillation moves by a quarter on average, which leaves a draw
- * uncorrelated with the last. Only if no direction is much wider than the rest is that known. */
-static double half_oscillation(bcat__shape shape)
+ * uncorrelated with the last. Going on to the U-turn would double the cost and gain nothing. */
+static double states_needed(double step_size)
 {
-    return shape.curvature > 0 && shape.widest < 1.15 ? M_PI * pow(shape.widest, 0.5) : INFINITY;
-}
-
-static double states_needed(double step_size, bcat__shape shape)
-{
-    double angle = 2 * asin(step_size / 2);
-    return exp2(fmax(ceil(log2(0.85 * half_oscillation(shape) / angle)), 1));
-}
-
-double bcat__step_rounded(double step_size, bcat__shape shape)
-{
-    double span = half_oscillation(shape);
-    if (span == INFINITY)
-        return step_size;
-    return fmin(step_size, 2 * sin(1.1 * span / states_needed(step_size, shape) / 2));
+    double angle = 2 * asin(step_size / 2), states = 2;
+    while (angle * states < 0.85 * M_PI)
+        states *= 2;
+    return states;
 }
 
 bcat__dynamics bcat__dynamics_for(double step_size, bcat__shape shape, size_t max_depth)
 {
-    bcat__dynamics dynamics = {step_size / 2, step_size, INFINITY, max_depth};
-    if (shape.curvature == 0 || 0)
-        return dynamics;
     /* Trading kick against drift like this conserves a standard normal's energy exactly. */
-    double trade = sqrt(1 - step_size * step_size / 4);
-    dynamics.kick /= trade;
-    dynamics.drift *= trade;
-    dynamics.sweep = shape.curvature * pow(states_needed(step_size, shape), 2) / 2;
-    return dynamics;
+    double trade = shape.normal ? sqrt(1 - step_size * step_size / 4) : 1;
+    /* Half-way, on the log scale, between the tree that is wanted and the one before it. */
+    double sweep = shape.round ? shape.curvature * pow(states_needed(step_size), 2) / 2 : INFINITY;
+    return (bcat__dynamics){step_size / 2 / trade, step_size * trade, sweep, max_depth};
+}
+
+/* A short tree has few states to choose from, so each must be more likely to be accepted. */
+double bcat__step_target(bcat__shape shape)
+{
+    return shape.round ? 0.11 : 0.17;
+}
+
+void bcat__step_restart(bcat__step *step, bcat__shape shape, bool gentle)
+{
+    *step = (bcat__step){.size = fmin(step->size, size_limit(shape)), .reversals = gentle ? 3 : 0};
 }
 
 /* Stochastic approximation with Kesten's rule: the gain falls only when the direction changes. */
-void bcat__step_update(bcat__step *step, double error, double target, double limit)
+void bcat__step_update(bcat__step *step, const bcat__transition *transition, double target,
+                       bcat__shape shape)
 {
+    step->transitions++;
     step->cubes += step->size * step->size * step->size;
-    step->errors += error;
-    double change = fmax(1 - error / target, -4);
+    step->errors += transition->error;
+    step->stumbles += transition->peak > STUMBLE;
+
+    double change = (target - transition->error) / fmax(target, 0.1);
     step->reversals += change * step->last_change < 0;
     step->last_change = change;
-    step->size *= exp(change / (3 + step->reversals));
-    step->size = fmin(fmax(step->size, SMALLEST_STEP), limit);
+    step->size *= exp(fmax(change, -4) / (3 + step->reversals));
+    step->size = fmin(fmax(step->size, SMALLEST_STEP), size_limit(shape));
 }
 
 bcat_status bcat__step_search(bcat__step *step, bcat__tree *tree, uint64_t *gradients)
 {
     bool growing = false;
-    for (size_t k = 0; k < MAX_SEARCH && step->size < LARGEST_STEP; k++) {
+    for (size_t k = 0; k < MAX_SEARCH; k++) {
         bcat__dynamics dynamics = bcat__dynamics_for(step->size, (bcat__shape){0}, 1);
         bcat__transition transition;
         BCAT_TRY(bcat__tree_move(tree, &dynamics, &transition));
@@ -73,7 +78,32 @@ bcat_status bcat__step_search(bcat__step *step, bcat__tree *tree, uint64_t *grad
             break;
         }
         growing = accepted;
+        if (step->size >= LARGEST_STEP && growing)
+            break;
         step->size *= growing ? 2 : 0.5;
     }
     return BCAT_OK;
+}
+
+void bcat__step_pool(bcat__step *pool, const bcat__step *step, size_t chains)
+{
+    pool->size *= pow(step->size, 1 / (double)chains);
+    pool->transitions += step->transitions;
+    pool->cubes += step->cubes;
+    pool->errors += step->errors;
+    pool->stumbles += step->stumbles;
+}
+
+double bcat__step_final(const bcat__step *pool, double target, bcat__shape shape, bool wary)
+{
+    if (pool->transitions == 0)
+        return pool->size;
+    if (wary)
+        target /= fmin(1 + 40 * pool->stumbles / pool->transitions, 4);
+    /* The error grows roughly as the cube of the size. */
+    double size = cbrt(target * pool->cubes / pool->errors);
+    size = fmin(size, fmin(1.5 * pool->size, size_limit(shape)));
+    if (!shape.round)
+        return size;
+    return fmin(size, 2 * sin(1.1 * M_PI / states_needed(size) / 2));
 }

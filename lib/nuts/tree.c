@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STEPS_PER_POLL = 32, LEAST_NORMALS = 256 };
+enum { STEPS_PER_POLL = 32 };
 
 static const double DIVERGENCE = 1000;
 /* Keeps a sum of weights finite while a chain falls towards the posterior's bulk. */
@@ -39,28 +39,6 @@ typedef struct span {
     double curvature;       /* Summed over the steps within. */
     double entry_curvature; /* Of the step that led to the first state. */
 } span;
-
-bcat__noise bcat__noise_take(size_t dimension, bcat__random random, bcat__arena *arena)
-{
-    bcat__noise noise = {.capacity = bcat__max(LEAST_NORMALS, 2 * bcat__padded(dimension / 2 + 1))};
-    for (size_t k = 0; k < 4; k++)
-        for (size_t lane = 0; lane < BCAT_MAX_LANES; lane++)
-            noise.generators.words[k][lane] = bcat__random_bits(&random);
-    noise.random = random;
-    noise.normals = bcat__doubles(arena, noise.capacity);
-    return noise;
-}
-
-void bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernels, size_t count,
-                         double *out)
-{
-    if (noise->unused < count) {
-        kernels->normals(&noise->generators, noise->capacity, noise->normals);
-        noise->unused = noise->capacity;
-    }
-    noise->unused -= count;
-    memcpy(out, noise->normals + noise->unused, count * sizeof *out);
-}
 
 bcat__tree *bcat__tree_take(const bcat_density *density, const bcat__sampler_kernels *kernels,
                             size_t max_depth, bcat__arena *arena)

@@ -4,14 +4,14 @@
 
 #include "core/parallel.h"
 #include "density/density.h"
-#include "kernels/sampler_kernels.h"
+#include "nuts/noise.h"
 
 enum { BCAT_DEEPEST_TREE = 20 };
 
 /* What a transition does. It is exact for any values that do not depend on the state. */
 typedef struct bcat__dynamics {
     double kick, drift; /* Plain leapfrog has half the step size, and the step size. */
-    double sweep;       /* A tree stops once its phase, squared, has reached this. */
+    double sweep; /* A tree stops once its mean curvature times its states, squared, is this. */
     size_t max_depth;
 } bcat__dynamics;
 
@@ -22,18 +22,6 @@ typedef struct bcat__transition {
     size_t depth, leapfrogs;
     bool divergent;
 } bcat__transition;
-
-/* A chain's random numbers. */
-typedef struct bcat__noise {
-    bcat__random random;
-    bcat__generators generators;
-    double *normals;
-    size_t capacity, unused;
-} bcat__noise;
-
-bcat__noise bcat__noise_take(size_t dimension, bcat__random random, bcat__arena *arena);
-void bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernels, size_t count,
-                         double *out);
 
 /* A thread's workspace. It carries nothing from one chain to the next. */
 typedef struct bcat__tree bcat__tree;

@@ -35,7 +35,7 @@ void bcat__window_store(const bcat__window *window, size_t chain, size_t iterati
     window->log_densities[row] = state->log_density;
 }
 
-double bcat__window_drift(const bcat__run *run, const bcat__window *window)
+static double drift_of(const bcat__run *run, const bcat__window *window)
 {
     size_t half = window->stored / 2, halves = 2 * run->nuts->chains;
     double within = 0, sum = 0, squares = 0;
@@ -49,7 +49,7 @@ double bcat__window_drift(const bcat__run *run, const bcat__window *window)
         sum += mean;
         squares += mean * mean;
     }
-    return (squares - sum * sum / (double)halves) / within;
+    return fmax((squares - sum * sum / (double)halves) / within, 0); /* 0 if it is constant. */
 }
 
 /* Measured from the first row, so that a coordinate that never moves becomes exactly 0. */
@@ -80,38 +80,30 @@ bcat__sample bcat__window_chain(const bcat__window *window, size_t chain)
                           {bcat__row(window->sample.gradient, first), window->stored, width}};
 }
 
-double bcat__window_persistence(const bcat__run *run, const bcat__window *window,
-                                const double *between, bcat__arena *arena)
+bcat__mixing bcat__window_centre(const bcat__run *run, bcat__window *window, bcat__arena *arena)
 {
-    double *squares = bcat__doubles(arena, run->width), *lagged = bcat__doubles(arena, run->width);
+    bcat__mixing mixing = {.drift = drift_of(run, window)};
+    bcat__rows means = bcat__rows_take(run->nuts->chains, run->width, arena);
+    bcat__rows sums = bcat__rows_take(4, run->width, arena);
     if (arena->failed)
-        return 0;
-    for (size_t c = 0; c < run->nuts->chains; c++) {
-        bcat__rows x = bcat__window_chain(window, c).x;
-        add_products(x, x, squares);
-        add_products((bcat__rows){bcat__row(x, 1), x.count - 1, x.width}, x, lagged);
+        return mixing;
+    double *within = bcat__row(sums, 0), *lagged = bcat__row(sums, 1);
+    double *between = bcat__row(sums, 2), *unused_mean = bcat__row(sums, 3);
+    for (size_t c = 0; c < means.count; c++) {
+        bcat__sample own = bcat__window_chain(window, c);
+        centre_rows(own.x, bcat__row(means, c));
+        centre_rows(own.gradient, unused_mean);
+        add_products(own.x, own.x, within);
+        add_products((bcat__rows){bcat__row(own.x, 1), own.x.count - 1, run->width}, own.x, lagged);
     }
-    double greatest = -1;
+    centre_rows(means, unused_mean);
+    add_products(means, means, between);
     for (size_t i = 0; i < run->dimension; i++) {
         double shared = between[i] * (double)window->stored;
-        greatest = fmax(greatest, (lagged[i] + shared) / (squares[i] + shared));
+        mixing.disagreement = fmax(mixing.disagreement, shared / within[i]);
+        mixing.persistence = fmax(mixing.persistence, (lagged[i] + shared) / (within[i] + shared));
     }
-    return greatest;
-}
-
-void bcat__window_centre(const bcat__run *run, bcat__window *window, double *between,
-                         bcat__arena *arena)
-{
-    bcat__rows means = bcat__rows_take(run->nuts->chains, run->width, arena);
-    double *mean = bcat__doubles(arena, run->width);
-    if (arena->failed)
-        return;
-    for (size_t c = 0; c < means.count; c++) {
-        centre_rows(bcat__window_chain(window, c).x, bcat__row(means, c));
-        centre_rows(bcat__window_chain(window, c).gradient, mean);
-    }
-    centre_rows(means, mean);
-    add_products(means, means, between);
+    return mixing;
 }
 
 bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__arena *arena)

@@ -13,7 +13,7 @@ bcat__sample bcat__sample_take(size_t count, size_t width, bcat__arena *arena);
 
 typedef struct bcat__window {
     size_t length; /* Iterations of each chain. */
-    size_t stored; /* Of those, evenly spread, to bound the memory. */
+    size_t stored; /* Of those, evenly spread, to bound the memory. May be 0. */
     bool rough;    /* The chains may still be far from the bulk, and from each other. */
     bcat__sample sample;
     double *log_densities;
@@ -25,16 +25,15 @@ void bcat__window_store(const bcat__window *window, size_t chain, size_t iterati
 
 bcat__sample bcat__window_chain(const bcat__window *window, size_t chain);
 
-/* The greatest correlation of a coordinate with its previous draw. The window is centred. */
-double bcat__window_persistence(const bcat__run *run, const bcat__window *window,
-                                const double *between, bcat__arena *arena);
+/* How well the chains mixed. All are near 0 for independent draws. */
+typedef struct bcat__mixing {
+    double drift;        /* The log-density's variance between half-chains over that within. */
+    double disagreement; /* The greatest of the same for a coordinate, between whole chains. */
+    double persistence;  /* The greatest correlation of a coordinate with its previous draw. */
+} bcat__mixing;
 
-/* The variance between the halves of chains over that within them, for the log-density. */
-double bcat__window_drift(const bcat__run *run, const bcat__window *window);
-
-/* Subtracts each chain's means, and adds the means' own scatter to `between`. */
-void bcat__window_centre(const bcat__run *run, bcat__window *window, double *between,
-                         bcat__arena *arena);
+/* Subtracts each chain's means from its rows. */
+bcat__mixing bcat__window_centre(const bcat__run *run, bcat__window *window, bcat__arena *arena);
 
 /* Sums of squares and products for each coordinate of a centred sample. */
 typedef struct bcat__moments {
