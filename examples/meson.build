@@ -16,3 +16,9 @@ apc_mpi_example = executable(
   'apc_mpi/apc_mpi.c',
   dependencies: [bayescat_dep, math_dep, mpi_dep],
 )
+
+custom_density_example = executable(
+  'custom_density',
+  'custom_density/custom_density.c',
+  dependencies: [bayescat_dep, math_dep],
+)

@@ -45,7 +45,8 @@ int main(int argc, char **argv)
     if (failed)
         fprintf(stderr, "custom_density: %s\n", err.message);
     else
-        printf("gradient %s, draws %s\n", agrees ? "right" : "WRONG", trusted ? "trusted" : "SUSPECT");
+        printf("gradient %s, draws %s\n", agrees ? "right" : "WRONG",
+               trusted ? "trusted" : "SUSPECT");
     for (size_t row = 0; row < bcat_table_rows(summary); row++)
         printf("%s: mean %.2f, sd %.2f\n", bcat_table_text(summary, 0, row),
                bcat_table_numbers(summary, 1)[row], bcat_table_numbers(summary, 2)[row]);

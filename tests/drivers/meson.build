@@ -17,6 +17,7 @@ if get_option('examples')
       timeout: 600,
     )
   endforeach
+  test('custom_density', find_program('custom_density.sh'), args: custom_density_example, suite: 'drivers')
   test('apc_example', find_program('apc.sh'), args: apc_example, suite: 'drivers')
   test('apc_mpi', find_program('apc_mpi.sh'), args: apc_mpi_example, suite: 'drivers', timeout: 300)
 endif
