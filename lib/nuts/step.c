@@ -102,7 +102,9 @@ double bcat__step_final(const bcat__step *pool, double target, bcat__shape shape
         target /= fmin(1 + 40 * pool->stumbles / pool->transitions, 4);
     /* The error grows roughly as the cube of the size. */
     double size = cbrt(target * pool->cubes / pool->errors);
-    size = fmin(size, fmin(1.5 * pool->size, size_limit(shape)));
+    /* A few transitions are no evidence that a size is safe. */
+    double credit = fmin(0.6 + pool->transitions / 100, 1.5);
+    size = fmin(size, fmin(credit * pool->size, size_limit(shape)));
     if (!shape.round)
         return size;
     return fmin(size, 2 * sin(1.1 * M_PI / states_needed(size) / 2));

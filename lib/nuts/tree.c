@@ -8,6 +8,8 @@ enum { STEPS_PER_POLL = 32 };
 static const double DIVERGENCE = 1000;
 /* Keeps a sum of weights finite while a chain falls towards the posterior's bulk. */
 static const double GREATEST_FALL = 600;
+/* Past this energy, which only a poor start has, rounding alone would reject every step. */
+static const double ABYSMAL = 1e14;
 
 /* A set of states, by their bits. A step writes into a state that no part of the tree holds, so
  * nothing is ever copied. */
@@ -190,7 +192,9 @@ static span begin(bcat__tree *tree, const bcat__dynamics *dynamics)
     double square;
     tree->kernels->project((bcat__rows){state->momentum, 1, tree->sums.width}, state->momentum,
                            &square);
-    tree->start_energy = state->energy = square / 2 - state->log_density;
+    state->energy = square / 2 - state->log_density;
+    tree->start_energy =
+        state->energy + (fabs(state->energy) > ABYSMAL ? 1e-12 * fabs(state->energy) : 0);
     tree->leap = (bcat__leap){.kick = dynamics->kick, .drift = dynamics->drift};
     tree->sweep = dynamics->sweep;
     tree->transition = (bcat__transition){0};
