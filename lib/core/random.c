@@ -1,5 +1,7 @@
 #include "core/random.h"
 
+/* Its one assertion is about a constant, and the library must not be able to abort. */
+#define R123_ASSERT(condition) ((void)0)
 #include <Random123/philox.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
