@@ -1,7 +1,7 @@
 """The built-in models beside CmdStan, nutpie and NumPyro."""
 
-# PyPI: numpy scipy pandas nutpie numpyro
-# conda-forge: cmdstan
+# PyPI: numpy scipy pandas nutpie==0.16.11 numpyro
+# conda-forge: cmdstan python=3.12
 
 from harness import print_table
 from samplers.built_in import BESIDE_ALL, BESIDE_CMDSTAN

@@ -1,7 +1,7 @@
 """NUTS beside CmdStan, nutpie and NumPyro, on posteriors that are not built in."""
 
-# PyPI: numpy scipy pandas nutpie numpyro
-# conda-forge: cmdstan
+# PyPI: numpy scipy pandas nutpie==0.16.11 numpyro
+# conda-forge: cmdstan python=3.12
 
 from samplers.compare import compare
 from samplers.engines import ENGINES

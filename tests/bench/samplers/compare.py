@@ -22,14 +22,12 @@ def measure_all(jobs: Iterable[list[str]], cores: int) -> None:
     free: SimpleQueue[int] = SimpleQueue()
     for core in sorted(os.sched_getaffinity(0))[-cores:]:
         free.put(core)
-    # Stan's programs need the C++ library that they were built with.
-    preload = {"LD_PRELOAD": str(stan_build.PREFIX / "lib" / "libstdc++.so.6")}
 
     def measure(job: list[str]) -> None:
         core = free.get()
         print(*job[1:3], file=sys.stderr)
         command = ["taskset", "-c", str(core), sys.executable, "-m", "samplers.measure", *job]
-        subprocess.run(command, cwd=HERE, env=os.environ | preload, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=HERE, stdout=subprocess.DEVNULL)
         free.put(core)
 
     with ThreadPoolExecutor(cores) as pool:

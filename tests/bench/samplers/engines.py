@@ -121,10 +121,10 @@ def nutpie(metric: str, stan_density: bool, problem: Problem, folder: Path) -> S
 
     def sample(seed: int) -> Fit:
         settings = getattr(_lib.PyNutsSettings, metric)(seed)
-        settings.num_chains, settings.num_draws = CHAINS, LENGTH
+        settings.update({"num_chains": CHAINS, "num_draws": LENGTH})
         silent, store = _lib.ProgressType.none(), _lib.PyStorage.arrow()
         start = time.process_time()
-        sampler = _lib.PySampler.from_pymc(settings, 1, model, silent, store)
+        sampler = _lib.PySampler.from_pymc(settings, 1, model, silent, None, 100, store)
         sampler.wait(None)
         trace = sampler.take_results()
         seconds = time.process_time() - start
