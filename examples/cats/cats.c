@@ -1,7 +1,7 @@
 /* Do black cats wait longer to be adopted? Walks through chapter 22 of Bayesian Workflow, and then
  * asks again with a model of how a shelter really works. */
+#include "../common/plots.h"
 #include "chapter.h"
-#include "plots.h"
 #include "simulated.h"
 
 #include <math.h>

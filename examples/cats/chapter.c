@@ -1,6 +1,6 @@
 #include "chapter.h"
 
-#include "plots.h"
+#include "../common/plots.h"
 #include "simulated.h"
 
 #include <math.h>

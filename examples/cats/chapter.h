@@ -2,7 +2,7 @@
 #ifndef EXAMPLES_CATS_CHAPTER_H
 #define EXAMPLES_CATS_CHAPTER_H
 
-#include "findings.h"
+#include "../common/findings.h"
 
 /* Adoption as the event, and black cats against the others. */
 bcat_roles *cat_roles(void);

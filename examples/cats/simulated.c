@@ -1,6 +1,6 @@
 #include "simulated.h"
 
-#include "cells.h"
+#include "../common/cells.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef EXAMPLES_CATS_SIMULATED_H
 #define EXAMPLES_CATS_SIMULATED_H
 
-#include "program.h"
+#include "../common/program.h"
 
 /* Both tables have the columns of the Austin file that the analysis uses. */
 

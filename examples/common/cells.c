@@ -128,7 +128,7 @@ const char *estimate_of(const bcat_table *table, size_t row, double scale)
     return rounded(scale * number(table, "mean", row), size_of(table, row, scale));
 }
 
-const char *interval_of(const bcat_table *table, size_t row, double scale)
+static const char *interval_of(const bcat_table *table, size_t row, double scale)
 {
     double low = scale * number(table, "q5", row), high = scale * number(table, "q95", row);
     double size = size_of(table, row, scale);

@@ -24,15 +24,14 @@ const char *figure_of(double value);
 const char *count_of(double value);
 const char *percent_of(double share);
 
-/* A row's mean, and its interval from q5 to q95, each multiplied by `scale`. */
+/* A row's mean, multiplied by `scale`. */
 const char *estimate_of(const bcat_table *table, size_t row, double scale);
-const char *interval_of(const bcat_table *table, size_t row, double scale);
 
 /* Such as "3.1 days longer (2.0 to 4.2)", from the first row, whose sign the words carry. */
 const char *change_of(const bcat_table *difference, double scale, const char *unit,
                       const char *more, const char *less);
 
-/* Both, as "1.5 (1.2 to 1.9)". */
+/* The mean with its interval from q5 to q95, as "1.5 (1.2 to 1.9)". */
 const char *with_interval(const bcat_table *table, size_t row, double scale);
 
 #endif

@@ -66,7 +66,7 @@ static void list_messages(report *r, const bcat_table *findings, bool serious)
 {
     size_t count = bcat_table_rows(findings);
     for (size_t row = 0; row < count && row < MOST_NOTES; row++)
-        (serious ? caution : say)(r, "%s", text(findings, "message", row));
+        paragraph(r, serious ? CAUTION : PLAIN, text(findings, "message", row));
     if (count > MOST_NOTES)
         say(r, "The CSV files list %zu more such findings.", count - MOST_NOTES);
 }
@@ -198,18 +198,18 @@ void tell_sampler(report *r, const analysis *a)
     list_messages(r, a->tables[DIAGNOSIS], !a->trusted);
 }
 
-/* The baseline's pieces and the pooled levels are many, so they come last. */
+/* The pieces and the pooled levels are many, so they come last. */
 static void tell_parameters(report *r, const analysis *a)
 {
     const bcat_table *summary = a->tables[SUMMARY];
     grid g = {0};
-    ADD_ROW(&g, "parameter", "mean", "90% interval", "ESS", "R-hat");
+    ADD_ROW(&g, "parameter", "mean", "ESS", "R-hat");
     for (int minor = 0; minor < 2; minor++)
         for (size_t row = 0; row < bcat_table_rows(summary); row++) {
             const char *name = text(summary, "variable", row);
-            if (minor ==
-                (strstr(name, "alpha[") || strncmp(name, "u[", 2) == 0 || strstr(name, ":u[")))
-                ADD_ROW(&g, name, estimate_of(summary, row, 1), interval_of(summary, row, 1),
+            if (minor == (strstr(name, "alpha[") || strchr(name, '@') ||
+                          strncmp(name, "u[", 2) == 0 || strstr(name, ":u[")))
+                ADD_ROW(&g, name, with_interval(summary, row, 1),
                         count_of(number(summary, "ess_bulk", row)),
                         format("%.3f", number(summary, "rhat", row)));
         }

@@ -6,7 +6,6 @@ foreach name : ['page.css', 'style.gp', 'curves.gp', 'intervals.gp']
     content.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n'),
   )
 endforeach
-configure_file(input: 'assets.h.in', output: 'assets.h', configuration: assets)
 
 driver_dep = declare_dependency(
   link_with: static_library(
@@ -18,8 +17,8 @@ driver_dep = declare_dependency(
     'plots.c',
     'program.c',
     'report.c',
+    configure_file(input: 'assets.c.in', output: 'assets.c', configuration: assets),
     dependencies: bayescat_dep,
   ),
-  include_directories: include_directories('.'),
   dependencies: [bayescat_dep, math_dep],
 )

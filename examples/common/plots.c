@@ -89,7 +89,7 @@ void plot_gaps(report *r, const analysis *a)
         const char *quantity = text(waits, "quantity", row);
         double at = number(waits, "at", row);
         bool is_mean = strcmp(quantity, "mean") == 0 && at == a->horizon;
-        if (!versus || !(is_mean || (two_groups && strcmp(quantity, "quantile") == 0)))
+        if (!versus || !(is_mean || (two_groups && strcmp(quantity, "quantile") == 0 && at >= 0.5)))
             continue;
         const char *mean = format("mean to %s %s", figure_of(a->horizon), a->unit);
         const char *label = is_mean ? mean : format("until %.0f%% have left", 100 * at);

@@ -3,7 +3,6 @@
 #include "assets.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,41 +106,12 @@ void heading(report *r, const char *title)
     puts(bold ? "\033[0m" : "");
 }
 
-__attribute__((format(printf, 4, 0))) static void paragraph(report *r, const char *attributes,
-                                                            const char *prefix, const char *pattern,
-                                                            va_list arguments)
+void paragraph(report *r, tone kind, const char *words)
 {
-    char *words;
-    if (vasprintf(&words, pattern, arguments) < 0)
-        die("out of memory");
-    write_element(page_of(r), "p", attributes, words);
+    static const char *const classes[] = {"", " class=\"answer\"", " class=\"caution\""};
+    write_element(page_of(r), "p", classes[kind], words);
     if (start_printing(r))
-        print_wrapped(format("%s%s", prefix, words));
-    free(words);
-}
-
-void say(report *r, const char *pattern, ...)
-{
-    va_list arguments;
-    va_start(arguments, pattern);
-    paragraph(r, "", "", pattern, arguments);
-    va_end(arguments);
-}
-
-void announce(report *r, const char *pattern, ...)
-{
-    va_list arguments;
-    va_start(arguments, pattern);
-    paragraph(r, " class=\"answer\"", "", pattern, arguments);
-    va_end(arguments);
-}
-
-void caution(report *r, const char *pattern, ...)
-{
-    va_list arguments;
-    va_start(arguments, pattern);
-    paragraph(r, " class=\"caution\"", "! ", pattern, arguments);
-    va_end(arguments);
+        print_wrapped(kind == CAUTION ? format("! %s", words) : words);
 }
 
 void add_row(grid *g, const char *const cells[GRID_COLUMNS])

@@ -25,13 +25,15 @@ void report_open(report *r, const settings *run);
 void report_close(report *r, const char *title, const char *subtitle);
 
 void heading(report *r, const char *title);
-PRINTF(2) void say(report *r, const char *pattern, ...);
-/* A paragraph that stands out: the answer, or a reason to doubt it. */
-PRINTF(2) void announce(report *r, const char *pattern, ...);
-PRINTF(2) void caution(report *r, const char *pattern, ...);
+
+typedef enum tone { PLAIN, ANSWER, CAUTION } tone;
+void paragraph(report *r, tone kind, const char *words);
+#define say(r, ...) paragraph(r, PLAIN, format(__VA_ARGS__))
+#define announce(r, ...) paragraph(r, ANSWER, format(__VA_ARGS__))
+#define caution(r, ...) paragraph(r, CAUTION, format(__VA_ARGS__))
 
 /* A small table of text. The first column holds labels. */
-enum { GRID_COLUMNS = 8, GRID_ROWS = 60 };
+enum { GRID_COLUMNS = 8, GRID_ROWS = 31 };
 typedef struct grid {
     size_t rows; /* With the header, and with any that did not fit. */
     const char *cells[GRID_ROWS][GRID_COLUMNS];

@@ -1,6 +1,6 @@
 /* The waiting-time analysis of any CSV file. */
-#include "findings.h"
-#include "plots.h"
+#include "../common/findings.h"
+#include "../common/plots.h"
 
 #include <string.h>
 

@@ -61,7 +61,7 @@ BCAT_API bcat_status bcat_table_subset(const bcat_table *table, size_t count, co
  * The separator, the header, the decimal mark and the date order are found from the file; a
  * ::bcat_csv overrides them. A column with a malformed or ambiguous cell is read as text, and a
  * call that needs it as numbers or dates names that cell. Spellings that differ only in letter
- * case or spaces are one level.
+ * case, spaces or a final full stop are one level.
  * @retval BCAT_ERR_IO The file cannot be read.
  * @retval BCAT_ERR_DATA It is not UTF-8 text, or has a short or long row, an unclosed quote, a
  *         duplicate column name or no rows.

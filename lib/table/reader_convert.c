@@ -155,6 +155,19 @@ static bcat_status make_text(const conversion *c, size_t index, bcat__worker *wo
     return status;
 }
 
+/* Dates such as 16-07-25 are as often written with the year first as last. */
+static void doubt_short_years(const conversion *c, size_t index, survey *s)
+{
+    cell first = {c->sheet->cells[index].data, 0};
+    for (; isnan(c->columns[index]->numbers[first.row]); first.row++)
+        first.text += strlen(first.text) + 1;
+    if (strspn(first.text, "0123456789-") == strlen("16-07-25") && first.text[2] == '-' &&
+        first.text[5] == '-')
+        record_flaw(
+            c, s, first,
+            "is ambiguous: if its year comes first, write it in full; if last, set the date order");
+}
+
 /* Finishes a column, unless it has a doubt that is left for settle_column. */
 static bcat_status survey_column(void *context, size_t index, bcat__worker *worker)
 {
@@ -169,6 +182,9 @@ static bcat_status survey_column(void *context, size_t index, bcat__worker *work
         s->readings = allowed_readings(c->options, s->type);
         BCAT_TRY(read_values(c, index, s, worker));
     }
+    if (s->type == BCAT_COLUMN_DATE && s->readings & DAY_FIRST &&
+        c->options->date_order == BCAT_DATES_AUTO)
+        doubt_short_years(c, index, s);
     if (!s->readings)
         return make_text(c, index, worker);
     if (!s->doubt.text || s->readings == 1)

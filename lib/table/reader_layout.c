@@ -131,10 +131,10 @@ static size_t find_header(const sample *s)
     }
     if (first == SIZE_MAX)
         return 0;
-    /* Data is no header: the row above is one that lacks a name, which the reader will say. */
+    /* Data is no header: the row above is one that lacks a name. */
     const record *r = &s->records[first];
     return first > 0 && r->values > 0 && !r->after_gap && r[-1].values == 0 &&
-                   2 * r[-1].filled >= extent && r[-1].fields < fields
+                   2 * r[-1].filled >= extent && (r[-1].fields < fields || r[-1].filled > 1)
                ? first - 1
                : first;
 }

@@ -36,6 +36,11 @@ size_t bcat__trim(char *text, size_t length)
     return length;
 }
 
+static unsigned lower_ascii(unsigned c)
+{
+    return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
+}
+
 /* Lower case for the code points that take two bytes. */
 static unsigned lower_wide(unsigned c)
 {
@@ -51,14 +56,21 @@ static unsigned lower_wide(unsigned c)
     return c == 0x3C2 ? 0x3C3 : c; /* The final sigma. */
 }
 
-/* Steps over one byte, a run of spaces or a two-byte letter, and returns its folded bytes. */
+/* Steps over one byte, a run of spaces or a wider letter, and returns its folded bytes. */
 static inline unsigned next_folded(const char **cursor)
 {
     const char *text = *cursor;
     unsigned first = (unsigned char)text[0];
     if (first > ' ' && first < 0x80) {
         ++*cursor;
-        return first >= 'A' && first <= 'Z' ? first + ('a' - 'A') : first;
+        return first == '.' && !*skip_spaces(*cursor) ? 0 : lower_ascii(first);
+    }
+    if (first == 0xEF && bcat__character_length(text) == 3) {
+        unsigned c = 0xF000 | (unsigned)((text[1] & 0x3F) << 6 | (text[2] & 0x3F));
+        if (c >= 0xFF01 && c <= 0xFF5E) { /* The full-width forms of ASCII. */
+            *cursor += 3;
+            return lower_ascii(c - 0xFEE0);
+        }
     }
     *cursor = skip_spaces(text);
     if (*cursor != text || first == 0)

@@ -17,8 +17,8 @@ size_t bcat__space_length(const char *text);
 /* Removes the spaces around terminated text of `length` bytes, and returns what length is left. */
 size_t bcat__trim(char *text, size_t length);
 
-/* Writes `text` in lower case, trimmed, with single spaces, and returns the length, which is no
- * more than it was. Knows the case of the Latin, Greek and Cyrillic letters. */
+/* Writes `text` in lower case, trimmed, with single spaces and no final full stop, and returns the
+ * length, which is no more than it was. Knows the case of Latin, Greek and Cyrillic letters. */
 size_t bcat__fold(const char *text, char *folded);
 
 /* Whether the two fold to the same. */

@@ -101,6 +101,8 @@ static const struct {
     {"x;y\n1.5;1\n2,5;1\n", BCAT_COLUMN_NUMBER, "\"2,5\" has another decimal mark"},
     {"x,y\n1,1\n2,1\n9007199254740993,1\n", BCAT_COLUMN_NUMBER, "too many digits"},
     {"x,y\n1/1/2024,1\n01/02/2024,1\n", BCAT_COLUMN_DATE, "\"01/02/2024\" is ambiguous"},
+    {"x,y\nNA,1\n16-07-25,1\n", BCAT_COLUMN_DATE,
+     "line 3, column \"x\": \"16-07-25\" is ambiguous"},
     {"x,y\n13/1/2024,1\n1/13/2024,1\n", BCAT_COLUMN_DATE, "line 3"},
     {"x,y\n2023-02-27,1\n2023-02-28,1\n2023-02-29,1\n", BCAT_COLUMN_DATE, "-29\" is not a date"},
 };
@@ -199,6 +201,10 @@ START_TEST(odd_but_clear_files_are_read)
     ck_assert_str_eq(text_at(table, "size", 0), "5\" tall");
     ck_assert_str_eq(text_at(table, "size", 1), "a \"b\"\nc");
     ASSERT_NEAR(numbers_of(table, "2019")[1], 7, 0);
+    bcat_table_free(table);
+    table = parse("n,outcome,\n1,Sold,a\n2,sold.,b\n3,\uFF33old,c\n");
+    ck_assert_str_eq(text_at(table, "column_3", 0), "a");
+    ck_assert_uint_eq(bcat_table_levels(table, 1), 1);
     bcat_table_free(table);
 }
 END_TEST

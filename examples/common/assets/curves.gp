@@ -11,7 +11,7 @@ stats data using (t = int($1), first[t] = first[t] < 0 ? int($0) : first[t], las
     kind[t] = int($2), tint[t] = int($3), 0) skip 1 nooutput
 
 set terminal svg size width, (wide ? 350 : 290) dynamic noenhanced font 'sans-serif,12' rounded
-set ylabel '{{y}}' textcolor rgb '#5f6672'
+set ylabel '{{y}}' offset -0.4, 0 textcolor rgb '#5f6672'
 set autoscale xfix
 set offsets graph 0.01, graph 0.01, 0, 0
 set format y '%g'
