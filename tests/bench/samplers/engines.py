@@ -112,7 +112,9 @@ def nutpie_model(density: c_void_p) -> Any:
     )
 
 
-def nutpie(metric: str, stan_density: bool, problem: Problem, folder: Path) -> Sampler:
+def nutpie(
+    metric: str, stan_density: bool, problem: Problem, folder: Path, **options: bool
+) -> Sampler:
     import pyarrow
     from nutpie import _lib
 
@@ -121,7 +123,7 @@ def nutpie(metric: str, stan_density: bool, problem: Problem, folder: Path) -> S
 
     def sample(seed: int) -> Fit:
         settings = getattr(_lib.PyNutsSettings, metric)(seed)
-        settings.update({"num_chains": CHAINS, "num_draws": LENGTH})
+        settings.update({"num_chains": CHAINS, "num_draws": LENGTH, **options})
         silent, store = _lib.ProgressType.none(), _lib.PyStorage.arrow()
         start = time.process_time()
         sampler = _lib.PySampler.from_pymc(settings, 1, model, silent, None, 100, store)
@@ -189,6 +191,7 @@ ENGINES: dict[str, Callable[[Problem, Path], Sampler]] = {
     "bayescat": bayescat,
     "nutpie-c-diag": partial(nutpie, "Diag", False),
     "nutpie-c-lowrank": partial(nutpie, "LowRank", False),
+    "nutpie-c-split": partial(nutpie, "Diag", False, exact_normal_trajectory=True),
     "nutpie-stan-diag": partial(nutpie, "Diag", True),
     "nutpie-stan-lowrank": partial(nutpie, "LowRank", True),
     "cmdstan-diag": partial(cmdstan, "diag_e"),
