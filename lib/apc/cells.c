@@ -164,8 +164,12 @@ static void gather_in_place(size_t count, uint32_t *source, bcat__cell *cell)
     }
 }
 
-bcat_status bcat__reorder_sites(const uint32_t *order, bcat__cells *cells, bcat_error *err)
+bcat_status bcat__reorder_sites(uint32_t *order, bcat__cells *cells, bcat_error *err)
 {
+    if (cells->count == cells->sites) { /* Then it is the order of the cells too. */
+        gather_in_place(cells->count, order, cells->cell);
+        return BCAT_OK;
+    }
     uint32_t *source = bcat__alloc(cells->count + cells->sites, sizeof *source);
     if (!source)
         return bcat__out_of_memory(err);
@@ -174,11 +178,26 @@ bcat_status bcat__reorder_sites(const uint32_t *order, bcat__cells *cells, bcat_
         first[site] = count;
         for (uint32_t i = cells->first[order[site]]; i < cells->first[order[site] + 1]; i++)
             source[count++] = i;
+        order[site] = (uint32_t)site;
     }
     memcpy(cells->first, first, cells->sites * sizeof *first);
     gather_in_place(cells->count, source, cells->cell);
     free(source);
     return BCAT_OK;
+}
+
+bcat_status bcat__number_values(const bcat__cells *cells, bcat__arena *arena, bcat__kinds *values,
+                                bcat_error *err)
+{
+    double *u = bcat__alloc(cells->count, sizeof *u);
+    if (!u)
+        return bcat__out_of_memory(err);
+    for (size_t i = 0; i < cells->count; i++)
+        u[i] = cells->cell[i].u;
+    bcat_status status =
+        bcat__distinct(cells->count, 1, &(bcat__key){.numbers = u}, arena, values, err);
+    free(u);
+    return status;
 }
 
 bcat__cell bcat__site(const bcat__cells *cells, size_t site)

@@ -35,8 +35,13 @@ void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cell
 /* Keeps as starts only every `shares`-th site, from `share`. */
 void bcat__keep_share(size_t share, size_t shares, bcat__cells *cells);
 
-/* Makes site order[i] into site i. Samples and shares come first: they rely on the sorted order. */
-bcat_status bcat__reorder_sites(const uint32_t *order, bcat__cells *cells, bcat_error *err);
+/* Makes site order[i] into site i, and order[i] into i. Samples and shares come first: they rely on
+ * the sorted order. */
+bcat_status bcat__reorder_sites(uint32_t *order, bcat__cells *cells, bcat_error *err);
+
+/* Numbers the distinct values of u, in the order of the cells. */
+bcat_status bcat__number_values(const bcat__cells *cells, bcat__arena *arena, bcat__kinds *values,
+                                bcat_error *err);
 
 /* The sums of the counts of a site's cells, with the row of its first. */
 bcat__cell bcat__site(const bcat__cells *cells, size_t site);

@@ -18,6 +18,8 @@ typedef struct bcat__pairing {
     bcat__metric metric;
     bcat__partner_source source;
     bcat__tree tree;
+    bool in_tree_order; /* Site i is point i. */
+    bcat__kinds values; /* Of the cells' u. Only where a start has a good share as partners. */
     bcat__roster roster;
     size_t nearest;
     double least_distance;
@@ -34,8 +36,8 @@ bcat_status bcat__pairing_use_fold(bcat__pairing *pairing, size_t fold, bcat_err
 
 void bcat__pairing_close(bcat__pairing *pairing);
 
-/* Searches the tree for a site's partners. `query` is scratch for one point. */
-void bcat__find_partners(const bcat__pairing *pairing, size_t site, double *query,
+/* Searches the tree for the partners of each of `count` sites. */
+void bcat__find_partners(const bcat__pairing *pairing, size_t count, const uint32_t *sites,
                          bcat__found *found);
 
 /* How many of a cell's end rows are the start row itself, and so no partner of it. On average, if

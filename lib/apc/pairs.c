@@ -42,7 +42,7 @@ static bcat_status open_walk(walk *self, const char *input, bcat_error *err)
     bcat__arena *arena = &self->pairing.arena;
     self->partners = bcat__partners_new(&self->pairing, arena);
     self->partners.values = bcat__doubles(arena, self->pairing.cells.count);
-    self->partners.weights = bcat__doubles(arena, self->pairing.cells.count);
+    self->partners.weights = bcat__doubles(arena, self->pairing.cells.count + BCAT_PAIR_SLACK);
     self->pairs = bcat__take(arena, self->pairing.cells.count, sizeof(pair));
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
@@ -76,7 +76,7 @@ static bool next_start(walk *self)
     if (self->new_site)
         bcat__list_partners(&self->pairing, self->site, NULL, &self->partners);
 
-    const bcat__found *found = &self->partners.found;
+    const bcat__found *found = self->partners.found;
     self->pair_count = 0;
     add_pairs(self, self->site, 0);
     for (size_t k = 0; k < found->count; k++)

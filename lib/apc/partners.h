@@ -10,9 +10,9 @@ typedef struct bcat__partners {
     double *values, *weights; /* Set by the caller, with room for every cell. */
     double own_rows;          /* End rows at the site itself. */
     double other_weight;      /* The raw weight of all the rest. */
-    bcat__found found;        /* The partners' sites, if they were searched for here. */
-    double *query, *scratch;
-    uint32_t *buckets; /* A hash table of the values: 0, or 1 more than a slot. */
+    bcat__found *found;       /* The partners' sites, if they were searched for here. */
+    double *query, *scratch;  /* For the roster. */
+    uint32_t *buckets; /* By each value's number, or else its hash: 0, or 1 more than its slot. */
     unsigned bucket_bits;
 } bcat__partners;
 

@@ -35,11 +35,8 @@ bcat_status bcat__roster_build(const bcat_apc *apc, const bcat__metric *metric,
     uint32_t *rows = bcat__take(arena, cells->count, sizeof *rows);
     if (arena->failed)
         return bcat__out_of_memory(err);
-    for (size_t i = 0; i < cells->count; i++)
-        roster->values[i] = cells->cell[i].u;
     bcat__kinds values;
-    BCAT_TRY(bcat__distinct(cells->count, 1, &(bcat__key){.numbers = roster->values}, arena,
-                            &values, err));
+    BCAT_TRY(bcat__number_values(cells, arena, &values, err));
     assign_slots(roster, &values, rows);
 
     for (size_t i = 0; i < cells->count; i++) {

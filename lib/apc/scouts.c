@@ -2,81 +2,55 @@
 
 #include "core/parallel.h"
 
-#include <string.h>
-
 /* A trip is long enough to repay starting its threads, and its lists take a few megabytes. */
-enum { PARTNERS_PER_TRIP = 1 << 17, PARTNERS_PER_THREAD = 1 << 13, SITES_PER_TASK = 8 };
-
-typedef struct scout {
-    bcat__found found;
-    double *query;
-} scout;
+enum { PARTNERS_PER_TRIP = 1 << 17, PARTNERS_PER_THREAD = 1 << 13, GROUP = 16 };
 
 struct bcat__scouts {
     const bcat__pairing *pairing;
     size_t count, threads;
     const uint32_t *sites;
-    scout *scouts;
-    size_t trip, room; /* Sites in a trip, and partners in a list. */
-    size_t from, to;   /* The trip that was made last. */
+    size_t trip;     /* Sites in a trip. */
+    size_t from, to; /* The trip that was made last. */
     bcat__found *lists;
 };
 
 bcat__scouts *bcat__scouts_new(const bcat__pairing *pairing, size_t count, const uint32_t *sites,
-                               bcat__arena *arena)
+                               bool alone, bcat__arena *arena)
 {
     if (pairing->source != BCAT_FROM_TREE)
         return NULL;
     size_t nearest = bcat__min(pairing->nearest, pairing->tree.count) + BCAT_LEAF_POINTS;
-    bcat__scouts team = {.pairing = pairing, .count = count, .sites = sites, .room = 2 * nearest};
-    team.trip = bcat__min(count, PARTNERS_PER_TRIP / nearest);
-    team.threads = bcat__thread_count(
-        &pairing->apc->control,
-        bcat__min(team.trip / SITES_PER_TASK, team.trip * nearest / PARTNERS_PER_THREAD), false);
-    if (team.threads == 1)
+    size_t trip = bcat__min(count, PARTNERS_PER_TRIP / nearest);
+    size_t useful = alone ? bcat__min(trip / GROUP, trip * nearest / PARTNERS_PER_THREAD) : 1;
+    size_t threads = bcat__thread_count(&pairing->apc->control, useful, false);
+    if (threads == 1 && (!pairing->tree.flat || trip < GROUP))
         return NULL;
-
-    team.scouts = bcat__take(arena, team.threads, sizeof(scout));
-    team.lists = bcat__take(arena, team.trip, sizeof(bcat__found));
-    uint32_t *found_sites = bcat__reserve(arena, team.trip * team.room, sizeof(uint32_t));
-    double *distances = bcat__reserve(arena, team.trip * team.room, sizeof(double));
-    for (size_t i = 0; i < team.trip && !arena->failed; i++)
-        team.lists[i] = (bcat__found){.sites = found_sites + i * team.room,
-                                      .distances = distances + i * team.room};
-    for (size_t i = 0; i < team.threads && !arena->failed; i++)
-        team.scouts[i] = (scout){bcat__found_new(pairing->tree.count, arena),
-                                 bcat__doubles(arena, pairing->tree.width)};
+    bcat__scouts team = {pairing, count, threads, sites, .trip = threads > 1 ? trip : GROUP};
+    team.lists = bcat__found_new(&pairing->tree, team.trip, 3 * nearest, arena);
     return bcat__take_copy(arena, &team, 1, sizeof team);
 }
 
-static bcat_status search_sites(void *context, size_t task, bcat__worker *thread)
+static bcat_status search_group(void *context, size_t group, bcat__worker *thread)
 {
+    (void)thread;
     const bcat__scouts *team = context;
-    scout self = team->scouts[thread->index];
-    size_t first = team->from + task * SITES_PER_TASK;
-    for (size_t i = first; i < bcat__min(first + SITES_PER_TASK, team->to); i++) {
-        bcat__find_partners(team->pairing, team->sites[i], self.query, &self.found);
-        bcat__found *list = &team->lists[i - team->from];
-        list->count = self.found.count;
-        if (list->count > team->room)
-            continue;
-        memcpy(list->sites, self.found.sites, list->count * sizeof *list->sites);
-        memcpy(list->distances, self.found.distances, list->count * sizeof *list->distances);
-    }
+    size_t first = team->from + group * GROUP;
+    bcat__find_partners(team->pairing, bcat__min(GROUP, team->to - first), team->sites + first,
+                        team->lists + group * GROUP);
     return BCAT_OK;
 }
 
-const bcat__found *bcat__scouted(bcat__scouts *scouts, size_t index)
+const bcat__found *bcat__scouted(bcat__scouts *scouts, size_t index, size_t end)
 {
     if (!scouts)
         return NULL;
-    if (index >= scouts->to) {
+    if (index < scouts->from || index >= scouts->to) {
         scouts->from = index;
-        scouts->to = bcat__min(index + scouts->trip, scouts->count);
-        size_t tasks = (scouts->to - index + SITES_PER_TASK - 1) / SITES_PER_TASK;
+        scouts->to = bcat__min(index + scouts->trip, scouts->threads > 1 ? scouts->count : end);
+        size_t groups = (scouts->to - index + GROUP - 1) / GROUP;
         /* Nothing here can fail or be cancelled. */
-        bcat__parallel_for(NULL, scouts->threads, tasks, search_sites, scouts, NULL);
+        bcat__parallel_for(NULL, scouts->threads, groups, search_group, scouts, NULL);
     }
     const bcat__found *list = &scouts->lists[index - scouts->from];
-    return list->count <= scouts->room ? list : NULL;
+    return list->count == SIZE_MAX ? NULL : list;
 }

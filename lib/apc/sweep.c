@@ -1,4 +1,3 @@
-#include "apc/scouts.h"
 #include "apc/worker.h"
 
 #include "core/error.h"
@@ -8,11 +7,10 @@
 enum { CELLS_PER_TASK = 64, MOST_TASKS = 256, FEWEST_TASKS = 8, TALLY_BUDGET = 1 << 20 };
 
 typedef struct job {
-    size_t site_count, tasks;
+    size_t site_count, tasks, threads;
     uint32_t *sites;
     double *tallies; /* [task], or NULL. */
     bcat__apc_worker **workers;
-    bcat__scouts *scouts;
 } job;
 
 /* Returns how many cells they have. */
@@ -28,7 +26,7 @@ static size_t list_start_sites(const bcat__cells *cells, job *work)
 }
 
 static bcat__apc_worker *worker_new(const bcat__pairing *pairing, const bcat__sweep *sweep,
-                                    bcat__arena *arena)
+                                    const job *work, bcat__arena *arena)
 {
     bool tiled = pairing->roster.slots > BCAT_APC_BATCH &&
                  pairing->apc->inputs[pairing->input].kind == BCAT_INPUT_NUMBER;
@@ -38,6 +36,8 @@ static bcat__apc_worker *worker_new(const bcat__pairing *pairing, const bcat__sw
                                .partners = bcat__partners_new(pairing, arena),
                                .lists = bcat__lists_new(pairing, arena),
                                .tile = tiled ? bcat__tile_new(pairing, arena) : NULL};
+    worker.scouts =
+        bcat__scouts_new(pairing, work->site_count, work->sites, work->threads == 1, arena);
     return bcat__take_copy(arena, &worker, 1, sizeof worker);
 }
 
@@ -57,7 +57,7 @@ static bcat_status run_task(void *context, size_t task, bcat__worker *thread)
         worker->fraction = (double)(i - from) / (double)(to - from);
         BCAT_TRY(worker->tile && alone
                      ? bcat__tile_add(worker, site)
-                     : bcat__lists_add(worker, site, bcat__scouted(work->scouts, i)));
+                     : bcat__lists_add(worker, site, bcat__scouted(worker->scouts, i, to)));
     }
     if (worker->tile)
         BCAT_TRY(bcat__tile_flush(worker));
@@ -75,16 +75,14 @@ static bcat_status run_job(const bcat__pairing *pairing, const bcat__sweep *swee
     size_t most = bcat__min(MOST_TASKS, bcat__max(FEWEST_TASKS, TALLY_BUDGET / doubles));
     work.tasks = bcat__min(bcat__min(most, work.site_count), 1 + cell_count / CELLS_PER_TASK);
 
-    size_t threads = bcat__thread_count(control, work.tasks, pairing->apc->fn != NULL);
+    work.threads = bcat__thread_count(control, work.tasks, pairing->apc->fn != NULL);
     work.tallies = sweep->tallies ? bcat__take(arena, doubles, work.tasks * sizeof(double)) : NULL;
-    if (threads == 1)
-        work.scouts = bcat__scouts_new(pairing, work.site_count, work.sites, arena);
-    work.workers = bcat__take(arena, threads, sizeof(bcat__apc_worker *));
-    for (size_t i = 0; i < threads && !arena->failed; i++)
-        work.workers[i] = worker_new(pairing, sweep, arena);
+    work.workers = bcat__take(arena, work.threads, sizeof(bcat__apc_worker *));
+    for (size_t i = 0; i < work.threads && !arena->failed; i++)
+        work.workers[i] = worker_new(pairing, sweep, &work, arena);
     if (arena->failed)
         return bcat__out_of_memory(err);
-    BCAT_TRY(bcat__parallel_for(control, threads, work.tasks, run_task, &work, err));
+    BCAT_TRY(bcat__parallel_for(control, work.threads, work.tasks, run_task, &work, err));
     for (size_t task = 0; sweep->tallies && task < work.tasks; task++)
         for (size_t i = 0; i < doubles; i++)
             sweep->tallies[i] += work.tallies[task * doubles + i];

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { SPREAD_SAMPLE = 64, FETCH = 64 };
+enum { SPREAD_SAMPLE = 64, FETCH = 64, SCAN_PASSES = 17 };
 
 /* Distances that differ by less are tied: rounding must not choose among equally near rows. */
 static const double TIE_RATIO = 1 + 1e-9, TIE_GAP = 1e-20;
@@ -214,33 +214,33 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metr
     return BCAT_OK;
 }
 
-bcat__found bcat__found_new(size_t sites, bcat__arena *arena)
+bcat__found *bcat__found_new(const bcat__tree *tree, size_t count, size_t room, bcat__arena *arena)
 {
-    return (bcat__found){.sites = bcat__reserve(arena, sites + BCAT_PAIR_SLACK, sizeof(uint32_t)),
-                         .distances = bcat__reserve(arena, sites + BCAT_PAIR_SLACK, sizeof(double)),
-                         .masses = bcat__reserve(arena, sites + BCAT_PAIR_SLACK, sizeof(double))};
+    size_t size = bcat__min(room, tree->count) + BCAT_LEAF_POINTS + BCAT_PAIR_SLACK;
+    size_t doubles = tree->width + 2 * size;
+    bcat__found *found = bcat__take(arena, count, sizeof *found);
+    uint32_t *sites = bcat__reserve(arena, count * size, sizeof *sites);
+    double *next = bcat__reserve(arena, count * doubles, sizeof *next);
+    if (arena->failed)
+        return NULL;
+    for (size_t i = 0; i < count; i++, next += doubles)
+        found[i] = (bcat__found){.room = room,
+                                 .sites = sites + i * size,
+                                 .distances = next,
+                                 .masses = next + size,
+                                 .query = next + 2 * size};
+    return found;
 }
 
-/* While it runs, `found->sites` holds indices of points. */
-typedef struct search {
-    const bcat__tree *tree;
-    const double *query;
-    double rows, least_distance;
-    bcat__found *found;
-    double bound;     /* Nothing further away can be wanted. */
-    size_t next_trim; /* How many may be found before it is lowered; SIZE_MAX once it is final. */
-} search;
-
-static void trim(search *state, double spare)
+static void trim(const bcat__tree *tree, bcat__found *found, double spare)
 {
-    bcat__found *found = state->found;
-    const double *mass = state->tree->points.mass;
+    const double *mass = tree->points.mass;
     for (size_t i = 0; mass && i < found->count; i++)
         found->masses[i] = mass[found->sites[i]];
     weighted_values candidates = {found->count, found->distances, mass ? found->masses : NULL};
-    double last = weighted_select(state->tree->kernels, candidates, 0, state->rows, spare);
-    double bound = fmax(last, state->least_distance) * TIE_RATIO + TIE_GAP;
-    state->bound = bound = fmin(bound, state->bound);
+    double last = weighted_select(tree->kernels, candidates, 0, found->rows, spare);
+    double bound = fmax(last, found->least_distance) * TIE_RATIO + TIE_GAP;
+    found->bound = bound = fmin(bound, found->bound);
 
     size_t kept = 0;
     for (size_t i = 0; i < candidates.count; i++) {
@@ -250,28 +250,32 @@ static void trim(search *state, double spare)
         kept += distance <= bound;
     }
     found->count = kept;
-    state->next_trim = last <= state->least_distance ? SIZE_MAX : 2 * kept;
+    size_t growth = (double)kept > 4 * found->rows ? 16 : 2; /* Ties, which trims cannot thin. */
+    found->next_trim = last <= found->least_distance ? SIZE_MAX : growth * kept;
 }
 
-static void search_leaf(search *state, size_t leaf)
+static void search_leaf(const bcat__tree *tree, bcat__found *found, size_t leaf)
 {
-    const bcat__tree *tree = state->tree;
-    bcat__found *found = state->found;
     size_t first = leaf * BCAT_LEAF_POINTS;
-    found->count += tree->kernels->within(
-        &tree->points, state->query, first, bcat__min(BCAT_LEAF_POINTS, tree->count - first),
-        state->bound, found->distances + found->count, found->sites + found->count);
-    if (found->count >= state->next_trim)
-        trim(state, state->rows / 4);
+    size_t count = bcat__min(BCAT_LEAF_POINTS, tree->count - first);
+    found->measured += count;
+    found->count +=
+        tree->kernels->within(&tree->points, found->query, first, count, found->bound,
+                              found->distances + found->count, found->sites + found->count);
+    if (found->count >= found->next_trim)
+        trim(tree, found, found->rows / 4);
+    if (found->count > found->room) {
+        found->count = SIZE_MAX;
+        found->bound = -1;
+    }
 }
 
 /* Nearest first, so that the bound falls early. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than BCAT_MAX_TIERS.
-static void search_boxes(search *state, size_t tier, size_t first)
+static void search_boxes(const bcat__tree *tree, bcat__found *found, size_t tier, size_t first)
 {
-    const bcat__tree *tree = state->tree;
     double reach[BCAT_BRANCHES];
-    tree->kernels->reach(&tree->low, &tree->high, state->query, tree->first_box[tier] + first,
+    tree->kernels->reach(&tree->low, &tree->high, found->query, tree->first_box[tier] + first,
                          reach);
     size_t count = bcat__min(BCAT_BRANCHES, tree->boxes[tier] - first);
     uint8_t order[BCAT_BRANCHES] = {0};
@@ -281,23 +285,42 @@ static void search_boxes(search *state, size_t tier, size_t first)
             rank += other < box ? reach[other] <= reach[box] : reach[other] < reach[box];
         order[rank] = (uint8_t)box;
     }
-    for (size_t i = 0; i < count && reach[order[i]] <= state->bound; i++) {
+    for (size_t i = 0; i < count && reach[order[i]] <= found->bound; i++) {
         if (tier == 0)
-            search_leaf(state, first + order[i]);
+            search_leaf(tree, found, first + order[i]);
         else
-            search_boxes(state, tier - 1, (first + order[i]) * BCAT_BRANCHES);
+            search_boxes(tree, found, tier - 1, (first + order[i]) * BCAT_BRANCHES);
     }
 }
 
-void bcat__tree_search(const bcat__tree *tree, const double *query, double rows,
-                       double least_distance, bcat__found *found)
+/* Every query meets a leaf while that is in the first cache. Each pass takes leaves from all over
+ * the tree, so that the bounds fall early. */
+static void scan_leaves(const bcat__tree *tree, size_t count, bcat__found *found)
 {
-    search state = {
-        tree, query, rows, least_distance, found, INFINITY, (size_t)(2 * rows / tree->mean_mass)};
-    found->count = 0;
-    search_boxes(&state, tree->tiers - 1, 0);
-    if (state.next_trim != SIZE_MAX)
-        trim(&state, 0);
-    for (size_t i = 0; i < found->count; i++)
-        found->sites[i] = tree->sites[found->sites[i]];
+    for (size_t pass = 0; pass < SCAN_PASSES; pass++)
+        for (size_t leaf = pass; leaf < tree->boxes[0]; leaf += SCAN_PASSES)
+            for (size_t i = 0; i < count; i++)
+                if (found[i].count != SIZE_MAX)
+                    search_leaf(tree, &found[i], leaf);
+}
+
+void bcat__tree_search(const bcat__tree *tree, size_t count, bcat__found *found)
+{
+    for (bcat__found *one = found; one < found + count; one++) {
+        one->count = one->measured = 0;
+        one->bound = INFINITY;
+        one->next_trim = (size_t)(2 * one->rows / tree->mean_mass);
+        if (!tree->flat)
+            search_boxes(tree, one, tree->tiers - 1, 0);
+    }
+    if (tree->flat)
+        scan_leaves(tree, count, found);
+    for (bcat__found *one = found; one < found + count; one++) {
+        if (one->count == SIZE_MAX)
+            continue;
+        if (one->next_trim != SIZE_MAX)
+            trim(tree, one, 0);
+        for (size_t i = 0; i < one->count; i++)
+            one->sites[i] = tree->sites[one->sites[i]];
+    }
 }

@@ -13,15 +13,22 @@ typedef struct bcat__tree {
     bcat__points points; /* The sites that have end rows, which are their mass. */
     uint32_t *sites;     /* [count] */
     double mean_mass;
+    bool flat; /* Set where boxes rule out too little: searches then scan every point. */
     bcat__points low, high;
     size_t tiers, first_box[BCAT_MAX_TIERS], boxes[BCAT_MAX_TIERS];
 } bcat__tree;
 
-/* What a search found. Each thread has its own. */
+/* A search, and what it found. */
 typedef struct bcat__found {
-    size_t count;
-    uint32_t *sites;
+    double *query;
+    double rows, least_distance;
+
+    size_t count, room; /* A search that outgrows the room stops, with a count of SIZE_MAX. */
+    uint32_t *sites;    /* Indices of points, while it runs. */
     double *distances, *masses;
+    size_t measured;  /* How many distances it took. */
+    double bound;     /* Nothing further away can be wanted. */
+    size_t next_trim; /* How many may be found before it is lowered; SIZE_MAX once it is final. */
 } bcat__found;
 
 /* Takes O(sites log sites) time. */
@@ -29,11 +36,12 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metr
                              const bcat__cells *cells, bcat__arena *arena, bcat__tree *tree,
                              bcat_error *err);
 
-bcat__found bcat__found_new(size_t sites, bcat__arena *arena);
+/* An array of `count` searches, or NULL. */
+bcat__found *bcat__found_new(const bcat__tree *tree, size_t count, size_t room, bcat__arena *arena);
 
-/* Finds the nearest sites that hold `rows` end rows, with those tied for the last place and any
- * within `least_distance`. Their order depends on nothing but the tree and the arguments. */
-void bcat__tree_search(const bcat__tree *tree, const double *query, double rows,
-                       double least_distance, bcat__found *found);
+/* For each of `count` queries, finds the nearest sites that hold `rows` end rows, with those tied
+ * for the last place and any within `least_distance`. Their order depends on nothing but the tree
+ * and that query. */
+void bcat__tree_search(const bcat__tree *tree, size_t count, bcat__found *found);
 
 #endif

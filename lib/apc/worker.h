@@ -5,6 +5,7 @@
 
 #include "apc/partners.h"
 #include "apc/predict.h"
+#include "apc/scouts.h"
 #include "apc/sweep.h"
 #include "core/parallel.h"
 
@@ -22,6 +23,7 @@ typedef struct bcat__apc_worker {
     const bcat__sweep *sweep;
     bcat__caller caller;
     bcat__partners partners;
+    bcat__scouts *scouts;
     struct bcat__lists *lists;
     struct bcat__tile *tile; /* NULL if that route is not in use. */
 

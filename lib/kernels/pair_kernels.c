@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Vectors in flight, to hide the latency of their sums. */
-enum { CHAINS = 4, STEP = CHAINS * LANES };
+enum { CHAINS = 8, STEP = CHAINS * LANES };
 
 static inline vec_mask first_lanes(size_t count)
 {
@@ -45,10 +45,15 @@ static void weigh(const bcat__points *points, const double *query, size_t first,
         for (size_t c = 0; c < CHAINS; c++)
             sums[c] = vec_fill(constant);
         add_distances(&local, query, first + i, sums);
-        for (size_t c = 0; c < CHAINS; c++) {
-            vec mass = local.mass ? vec_load(local.mass + first + i + c * LANES) : vec_fill(1);
-            vec_store(weights + i + c * LANES, mass / sums[c]);
+        for (size_t c = 0; c < CHAINS; c += 2) { /* Division is the slow step, so two share one. */
+            vec inverse = 1 / (sums[c] * sums[c + 1]), other = sums[c];
+            sums[c] = inverse * sums[c + 1];
+            sums[c + 1] = inverse * other;
         }
+        for (size_t c = 0; local.mass && c < CHAINS; c++)
+            sums[c] *= vec_load(local.mass + first + i + c * LANES);
+        for (size_t c = 0; c < CHAINS; c++)
+            vec_store(weights + i + c * LANES, sums[c]);
     }
 }
 
@@ -142,7 +147,9 @@ static double sum(size_t count, const double *values)
             sums[c] += vec_load(values + i + c * LANES);
     for (; i < count; i += LANES)
         sums[0] += only(first_lanes(count - i), vec_load(values + i));
-    return vec_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    for (size_t c = 1; c < CHAINS; c++)
+        sums[0] += sums[c];
+    return vec_sum(sums[0]);
 }
 
 typedef struct vec_sums {

@@ -1,5 +1,6 @@
 /* How a run uses its callbacks, memory and shares, and what it refuses. */
 #include "apc/fixtures.h"
+#include "apc/pairing.h"
 
 #include "apc/apc.h"
 #include "core/sort.h"
@@ -100,8 +101,10 @@ static bcat_table *table_of_names(size_t rows, size_t columns)
  * own for each row, so all tie, and no scout can keep the list. */
 START_TEST(any_threads_give_the_same_bits)
 {
-    bcat_table *inputs = _i ? table_of_names(400, 1) : random_inputs("nnr", 3000, 7);
+    const char *const kinds[] = {"nnr", "nnnnnnnn"}; /* The second is scanned, in groups. */
+    bcat_table *inputs = _i == 2 ? table_of_names(400, 1) : random_inputs(kinds[_i], 2400, 7);
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_LOCAL);
+    ASSERT_OK(bcat_apc_set_inputs(apc, _i == 1, (const char *[]){"a"}, &error));
     const bcat_table *by_default = run(apc);
     for (size_t threads = 1; threads <= 4; threads += 3) {
         use_threads(apc, threads);
@@ -123,6 +126,32 @@ START_TEST(a_huge_table_is_sampled_by_default_and_says_so)
     ck_assert_double_gt(value_for(result, "a", "impact_signed_mcse"), 0);
     bcat_apc_free(apc);
     bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(a_table_where_all_are_partners_is_sampled_by_default)
+{
+    enum { ROWS = 200000 };
+    double *u = calloc(ROWS, sizeof *u), *v = calloc(ROWS, sizeof *v);
+    for (size_t row = 0; row < ROWS; row++) {
+        u[row] = (double)(row % 2);
+        v[row] = row ? (double)row / ROWS : 1e9; /* Puts all the others within 1 / N. */
+    }
+    bcat_table *inputs = table_of_uv(ROWS, u, v);
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"u"}, &error));
+    bcat__pairing pairing;
+    ASSERT_OK(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
+    size_t starts = 0;
+    for (size_t i = 0; i < pairing.cells.count; i++)
+        starts += pairing.cells.cell[i].starts;
+    ck_assert(starts >= 200 && starts <= 1250);
+    bcat__pairing_close(&pairing);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+    free(u);
+    free(v);
 }
 END_TEST
 
@@ -348,7 +377,8 @@ END_TEST
 
 RUN_TESTS({each_case_is_predicted_once_in_batches_on_the_calling_thread, .cases = 8},
           {a_built_in_predictor_has_scratch_and_is_released, .cases = 2},
-          {any_threads_give_the_same_bits, .cases = 2},
+          {any_threads_give_the_same_bits, .cases = 3},
+          {a_table_where_all_are_partners_is_sampled_by_default},
           {a_huge_table_is_sampled_by_default_and_says_so}, {memory_does_not_grow_with_the_pairs},
           {shares_merge_to_the_whole, .cases = 3},
           {pairs_stream_in_parts_and_never_join_a_row_to_itself},

@@ -97,14 +97,16 @@ START_TEST(the_tree_finds_what_a_full_scan_finds)
         apc->kernels = bcat__pair_kernels_for(isa);
         bcat__pairing pairing;
         ASSERT_OK(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
-        bcat__found found = bcat__found_new(pairing.tree.count, &pairing.arena);
-        for (uint32_t row = 0; row < 16; row++) {
-            double query[MOST_COLUMNS], limit = 0, rows = ldexp(1, (int)row % 14);
-            double least = row % 3 ? 0 : 0.05;
+        bcat__found found = *bcat__found_new(&pairing.tree, 1, SIZE_MAX, &pairing.arena);
+        for (uint32_t row = 0; row < 32; row++) {
+            double *query = found.query, limit = 0;
+            found.rows = ldexp(1, (int)row % 14);
+            found.least_distance = row % 3 ? 0 : 0.05;
+            pairing.tree.flat = row >= 16;
             bcat__locate(&pairing.metric, 1, &row, query, 1);
-            bcat__tree_search(&pairing.tree, query, rows, least, &found);
-            ck_assert_uint_eq(found.count,
-                              search_plainly(&pairing.tree, query, rows, least, &limit));
+            bcat__tree_search(&pairing.tree, 1, &found);
+            ck_assert_uint_eq(found.count, search_plainly(&pairing.tree, query, found.rows,
+                                                          found.least_distance, &limit));
             for (size_t k = 0; k < found.count; k++) {
                 double point[MOST_COLUMNS];
                 uint32_t other = bcat__site_row(&pairing.cells, found.sites[k]);

@@ -10,8 +10,6 @@
 
 enum { WIDTH = 6, OTHERS = WIDTH - 1 };
 
-static const char *const names[WIDTH] = {"u", "v1", "v2", "v3", "v4", "v5"};
-
 #define MODEL(u, v1, v2, v3, v4, v5) ((u) * ((v1) + (v2) * (v3)) + (v4) - (v5))
 
 static bcat_status predict(void *user, size_t draw, size_t rows, const double *const *x,
@@ -24,7 +22,8 @@ static bcat_status predict(void *user, size_t draw, size_t rows, const double *c
 }
 
 /* One letter a column: n normal, r rounded to tenths, b 0 or 1, t text of 40 levels, k constant,
- * c three times the column before. All are correlated. */
+ * c three times the column before, o normal with one gross outlier. All are correlated. The model
+ * uses the first WIDTH. */
 static bcat_table *make_inputs(const char *kinds, size_t rows)
 {
     char levels[40][4];
@@ -34,19 +33,22 @@ static bcat_table *make_inputs(const char *kinds, size_t rows)
     MUST(bcat_table_new(rows, &table, &error));
     double *values = calloc(rows, sizeof *values);
     const char **text = calloc(rows, sizeof *text);
-    for (size_t column = 0; column < WIDTH; column++) {
-        bcat__random shared = bcat__stream(1, BCAT_STREAM_TEST, WIDTH);
+    for (size_t column = 0; kinds[column]; column++) {
+        char name[24];
+        snprintf(name, sizeof name, "x%zu", column);
+        bcat__random shared = bcat__stream(1, BCAT_STREAM_TEST, strlen(kinds));
         bcat__random own = bcat__stream(1, BCAT_STREAM_TEST, column);
         for (size_t r = 0; r < rows; r++) {
             double z = 0.6 * bcat__normal(&shared) + 0.8 * bcat__normal(&own);
-            const double choices[] = {z, round(10 * z) / 10, z > 0, 0, 1, 3 * values[r]};
-            static const char letters[] = "nrbtkc";
+            const double choices[] = {z, round(10 * z) / 10, z > 0,      0,
+                                      1, 3 * values[r],      r ? z : 1e9};
+            static const char letters[] = "nrbtkco";
             values[r] = choices[strchr(letters, kinds[column]) - letters];
             if (kinds[column] == 't')
                 text[r] = levels[(size_t)fmin(12 * fabs(z), 39)];
         }
-        MUST(kinds[column] == 't' ? bcat_table_add_text(table, names[column], text, &error)
-                                  : bcat_table_add_numbers(table, names[column], values, &error));
+        MUST(kinds[column] == 't' ? bcat_table_add_text(table, name, text, &error)
+                                  : bcat_table_add_numbers(table, name, values, &error));
     }
     free(values);
     free(text);
@@ -142,16 +144,17 @@ static void local(bcat_apc *apc)
 {
     use_threads(apc, 1);
     print_figure("run", time_run(apc, 1).seconds);
-    double start = wall_seconds(), query[OTHERS];
+    double start = wall_seconds();
     bcat__pairing pairing;
     MUST(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
-    bcat__found found = bcat__found_new(apc->rows, &pairing.arena);
+    bcat__found *found = bcat__found_new(&pairing.tree, 1, apc->rows, &pairing.arena);
+    found->rows = (double)pairing.nearest + 1;
     print_figure("build", wall_seconds() - start);
     size_t queries = bcat__min(apc->rows, 5000);
     start = wall_seconds();
     for (uint32_t row = 0; row < queries; row++) {
-        bcat__locate(&pairing.metric, 1, &row, query, 1);
-        bcat__tree_search(&pairing.tree, query, (double)pairing.nearest + 1, 0, &found);
+        bcat__locate(&pairing.metric, 1, &row, found->query, 1);
+        bcat__tree_search(&pairing.tree, 1, found);
     }
     print_figure("query", (wall_seconds() - start) / (double)queries);
     bcat__pairing_close(&pairing);
@@ -167,7 +170,7 @@ static void sampled(bcat_apc *apc, size_t start_rows)
 
 int main(int argc, char **argv)
 {
-    if (argc < 4 || strlen(argv[2]) != WIDTH) {
+    if (argc < 4 || strlen(argv[2]) < WIDTH) {
         fputs("usage: apc all|local|default KINDS ROWS, or write ... FILE, or sampled ... STARTS\n",
               stderr);
         return EXIT_FAILURE;
@@ -176,7 +179,7 @@ int main(int argc, char **argv)
     bcat_table *inputs = make_inputs(argv[2], strtoul(argv[3], NULL, 10));
     bcat_apc *apc = NULL;
     MUST(bcat_apc_new(inputs, predict, NULL, &apc, &error));
-    MUST(bcat_apc_set_inputs(apc, strcmp(mode, "default") != 0, names, &error));
+    MUST(bcat_apc_set_inputs(apc, strcmp(mode, "default") != 0, (const char *[]){"x0"}, &error));
     if (strcmp(mode, "write") == 0)
         MUST(bcat_table_write_csv(inputs, argv[4], &error));
     else if (strcmp(mode, "all") == 0)

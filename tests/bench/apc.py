@@ -1,6 +1,6 @@
 """Predictive comparisons beside NumPy, a fused loop and SciPy's k-d tree.
 
-Usage: tests/bench/run apc [all] [local] [million] [defaults] [accuracy]
+Usage: tests/bench/run apc [all] [local] [million] [defaults] [hard] [accuracy]
 """
 
 # PyPI: numpy scipy
@@ -144,6 +144,22 @@ def defaults() -> None:
     print_table(["columns", "1,000 rows, s", "20,000, s", "1,000,000, s", "peak MB"], table)
 
 
+def hard() -> None:
+    """Tables on which a tree cannot prune, or nearly all rows are partners."""
+    cases = [
+        ("twenty normal", "n" * 20, 20_000),
+        ("two normal, with an outlier", "nokkkk", 20_000),
+        ("two normal, with an outlier", "nokkkk", 1_000_000),
+    ]
+    print_table(
+        ["columns", "rows", "seconds"],
+        (
+            [name, f"{rows:,}", ours("default", rows, kinds)["seconds"]]
+            for name, kinds, rows in cases
+        ),
+    )
+
+
 def accuracy() -> None:
     print(output_of(PROGRAMS / "apc_accuracy"))
 
@@ -154,6 +170,7 @@ if __name__ == "__main__":
         "local": local,
         "million": million,
         "defaults": defaults,
+        "hard": hard,
         "accuracy": accuracy,
     }
     for part_name in sys.argv[1:] or parts:
