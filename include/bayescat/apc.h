@@ -122,8 +122,8 @@ BCAT_API bcat_status bcat_apc_set_draws(bcat_apc *apc, size_t draws, bcat_error 
 /**
  * Start from a random sample of @p count rows; a count as large as the table means every row.
  *
- * With 0, the default, every row is a start, except that local pairing samples 30,000 when v takes
- * more than 250,000 distinct values.
+ * With 0, the default, every row is a start, except that local pairing samples up to 30,000 when v
+ * takes over 250,000 distinct values or an input would cost over 450 million pairs.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_set_start_rows(bcat_apc *apc, size_t count, bcat_error *err);
@@ -154,7 +154,7 @@ BCAT_API bcat_status bcat_apc_set_control(bcat_apc *apc, const bcat_control *con
  * - For each of those four values, which are means over the draws, columns with the endings `_sd`,
  *   `_q5`, `_q50` and `_q95` (NaN with one draw) and `_mcse`, the error due to sampling rows.
  * - `rows`: how many start rows had a partner.
- * - `note`: why a value is NaN, and which rows were left out.
+ * - `note`: why a value is NaN, and how many rows were left out or sampled by default.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_run(const bcat_apc *apc, bcat_table **out, bcat_error *err);

@@ -114,13 +114,15 @@ static void summarise_measure(const summary *state, const bcat__tally *tally, me
 
 static void add_note(const summary *state, const char *note)
 {
-    char text[200];
-    if (state->apc->incomplete) {
-        bcat__format(text, sizeof text, "%s%srows left out for a missing value: %zu",
-                     note ? note : "", note ? "; " : "", state->apc->incomplete);
-        note = text;
-    }
-    bcat__result_text(state->result, note);
+    const bcat_apc *apc = state->apc;
+    char sampled[60] = "", left_out[60] = "", text[240];
+    if (!apc->start_rows && state->starts > 0 && state->starts < (double)apc->total)
+        bcat__format(sampled, sizeof sampled, "; start rows sampled: %zu", (size_t)state->starts);
+    if (apc->incomplete)
+        bcat__format(left_out, sizeof left_out, "; rows left out for a missing value: %zu",
+                     apc->incomplete);
+    bcat__format(text, sizeof text, "%s%s%s", note ? note : "", sampled, left_out);
+    bcat__result_text(state->result, note ? text : *text ? text + strlen("; ") : NULL);
 }
 
 static void add_group(const summary *state, size_t group, const bcat__tally *tally)

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TILE = 32, RUN = 128, BLOCK = 32 * RUN };
+enum { TILE = 32, RUN = 128, BLOCK_COLUMNS = 192 /* Of one run each. */ };
 
 typedef struct bcat__tile {
     double weights[RUN + BCAT_PAIR_SLACK], f[RUN + BCAT_PAIR_SLACK];
@@ -91,10 +91,11 @@ bcat_status bcat__tile_flush(bcat__apc_worker *worker)
     size_t draws = pairing->apc->draws, slots = pairing->roster.slots;
     memset(self->sums, 0, self->count * draws * sizeof *self->sums);
     BCAT_TRY(predict_starts(worker));
-    for (size_t block = 0; block < slots; block += BLOCK)
+    size_t size = RUN * (1 + BLOCK_COLUMNS / (1 + bcat__point_width(&pairing->metric)));
+    for (size_t block = 0; block < slots; block += size)
         for (size_t i = 0; i < self->count; i++) {
             bcat__hold_v(&worker->caller, self->starts[i].cell->row, 0, RUN);
-            for (size_t first = block; first < bcat__min(block + BLOCK, slots); first += RUN)
+            for (size_t first = block; first < bcat__min(block + size, slots); first += RUN)
                 BCAT_TRY(compare_run(worker, i, first, bcat__min(RUN, slots - first)));
         }
     for (size_t i = 0; i < self->count; i++) {

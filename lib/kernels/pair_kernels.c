@@ -45,15 +45,10 @@ static void weigh(const bcat__points *points, const double *query, size_t first,
         for (size_t c = 0; c < CHAINS; c++)
             sums[c] = vec_fill(constant);
         add_distances(&local, query, first + i, sums);
-        for (size_t c = 0; c < CHAINS; c += 2) { /* Division is the slow step, so two share one. */
-            vec inverse = 1 / (sums[c] * sums[c + 1]), other = sums[c];
-            sums[c] = inverse * sums[c + 1];
-            sums[c + 1] = inverse * other;
+        for (size_t c = 0; c < CHAINS; c++) {
+            vec mass = local.mass ? vec_load(local.mass + first + i + c * LANES) : vec_fill(1);
+            vec_store(weights + i + c * LANES, mass / sums[c]);
         }
-        for (size_t c = 0; local.mass && c < CHAINS; c++)
-            sums[c] *= vec_load(local.mass + first + i + c * LANES);
-        for (size_t c = 0; c < CHAINS; c++)
-            vec_store(weights + i + c * LANES, sums[c]);
     }
 }
 

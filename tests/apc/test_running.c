@@ -124,6 +124,7 @@ START_TEST(a_huge_table_is_sampled_by_default_and_says_so)
     const bcat_table *result = run(apc);
     ASSERT_NEAR(value_for(result, "a", "rows"), 30000, 0);
     ck_assert_double_gt(value_for(result, "a", "impact_signed_mcse"), 0);
+    ck_assert_str_eq(text_at(result, "note", 0), "start rows sampled: 30000");
     bcat_apc_free(apc);
     bcat_table_free(inputs);
 }
