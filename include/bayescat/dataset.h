@@ -111,7 +111,11 @@ BCAT_API bcat_status bcat_dataset_subset(const bcat_dataset *data, size_t count,
 /** The number of rows kept. @since 0.1 */
 BCAT_API size_t bcat_dataset_rows(const bcat_dataset *data);
 
-/** The time by which 95% of the rows have ended: a horizon that the data support. @since 0.1 */
+/**
+ * A horizon that the data support: the time by which 95% of the rows have ended or, if that is the
+ * shortest time, the next.
+ * @since 0.1
+ */
 BCAT_API bcat_status bcat_dataset_horizon(const bcat_dataset *data, double *horizon,
                                           bcat_error *err);
 

@@ -19,14 +19,16 @@ static double stirling_series(double x, double *slope)
 
 double bcat__log_rising(double x, double n, double *slope)
 {
-    double value = 0;
+    double product = 1;
     *slope = 0;
-    while (n > 0 && x < 16) {
-        value += log(x);
+    /* A few factors cost less than the series, and cannot overflow. */
+    while (n > 0 && (x < 16 || (n <= 8 && x < 1e30))) {
+        product *= x;
         *slope += 1 / x;
         x++;
         n--;
     }
+    double value = product == 1 ? 0 : log(product);
     if (n <= 0)
         return value;
     /* A difference of log gammas would cancel when x is far above n. */

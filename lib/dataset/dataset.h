@@ -71,6 +71,8 @@ static inline bcat__place bcat__dataset_place(const bcat_dataset *data, size_t r
     return bcat__table_place(data->source, data->source_row[row]);
 }
 
+double bcat__first_entry(const bcat_dataset *data);
+
 /* The input that reads this column. */
 bcat_status bcat__dataset_find_input(const bcat_dataset *data, const char *column, size_t *input,
                                      bcat_error *err);

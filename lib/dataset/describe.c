@@ -4,6 +4,14 @@
 #include "dataset/dataset.h"
 #include "table/result.h"
 
+double bcat__first_entry(const bcat_dataset *data)
+{
+    double first = data->entry[0];
+    for (size_t row = 1; row < data->rows && first > 0; row++)
+        first = data->entry[row] < first ? data->entry[row] : first;
+    return first;
+}
+
 bcat_status bcat_dataset_horizon(const bcat_dataset *data, double *horizon, bcat_error *err)
 {
     BCAT_REQUIRE(data);
@@ -18,6 +26,9 @@ bcat_status bcat_dataset_horizon(const bcat_dataset *data, double *horizon, bcat
         size_t rank = data->rows - 1;
         while (rank > 0 && 20 * (later += data->count[order[rank]]) <= total)
             rank--;
+        /* Up to the shortest time, all waits are alike. */
+        while (rank + 1 < data->rows && data->time[order[rank]] == data->time[order[0]])
+            rank++;
         *horizon = data->time[order[rank]];
     }
     free(order);

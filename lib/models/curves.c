@@ -75,7 +75,7 @@ static bcat__curve_piece piece_of(const bcat__curves *curves, size_t piece)
 static bcat__curve_piece piece_holding(const bcat__curves *curves, double *time)
 {
     size_t piece = bcat__piece_at(&curves->pieces, *time);
-    *time -= curves->pieces.edges[piece];
+    *time = fmax(*time - curves->pieces.edges[piece], 0);
     return piece_of(curves, piece);
 }
 
@@ -102,11 +102,12 @@ void bcat__curves_set(bcat__curves *curves, const bcat__cases *cases, bcat__draw
         set_beta_geometric(curves, cases, draws, waited);
         return;
     }
-    size_t first = bcat__piece_after(&model->pieces, waited);
+    double onset = fmax(waited, model->onset);
+    size_t first = bcat__piece_after(&model->pieces, onset);
     size_t last = bcat__max(bcat__piece_at(&model->pieces, waited + horizon), first);
     size_t count = curves->pieces.count = last - first + 1;
     for (size_t piece = 0; piece < count; piece++)
-        curves->pieces.edges[piece] = fmax(model->pieces.edges[first + piece] - waited, 0);
+        curves->pieces.edges[piece] = fmax(model->pieces.edges[first + piece], onset) - waited;
     curves->pieces.edges[count] = INFINITY;
 
     for (size_t cause = 0; cause < model->data->causes; cause++) {
@@ -118,7 +119,7 @@ void bcat__curves_set(bcat__curves *curves, const bcat__cases *cases, bcat__draw
     }
     for (size_t lane = 0; lane < lanes; lane++) {
         curves->survival[lane] = 1;
-        curves->area[lane] = 0;
+        curves->area[lane] = onset - waited;
     }
     for (size_t piece = 0; piece < count; piece++) {
         bcat__curve_piece crossed = piece_of(curves, piece);
@@ -164,6 +165,11 @@ void bcat__curves_area(const bcat__curves *curves, double time, double *out)
             out[lane] = beta_geometric_area(curves, lane, time);
         return;
     }
+    if (time < curves->pieces.edges[0]) {
+        for (size_t lane = 0; lane < curves->lanes; lane++)
+            out[lane] = time;
+        return;
+    }
     bcat__curve_piece piece = piece_holding(curves, &time);
     model_of(curves)->lanes->area(&piece, time, out);
 }
@@ -189,6 +195,8 @@ void bcat__curves_hazard(const bcat__curves *curves, size_t cause, double time, 
     }
     size_t piece = bcat__piece_at(&curves->pieces, time);
     memcpy(out, in_piece(curves, curves->hazard, cause, piece), curves->lanes * sizeof *out);
+    if (curves->pieces.edges[0] > 0 && time <= curves->pieces.edges[0])
+        memset(out, 0, curves->lanes * sizeof *out);
 }
 
 static double invert_beta_geometric(const bcat__curves *curves, const bcat__mixture *mixture,
@@ -258,7 +266,7 @@ double bcat__curves_sample(const bcat__curves *curves, size_t lane, double entry
     }
     const double *edges = curves->pieces.edges;
     size_t piece = bcat__piece_after(&curves->pieces, entry);
-    double start = entry, decay = in_piece(curves, curves->decay, 0, piece)[lane];
+    double start = fmax(entry, edges[0]), decay = in_piece(curves, curves->decay, 0, piece)[lane];
     while (luck > decay * (edges[piece + 1] - start)) {
         luck -= decay * (edges[piece + 1] - start);
         start = edges[++piece];

@@ -8,6 +8,9 @@
 /* A covariate is collinear when less than this share of its variance is its own. */
 #define LEAST_OWN_VARIANCE 1e-6
 
+/* A first entry is worth a mention after this share of the longest time. */
+#define LATE_START 0.05
+
 enum { ROWS_BETWEEN_REPORTS = 4096 };
 
 typedef struct examiner {
@@ -177,10 +180,31 @@ static void examine_collinearity(examiner *e)
     }
 }
 
+/* Observation may start well after time 0, as when time is age. */
+static void examine_start(examiner *e)
+{
+    double first = bcat__first_entry(e->data), last = 0;
+    for (size_t row = 0; row < e->data->rows; row++)
+        last = e->data->time[row] > last ? e->data->time[row] : last;
+    if (first > LATE_START * last)
+        report(e, 0,
+               bcat__arena_format(&e->arena, "no row is at risk before time %g: the waits %s",
+                                  first,
+                                  e->model->onset > 0 ? "are of those who get that far"
+                                                      : "assume that the model holds from time 0"));
+}
+
 static void examine_regression(examiner *e)
 {
     const bcat__terms *terms = e->model->terms;
     examine_collinearity(e);
+    for (const bcat__term *term = terms->list; term < terms->list + terms->count; term++)
+        if (term->outlying)
+            report(e, term->slot,
+                   bcat__arena_format(&e->arena,
+                                      "%s has a few values far from the rest, which decide its "
+                                      "effect: check them, or transform it",
+                                      term->name));
     for (size_t cause = 0; cause < e->data->causes; cause++) {
         for (size_t input = 0; input < e->data->input_count; input++)
             if (e->data->inputs[input].kind == BCAT_INPUT_CATEGORY)
@@ -201,6 +225,7 @@ bcat_status bcat_model_diagnose(const bcat_model *model, const bcat_control *con
                   .data = model->data,
                   .findings = bcat__result_new("$variable,$message"),
                   .control = control};
+    examine_start(&e);
     if (model->terms)
         examine_regression(&e);
     for (size_t cause = 0; cause < e.data->causes && !model->terms; cause++)

@@ -13,5 +13,6 @@ sources += files(
   'rates.c',
   'regression.c',
   'regression_prior.c',
+  'spread.c',
   'terms.c',
 )

@@ -50,6 +50,7 @@ static bcat_status define(bcat_model *model, const bcat_model_options *options, 
     if (model->daily)
         BCAT_TRY(check_whole_days(data, err));
     BCAT_TRY(lay_out_pieces(model, options, err));
+    model->onset = model->pieces.count > 1 ? bcat__first_entry(data) : 0;
 
     bool regression = data->regression || model->pieces.count > 1;
     if (model->coding > BCAT_CODING_POISSON && (regression || data->causes > 1))

@@ -43,7 +43,8 @@ struct bcat_model {
     /* The definition. */
     const bcat__family *family;
     bcat_coding coding;
-    bool daily; /* Time passes in whole days. */
+    bool daily;   /* Time passes in whole days. */
+    double onset; /* A changing hazard is unknown before the first entry: curves fall from then. */
     bcat__pieces pieces;
     size_t parameters;
     const char **names;

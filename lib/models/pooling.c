@@ -1,5 +1,6 @@
 /* With shrinkage k = 1 / (1 + n tau^2), its mean r and y = tau sqrt(k) z, a level is
- * y + (1 - k) mean(y) / (r + sqrt(r)). Means are weighted by the events. */
+ * y + (1 - k) mean(y) / (r + sqrt(r)). Means are weighted by the events. Then all levels
+ * shift alike, so that their mean shrinks by the slack. */
 #include "models/pooling.h"
 
 #include <math.h>
@@ -7,6 +8,13 @@
 static double shrinkage(const bcat__pooling *pooling, size_t level, double tau)
 {
     return 1 / (1 + pooling->events * pooling->shares[level] * tau * tau);
+}
+
+/* The share of its sd that the baseline's prior leaves to the levels' mean. */
+static double slack(const bcat__pooling *pooling, double tau)
+{
+    double ratio = tau / pooling->baseline_sd;
+    return 1 / sqrt(1 + ratio * ratio / (double)pooling->levels);
 }
 
 double bcat__pooling_constrain(const bcat__pooling *pooling, const double *x, double *values,
@@ -26,11 +34,11 @@ double bcat__pooling_constrain(const bcat__pooling *pooling, const double *x, do
             product = 1;
         }
     }
-    double common = mean_y / (r + sqrt(r));
+    double common = mean_y / (r + sqrt(r)), loose = mean_y / sqrt(r), f = slack(pooling, tau);
+    *mean = f * loose;
     for (size_t level = 0; level < pooling->levels; level++)
-        values[1 + level] += (1 - shrinkage(pooling, level, tau)) * common;
-    *mean = mean_y / sqrt(r);
-    return log_jacobian + 0.5 * log(product / r);
+        values[1 + level] += (1 - shrinkage(pooling, level, tau)) * common + (*mean - loose);
+    return log_jacobian + 0.5 * log(product / r) + log(f);
 }
 
 double bcat__pooling_unconstrain(const bcat__pooling *pooling, double *values)
@@ -40,10 +48,11 @@ double bcat__pooling_unconstrain(const bcat__pooling *pooling, double *values)
         r += pooling->shares[level] * shrinkage(pooling, level, tau);
         mean += pooling->shares[level] * values[1 + level];
     }
-    double common = mean / (1 + sqrt(r));
+    double loose = mean / slack(pooling, tau), common = loose / (1 + sqrt(r));
     for (size_t level = 0; level < pooling->levels; level++) {
         double k = shrinkage(pooling, level, tau);
-        values[1 + level] = (values[1 + level] - (1 - k) * common) / (tau * sqrt(k));
+        values[1 + level] =
+            (values[1 + level] - (mean - loose) - (1 - k) * common) / (tau * sqrt(k));
     }
     values[0] = log(tau);
     return mean;
@@ -54,6 +63,10 @@ void bcat__pooling_gradient(const bcat__pooling *pooling, const double *x, doubl
 {
     /* A name ending in _rate is a derivative by log tau. */
     double tau = exp(x[0]), r = 0, r_rate = 0, pull = 0, pull_rate = 0;
+    double f = slack(pooling, tau), by_shift = by_mean;
+    for (size_t level = 0; level < pooling->levels; level++)
+        by_shift += gradient[1 + level];
+    by_mean += (f - 1) * by_shift;
     for (size_t level = 0; level < pooling->levels; level++) {
         double k = shrinkage(pooling, level, tau), k_rate = -2 * k * (1 - k);
         double slope = gradient[1 + level] += by_mean * pooling->shares[level];
@@ -71,5 +84,6 @@ void bcat__pooling_gradient(const bcat__pooling *pooling, const double *x, doubl
         by_log_tau += k * (1 + by_y * y);
         mean_y += pooling->shares[level] * y;
     }
+    by_log_tau -= (1 - f * f) * (1 + by_shift * f * mean_y / sqrt(r));
     gradient[0] = by_log_tau + mean_y * (gain_rate * pull + gain * pull_rate);
 }

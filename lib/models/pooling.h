@@ -14,6 +14,7 @@ typedef struct bcat__pooling {
     size_t levels;
     double *shares; /* Of the events; all positive. */
     double events;
+    double baseline_sd; /* Its prior bounds the mean of a few levels when tau is large. */
 } bcat__pooling;
 
 /* Maps (log tau, z) to (tau, levels). Returns the log Jacobian, and writes the levels' mean. */

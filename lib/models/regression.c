@@ -47,7 +47,8 @@ static bcat_status plan_pooling(bcat_model *model, statistics *stats, bcat_error
                 total += shares[level] = events[level] + 0.01;
             for (size_t level = 0; level < levels; level++)
                 shares[level] /= total;
-            *next++ = (bcat__pooling){slot, levels, shares, total};
+            *next++ = (bcat__pooling){slot, levels, shares, total,
+                                      model->priors[cause * model->terms->slots].second};
             stats->pooled += cause == 0;
         }
     }

@@ -6,7 +6,6 @@
 #include "core/error.h"
 #include "core/text.h"
 
-#define WEAK_SD 2.5
 #define HEAVY_DF 4.0
 #define STEP_SCALE 0.8
 #define DRIFT_SCALE 0.3
@@ -59,7 +58,7 @@ static void define_baseline(namer *n, double mean)
     const char *name = model->names[n->offset] =
         bcat__arena_format(&model->arena, "%salpha", n->prefix);
     const char *opening = bcat__arena_format(&model->arena, "%salpha[", n->prefix);
-    double sd = WEAK_SD;
+    double sd = BCAT_WEAK_SD;
     bcat__choose_prior(n->choices, BCAT_PRIOR_BASELINE, name, &mean, &sd);
     model->priors[n->offset] = bcat__normal_prior(mean, sd);
     if (model->pieces.count > 1 && opening)
@@ -71,7 +70,7 @@ static void define_term(namer *n, const bcat__term *term)
     bcat_model *model = n->model;
     const char *name = bcat__arena_format(&model->arena, "%sbeta[%s]", n->prefix, term->name);
     const char *opening = bcat__arena_format(&model->arena, "%sbeta[%s@", n->prefix, term->name);
-    double mean = 0, sd = WEAK_SD;
+    double mean = 0, sd = BCAT_WEAK_SD;
     double scale =
         bcat__choose_prior(n->choices, BCAT_PRIOR_EFFECT, name, &mean, &sd) ? term->scale : 1;
     model->names[n->offset + term->slot] = name;

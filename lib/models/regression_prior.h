@@ -4,6 +4,9 @@
 
 #include "models/terms.h"
 
+/* Of the default priors on the baseline and the effects. */
+#define BCAT_WEAK_SD 2.5
+
 /* The log odds per day, or log rate, of these totals, kept finite by half an event. */
 double bcat__crude_log_rate(const bcat_model *model, double events, double exposure);
 

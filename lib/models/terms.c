@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "models/spread.h"
 
 enum { MAX_COEFFICIENTS = 2000, MOST_GROUPS_THAT_CHANGE = 16 };
 
@@ -30,33 +31,6 @@ static bcat_status mark_changing(const bcat_model *model, const bcat_model_optio
     return BCAT_OK;
 }
 
-/* The scale of a number is its sd or, if it has two values, the gap between them. */
-static void measure_number(const bcat_dataset *data, size_t input, bcat__term *term)
-{
-    const double *values = data->values[input];
-    double low = values[0], high = values[0], total = 0;
-    for (size_t row = 0; row < data->rows; row++) {
-        low = values[row] < low ? values[row] : low;
-        high = values[row] > high ? values[row] : high;
-        total += data->count[row];
-    }
-    double range = high - low, sum = 0, squares = 0;
-    term->parts[0].centre = low;
-    term->scale = fmax(fabs(low), 1);
-    if (!(range > 1e-13 * fabs(low) && range > 1e-290))
-        return; /* Constant, as far as doubles can tell. */
-    bool two_valued = true;
-    for (size_t row = 0; row < data->rows; row++) {
-        double share = (values[row] - low) / range;
-        two_valued &= values[row] == low || values[row] == high;
-        sum += data->count[row] * share;
-        squares += data->count[row] * share * share;
-    }
-    double mean = sum / total;
-    term->parts[0].centre = low + range * mean;
-    term->scale = two_valued ? range : range * sqrt(fmax(squares / total - mean * mean, 1e-16));
-}
-
 static void add_main_effects(bcat_model *model, bcat__terms *terms, size_t index)
 {
     const bcat_dataset *data = model->data;
@@ -67,7 +41,10 @@ static void add_main_effects(bcat_model *model, bcat__terms *terms, size_t index
                        .scale = 1,
                        .changing = terms->effects[index].changing};
     if (input->kind == BCAT_INPUT_NUMBER) {
-        measure_number(data, index, &term);
+        bcat__spread spread = bcat__spread_of(model, data->values[index]);
+        term.parts[0].centre = spread.centre;
+        term.scale = spread.scale;
+        term.outlying = spread.outlying;
         terms->list[terms->count++] = term;
         return;
     }

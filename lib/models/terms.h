@@ -24,6 +24,7 @@ typedef struct bcat__term {
     double scale;
     size_t slot;
     bool changing;
+    bool outlying; /* As in bcat__spread. */
 } bcat__term;
 
 /* How an input reaches its main effects without a search. */

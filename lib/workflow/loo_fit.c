@@ -7,12 +7,16 @@
 
 #include <string.h>
 
+/* Very many units are scored from fewer draws. Leaving out one of so many hardly moves them. */
+enum { UNITS_TIMES_DRAWS = 1 << 25, FEWEST_DRAWS = 1000 };
+
 typedef struct scoring {
     const bcat_fit *fit;
     const bcat_dataset *data;
     bcat__arena arena;
     bcat__observations observations;
     bcat__kinds units;
+    bcat__posterior posterior;
 } scoring;
 
 static bcat_status fill_unit(const void *context, size_t unit, double *log_likelihoods,
@@ -20,7 +24,7 @@ static bcat_status fill_unit(const void *context, size_t unit, double *log_likel
 {
     (void)err;
     const scoring *s = context;
-    const bcat__posterior *posterior = &s->fit->posterior;
+    const bcat__posterior *posterior = &s->posterior;
     const uint32_t *start = s->observations.start + s->units.first_row[unit];
     memset(log_likelihoods, 0, posterior->draws * sizeof *log_likelihoods);
     for (size_t k = start[0]; k < start[1]; k++)
@@ -68,8 +72,12 @@ static bcat_status score(scoring *s, bool unseen, const bcat_control *control, b
     for (size_t unit = 0; unit < s->units.count; unit++)
         labels[unit] =
             data->source_row[bcat__first_row(&s->observations, s->units.first_row[unit])];
-    bcat__loo_source source = {.chains = bcat_draws_chains(s->fit->draws),
-                               .length = bcat_draws_length(s->fit->draws),
+    size_t chains = bcat_draws_chains(s->fit->draws);
+    size_t length = (bcat__max(UNITS_TIMES_DRAWS / s->units.count, FEWEST_DRAWS) - 1) / chains + 1;
+    BCAT_TRY(
+        bcat__posterior_thin(&s->fit->posterior, chains * length, &s->arena, &s->posterior, err));
+    bcat__loo_source source = {.chains = chains,
+                               .length = s->posterior.draws / chains,
                                .units = s->units.count,
                                .unseen = unseen,
                                .labels = labels,

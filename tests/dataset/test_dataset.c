@@ -128,6 +128,10 @@ START_TEST(the_horizon_leaves_out_the_last_twentieth)
     ASSERT_OK(bcat_dataset_horizon(data, &horizon, &error));
     ASSERT_NEAR(horizon, 20, 0);
     bcat_dataset_free(data);
+    ASSERT_OK(try_dataset(table_from("t,e,n\n1,1,98\n3,1,1\n2,1,1\n"), PLAIN "count n", &data));
+    ASSERT_OK(bcat_dataset_horizon(data, &horizon, &error));
+    ASSERT_NEAR(horizon, 2, 0);
+    bcat_dataset_free(data);
 }
 END_TEST
 

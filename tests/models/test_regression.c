@@ -145,6 +145,42 @@ START_TEST(a_level_without_events_gives_a_proper_posterior_and_a_diagnosis)
 }
 END_TEST
 
+/* The rate halves with each unit of x. An outlier with no event agrees if it lies above. */
+#define WITH_OUTLIER(x) "t,e,x,n\n10,1,0,400\n20,1,1,400\n40,1,2,400\n40,0," x ",1\n"
+#define OUTLIER_RECIPE "time t; event e; count n; x x; breaks none"
+
+START_TEST(an_outlier_does_not_let_the_prior_hold_back_an_effect)
+{
+    bcat_table *summary = summary_of(
+        model_of(table_from(WITH_OUTLIER("999999")), BCAT_CODING_POISSON, OUTLIER_RECIPE));
+    assert_moments(summary, "beta[x]", -M_LN2, 1 / sqrt(800));
+    bcat_table_free(summary);
+}
+END_TEST
+
+START_TEST(an_outlier_that_decides_an_effect_is_named)
+{
+    bcat_model *model =
+        model_of(table_from(WITH_OUTLIER("-999999")), BCAT_CODING_POISSON, OUTLIER_RECIPE);
+    bcat_table *findings = diagnosis_of(model), *summary = summary_of(model);
+    assert_finding(findings, "beta[x]", "far from the rest");
+    ASSERT_NEAR(value_for(summary, "beta[x]", "mean"), 0, 1e-3);
+    bcat_table_free(findings);
+    bcat_table_free(summary);
+}
+END_TEST
+
+START_TEST(time_before_the_first_entry_is_named)
+{
+    bcat_model *model = model_of(table_from("s,t,e\n60,70,1\n65,80,0\n"), BCAT_CODING_POISSON,
+                                 "time t; event e; entry s");
+    bcat_table *findings = diagnosis_of(model);
+    assert_finding(findings, "lambda[all]", "before time 60");
+    bcat_table_free(findings);
+    bcat_model_free(model);
+}
+END_TEST
+
 static bool breaks_at(const bcat_model *model, double time)
 {
     return model->pieces.edges[bcat__piece_after(&model->pieces, time)] == time;
@@ -190,6 +226,8 @@ RUN_TESTS({parameters_are_named_in_the_users_terms}, {units_of_time_and_covariat
           {a_named_prior_is_in_the_users_units},
           {collinear_columns_give_a_proper_posterior_and_a_diagnosis},
           {a_level_without_events_gives_a_proper_posterior_and_a_diagnosis},
+          {an_outlier_does_not_let_the_prior_hold_back_an_effect},
+          {an_outlier_that_decides_an_effect_is_named}, {time_before_the_first_entry_is_named},
           {default_breaks_find_a_one_day_spike_and_a_minimum_stay},
           {the_default_baseline_shows_austins_jump_on_day_4, AUSTIN},
           {austins_breeds_pool_without_divergences, AUSTIN})

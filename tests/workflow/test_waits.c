@@ -65,6 +65,23 @@ START_TEST(cats_that_differ_wait_longer_the_longer_they_have_waited)
 }
 END_TEST
 
+START_TEST(a_changing_hazard_starts_at_the_first_entry)
+{
+    bcat_model *model = model_of(table_from("s,t,e\n60,65,1\n62,80,1\n"), BCAT_CODING_POISSON,
+                                 "time t; event e; entry s; breaks 30,70");
+    bcat_waits *waits = waits_of(fit_at(model, (double[]){0, log(0.1), log(0.2)}));
+    ASSERT_ANSWER(SURVIVAL, 50, 0, 1);
+    ASSERT_ANSWER(HAZARD, 50, 0, 0);
+    ASSERT_ANSWER(MEAN, 50, 0, 50);
+    ASSERT_ANSWER(SURVIVAL, 75, 0, exp(-2));
+    ASSERT_ANSWER(QUANTILE, 0.5, 0, 60 + 10 * M_LN2);
+    ASSERT_ANSWER(MEAN, INFINITY, 0, 70 - 5 / M_E);
+    ASSERT_OK(bcat_waits_set_waited(waits, 40, &error));
+    ASSERT_ANSWER(MEAN, INFINITY, 0, 30 - 5 / M_E);
+    bcat_waits_free(waits);
+}
+END_TEST
+
 START_TEST(intervals_are_those_of_the_exact_posterior)
 {
     /* Only censored rows: p is Beta(1, 22), so its quantiles are 1 - (1 - q)^(1/22). */
@@ -268,6 +285,7 @@ END_TEST
 
 RUN_TESTS({constant_chances_have_their_textbook_answers},
           {cats_that_differ_wait_longer_the_longer_they_have_waited},
+          {a_changing_hazard_starts_at_the_first_entry},
           {intervals_are_those_of_the_exact_posterior},
           {standardised_answers_match_a_simulated_shelter_of_black_cats, NULL, 2},
           {those_who_have_waited_are_the_slow_ones}, {a_new_level_is_pooled_or_named},
