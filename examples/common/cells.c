@@ -30,6 +30,14 @@ const char *text(const bcat_table *table, const char *column, size_t row)
     return bcat_table_text(table, column_of(table, column), row);
 }
 
+const bcat_table *pick_rows(const bcat_table *table, size_t count, const size_t *rows)
+{
+    bcat_table *selection = NULL;
+    if (table)
+        must(bcat_table_subset(table, count, rows, &selection, &err));
+    return keep(selection);
+}
+
 static const bcat_table *select_rows(const bcat_table *table, const char *column, const char *word,
                                      double value)
 {
@@ -44,9 +52,7 @@ static const bcat_table *select_rows(const bcat_table *table, const char *column
         if (numbers ? numbers[row] == value : same_text)
             rows[count++] = row;
     }
-    bcat_table *selection;
-    must(bcat_table_subset(table, count, rows, &selection, &err));
-    return keep(selection);
+    return pick_rows(table, count, rows);
 }
 
 const bcat_table *where(const bcat_table *table, const char *column, const char *value)

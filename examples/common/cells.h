@@ -11,6 +11,8 @@ size_t column_of(const bcat_table *table, const char *column);
 double number(const bcat_table *table, const char *column, size_t row);
 const char *text(const bcat_table *table, const char *column, size_t row);
 
+const bcat_table *pick_rows(const bcat_table *table, size_t count, const size_t *rows);
+
 /* The rows whose cell equals `value`; NULL selects the missing cells. */
 const bcat_table *where(const bcat_table *table, const char *column, const char *value);
 const bcat_table *where_number(const bcat_table *table, const char *column, double value);

@@ -71,12 +71,25 @@ static void list_messages(report *r, const bcat_table *findings, bool serious)
         say(r, "The CSV files list %zu more such findings.", count - MOST_NOTES);
 }
 
+/* What the data cannot tell. A quiet piece of the baseline is usual, and no cause for doubt. */
+static const bcat_table *unidentified(const analysis *a, bool pieces)
+{
+    const bcat_table *findings = a->tables[UNIDENTIFIED];
+    size_t *rows = take(bcat_table_rows(findings), sizeof *rows), count = 0;
+    for (size_t row = 0; row < bcat_table_rows(findings); row++) {
+        const char *variable = text(findings, "variable", row);
+        if (pieces == (variable && strstr(variable, "alpha[")))
+            rows[count++] = row;
+    }
+    return pick_rows(findings, count, rows);
+}
+
 void tell_doubts(report *r, const analysis *a)
 {
     if (!a->trusted)
         caution(r, "Do not trust these figures yet: %s (--draws sets the chains' length.)",
                 text(a->tables[DIAGNOSIS], "message", 0));
-    list_messages(r, a->tables[UNIDENTIFIED], true);
+    list_messages(r, unidentified(a, false), true);
     if (a->tables[VERDICT] && !a->fits)
         caution(r, "The model misfits: the data do not look like samples from it. Weigh it against "
                    "the figures that need no model.");
@@ -196,6 +209,7 @@ void tell_sampler(report *r, const analysis *a)
         number(summary, "rhat", greatest_row(summary, "rhat")),
         count_of(number(summary, "ess_bulk", least_row(summary, "ess_bulk"))));
     list_messages(r, a->tables[DIAGNOSIS], !a->trusted);
+    list_messages(r, unidentified(a, true), false);
 }
 
 /* The pieces and the pooled levels are many, so they come last. */

@@ -38,6 +38,10 @@ static inline int take_integer(const char **cursor, int *value)
 {
     const char *text = *cursor;
     int digits = 0, sum = 0;
+    if (bcat__is_digit(text[0]) && bcat__is_digit(text[1])) { /* Most parts have two. */
+        sum = 10 * (text[0] - '0') + (text[1] - '0');
+        digits = 2;
+    }
     for (; digits < 4 && bcat__is_digit(text[digits]); digits++)
         sum = 10 * sum + (text[digits] - '0');
     *value = sum;
@@ -119,7 +123,7 @@ static double read_time(const char *text)
             fraction += unit * (*text - '0');
         }
     take_spaces(&text);
-    int half = take_word(&text, halves);
+    int half = *text ? take_word(&text, halves) : 0;
     if (hour > (half ? 12 : 23) + (!half && minute + second == 0) || minute > 59 || second > 60)
         return NAN;
     if (half)

@@ -83,12 +83,14 @@ static const char *misfit(const conversion *c, bcat_column_type type, const char
 /* Reads the column as `s->type`, narrowing `s->readings`, and stores the first reading left. */
 static bcat_status read_values(const conversion *c, size_t index, survey *s, bcat__worker *worker)
 {
-    const char *text = c->sheet->cells[index].data;
+    const char *next = c->sheet->cells[index].data;
     double *numbers = c->columns[index]->numbers;
     bool dates = s->type == BCAT_COLUMN_DATE;
     unsigned readings = s->readings;
     s->doubt.text = NULL;
-    for (size_t row = 0, rows = c->sheet->rows; row < rows; row++, text += strlen(text) + 1) {
+    for (size_t row = 0, rows = c->sheet->rows; row < rows; row++) {
+        const char *text = next;
+        next += strlen(text) + 1;
         if (row % POLL_ROWS == POLL_ROWS - 1)
             BCAT_TRY(bcat__poll(worker, (double)row / (double)rows));
         double values[2];

@@ -6,7 +6,7 @@
 
 #include <csv.h>
 
-enum { SAMPLE_RECORDS = 128, SAMPLE_BYTES = 1 << 16, LEAST_RECORDS = 4, MOST_NOTES = 10 };
+enum { SAMPLE_RECORDS = 128, SAMPLE_BYTES = 1 << 15, LINES_BEYOND = 8, MOST_NOTES = 10 };
 
 /* A record that is neither empty nor a comment. */
 typedef struct record {
@@ -71,9 +71,9 @@ static bcat_status take_sample(const char *text, size_t size, bool whole, char s
     s->count = 0;
     s->current = (record){0};
     s->first_is_comment = false;
-    size_t offset = 0;
-    for (size_t line = 1; offset < size && s->count < SAMPLE_RECORDS && !csv_error(&parser) &&
-                          (offset < SAMPLE_BYTES || s->count < LEAST_RECORDS);
+    size_t offset = 0, beyond = 0;
+    for (size_t line = 1;
+         offset < size && s->count < SAMPLE_RECORDS && !csv_error(&parser) && beyond < LINES_BEYOND;
          line++) {
         size_t end = bcat__next_line(text, size, offset);
         if (s->current.line == 0) {
@@ -86,6 +86,7 @@ static bcat_status take_sample(const char *text, size_t size, bool whole, char s
             !parser.entry_pos)
             note_record(0, s);
         offset = end;
+        beyond += offset > SAMPLE_BYTES; /* A wide table still shows a few rows. */
     }
     bool failed = csv_error(&parser) != CSV_SUCCESS;
     if (!failed && ((whole && offset == size) || s->count == 0))

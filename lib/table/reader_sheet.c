@@ -188,9 +188,9 @@ static bcat_status parse(splitter *s, const char *text, size_t size)
 typedef signed char block __attribute__((vector_size(16)));
 
 /* How many bytes of a block come before a `stop`, a quote, or one that is not printable ASCII. */
-static inline size_t plain_bytes(block bytes, char stop)
+static inline size_t plain_bytes(block bytes, block stop)
 {
-    block ends = (bytes < ' ') | (bytes == '"') | (bytes == (signed char)stop);
+    block ends = (bytes < ' ') | (bytes == '"') | (bytes == stop);
 #ifdef __SSE2__
     return (size_t)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)ends) | 1U << sizeof bytes);
 #else
@@ -204,27 +204,29 @@ static inline size_t plain_bytes(block bytes, char stop)
 
 /* Stores the cell at `text` if it needs no parsing or tidying, and `mark` follows it, where LF
  * stands for either line end. Returns the position of that mark, or NULL. */
-static inline const char *take_plain_cell(const char *text, const char *end, char separator,
-                                          char mark, bcat__bytes *cells)
+static inline __attribute__((always_inline)) const char *
+take_plain_cell(const char *text, const char *end, bool quoted, block stop, char mark,
+                bcat__bytes *cells)
 {
-    bool quoted = *text == '"';
-    text += quoted;
-    size_t room = bcat__min(cells->capacity - cells->size, (size_t)(end - text));
+    size_t size = cells->size, room = bcat__min(cells->capacity - size, (size_t)(end - text));
     size_t length = 0, plain = sizeof(block);
+    char *data = cells->data;
     for (; plain == sizeof(block); length += plain) {
-        if (length + 2 * sizeof(block) > bcat__min(room, BCAT_MAX_FIELD))
+        if (length + 2 * sizeof(block) > room)
             return NULL;
         block bytes;
         memcpy(&bytes, text + length, sizeof bytes);
-        memcpy(cells->data + cells->size + length, &bytes, sizeof bytes);
-        plain = plain_bytes(bytes, quoted ? '"' : separator);
+        memcpy(data + size + length, &bytes, sizeof bytes);
+        plain = plain_bytes(bytes, stop);
     }
     const char *after = text + length + quoted;
-    if ((quoted && text[length] != '"') || (*after != mark && (mark != '\n' || *after != '\r')) ||
-        (length > 0 && (*text == ' ' || *text == '#' || *text == '\'' || text[length - 1] == ' ')))
+    if ((quoted && text[length] != '"') || (*after != mark && (mark != '\n' || *after != '\r')))
         return NULL;
-    cells->data[cells->size + length] = '\0';
-    cells->size += length + 1;
+    /* Spaces, the comment sign and the apostrophe all come before the bracket. */
+    if (length > 0 && (text[length - 1] == ' ' || (*text < '(' && strchr(" #'", *text))))
+        return NULL;
+    data[size + length] = '\0';
+    cells->size = size + length + 1;
     return after;
 }
 
@@ -234,13 +236,17 @@ static const char *take_plain_rows(splitter *s, const char *text, const char *en
 {
     size_t width = s->sheet->width;
     char separator = s->sheet->separator;
+    const block separators = (block){0} + (signed char)separator, none = {0};
+    bcat__bytes *cells = s->sheet->cells;
+    end = text + bcat__min((size_t)(end - text), BCAT_MAX_FIELD);
     /* A row that starts with an empty cell may be an empty row. */
     while (s->status == BCAT_OK && end - text > 2 && *text >= ' ' && *text != separator &&
            (text[0] != '"' || text[1] != '"')) {
         for (size_t column = 0; column < width; column++) {
+            char next = (char)(column + 1 < width ? separator : '\n');
             const char *mark =
-                take_plain_cell(text, end, separator, column + 1 < width ? separator : '\n',
-                                &s->sheet->cells[column]);
+                *text == '"' ? take_plain_cell(text + 1, end, true, none, next, &cells[column])
+                             : take_plain_cell(text, end, false, separators, next, &cells[column]);
             if (!mark && column == 0)
                 return text;
             if (!mark) { /* libcsv resumes at the separator, and counts the cell before it. */
