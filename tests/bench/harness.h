@@ -5,6 +5,7 @@
 #include <bayescat/bayescat.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* Ends the program if the call fails. The call passes &error last. */
@@ -42,7 +43,8 @@ static inline double peak_megabytes(void)
     double kibibytes = 0;
     FILE *status = fopen("/proc/self/status", "r");
     while (status && fgets(line, sizeof line, status))
-        sscanf(line, "VmHWM: %lf", &kibibytes);
+        if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+            kibibytes = strtod(line + strlen("VmHWM:"), NULL);
     if (status)
         fclose(status);
     return kibibytes * 1024 / 1e6;

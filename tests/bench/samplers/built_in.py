@@ -98,8 +98,9 @@ def in_user_units(data: dict[str, Any], centre: Array, scale: Array, parameters:
     shrinkage = 1 / (1 + events * tau**2)
     y = tau * np.sqrt(shrinkage) * z
     r, mean_y = ((events * values).sum(0) / events.sum() for values in (shrinkage, y))
-    u = y + (1 - shrinkage) * mean_y / (r + np.sqrt(r))
-    return np.concatenate([alpha - mean_y / np.sqrt(r), beta, tau, u])
+    slack, loose = 1 / np.sqrt(1 + (tau / 2.5) ** 2 / len(z)), mean_y / np.sqrt(r)
+    u = y + (1 - shrinkage) * mean_y / (r + np.sqrt(r)) + (slack - 1) * loose
+    return np.concatenate([alpha - slack * loose, beta, tau, u])
 
 
 def regression(make_model: Callable[[], c_void_p], coding: int, rows: Any) -> Problem:

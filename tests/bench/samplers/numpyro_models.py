@@ -103,10 +103,11 @@ def pooled_effects(level_events: Any) -> tuple[Any, Any]:
     shares, shrinkage = level_events / level_events.sum(), 1 / (1 + level_events * tau**2)
     y = tau * jnp.sqrt(shrinkage) * z
     r, mean_y = shares @ shrinkage, shares @ y
-    u = y + (1 - shrinkage) * mean_y / (r + jnp.sqrt(r))
+    slack, loose = 1 / jnp.sqrt(1 + (tau / 2.5) ** 2 / len(z)), mean_y / jnp.sqrt(r)
+    u = y + (1 - shrinkage) * mean_y / (r + jnp.sqrt(r)) + (slack - 1) * loose
     factor("levels", 0.5 * (jnp.log(shrinkage) - (u / tau) ** 2))
-    factor("spread", dist.StudentT(4).log_prob(tau) - 0.5 * jnp.log(r))
-    return u, mean_y / jnp.sqrt(r)
+    factor("spread", dist.StudentT(4).log_prob(tau) + jnp.log(slack / jnp.sqrt(r)))
+    return u, slack * loose
 
 
 def hazards(d: Data) -> None:

@@ -27,11 +27,13 @@ model {
     vector[levels] y = tau[1] * (sqrt(shrinkage) .* z);
     real r = dot_product(shares, shrinkage);
     real mean_y = dot_product(shares, y);
-    vector[levels] u = y + (1 - shrinkage) * (mean_y / (r + sqrt(r)));
-    mean_effect = mean_y / sqrt(r);
+    real slack = inv_sqrt(1 + square(tau[1] / 2.5) / levels);
+    mean_effect = slack * mean_y / sqrt(r);
+    vector[levels] u = y + (1 - shrinkage) * (mean_y / (r + sqrt(r)))
+                       + (mean_effect - mean_y / sqrt(r));
     tau ~ student_t(4, 0, 1);
     u ~ normal(0, tau[1]);
-    target += levels * log(tau[1]) + 0.5 * (sum(log(shrinkage)) - log(r));
+    target += levels * log(tau[1]) + 0.5 * (sum(log(shrinkage)) - log(r)) + log(slack);
     events ~ poisson_log_glm(x_and_offset, (alpha - mean_effect)[piece] + u[level],
                              append_row(beta, 1));
   } else if (daily) {
