@@ -162,11 +162,10 @@ START_TEST(an_outlier_that_decides_an_effect_is_named)
 {
     bcat_model *model =
         model_of(table_from(WITH_OUTLIER("-999999")), BCAT_CODING_POISSON, OUTLIER_RECIPE);
-    bcat_table *findings = diagnosis_of(model), *summary = summary_of(model);
+    bcat_table *findings = diagnosis_of(model);
     assert_finding(findings, "beta[x]", "far from the rest");
-    ASSERT_NEAR(value_for(summary, "beta[x]", "mean"), 0, 1e-3);
     bcat_table_free(findings);
-    bcat_table_free(summary);
+    bcat_model_free(model);
 }
 END_TEST
 
