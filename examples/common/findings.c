@@ -33,6 +33,41 @@ static const bcat_table *clearest_difference(const analysis *a, const bcat_table
     return group ? rows_of(a, means, group, true) : NULL;
 }
 
+/* The clearest of several differences stands out even where there is none, so its tail is
+ * multiplied by their number (Bonferroni). */
+static const char *doubt_about(const bcat_table *difference, size_t comparisons)
+{
+    double distance = fabs(number(difference, "mean", 0)) / number(difference, "sd", 0);
+    bool clear = is_clear(difference) && erfc(distance / M_SQRT2) * (double)comparisons < 0.1;
+    if (comparisons == 1)
+        return is_clear(difference) ? "" : " That could be chance.";
+    return format(" It is the clearest of %s comparisons%s.", count_of((double)comparisons),
+                  clear ? "" : ", and could be chance");
+}
+
+/* One of the APC's four values, in the columns of any other estimate. */
+static const bcat_table *apc_estimates(const bcat_table *apc, const char *value)
+{
+    static const char *const columns[][2] = {{"mean", ""}, {"q5", "_q5"}, {"q95", "_q95"}};
+    bcat_table *estimates;
+    must(bcat_table_new(bcat_table_rows(apc), &estimates, &err));
+    for (size_t i = 0; apc && i < COUNT(columns); i++)
+        must(bcat_table_add_column(estimates, columns[i][0], apc,
+                                   column_of(apc, format("%s%s", value, columns[i][1])), &err));
+    return keep(estimates);
+}
+
+static const char *strongest_input(const analysis *a)
+{
+    const bcat_table *apc = a->tables[APC_WAIT];
+    size_t row = apc ? greatest_row(apc, "impact_absolute") : 0;
+    if (!(number(apc, "impact_absolute", row) > 0))
+        return "";
+    return format(" A typical change in %s moves it%s by %s %s.", text(apc, "input", row),
+                  bcat_table_rows(apc) > 1 ? " most," : "",
+                  with_interval(apc_estimates(apc, "impact_absolute"), row, 1), a->unit);
+}
+
 void tell_answer(report *r, const analysis *a)
 {
     const bcat_table *waits = a->tables[CONTRAST] ? a->tables[CONTRAST] : a->tables[WAITS];
@@ -40,18 +75,15 @@ void tell_answer(report *r, const analysis *a)
     const char *group = text(difference ? difference : a->tables[GROUPS], "group", 0);
     const char *sentence;
     if (difference) {
-        size_t groups = bcat_table_rows(a->tables[GROUPS]);
-        sentence =
-            format("%s, %s = %s waits %s than %s = %s, on average over the first %s.%s%s",
-                   a->tables[CONTRAST] ? "At the same covariates" : "In these data", a->by, group,
-                   change_of(difference, 1, a->unit, "longer", "less"), a->by,
-                   text(difference, "versus", 0), horizon_of(a),
-                   is_clear(difference) ? "" : " That could be chance.",
-                   groups > 2 ? format(" It is the clearest of %zu comparisons.", groups - 1) : "");
+        sentence = format("%s, %s = %s waits %s than %s = %s, on average over the first %s.%s",
+                          a->tables[CONTRAST] ? "At the same covariates" : "In these data", a->by,
+                          group, change_of(difference, 1, a->unit, "longer", "less"), a->by,
+                          text(difference, "versus", 0), horizon_of(a),
+                          doubt_about(difference, bcat_table_rows(a->tables[GROUPS]) - 1));
     } else {
-        sentence = format("Over the first %s, the mean wait is %s %s.", horizon_of(a),
+        sentence = format("Over the first %s, the mean wait is %s %s.%s", horizon_of(a),
                           with_interval(answer(a, waits, group, "mean", a->horizon, false), 0, 1),
-                          a->unit);
+                          a->unit, strongest_input(a));
     }
     if (a->competing)
         sentence =
@@ -145,18 +177,6 @@ void tell_waits(report *r, const analysis *a, result which)
 void tell_verdict(report *r, const analysis *a)
 {
     list_messages(r, a->tables[VERDICT], false);
-}
-
-/* One of the APC's four values, in the columns of any other estimate. */
-static const bcat_table *apc_estimates(const bcat_table *apc, const char *value)
-{
-    static const char *const columns[][2] = {{"mean", ""}, {"q5", "_q5"}, {"q95", "_q95"}};
-    bcat_table *estimates;
-    must(bcat_table_new(bcat_table_rows(apc), &estimates, &err));
-    for (size_t i = 0; apc && i < COUNT(columns); i++)
-        must(bcat_table_add_column(estimates, columns[i][0], apc,
-                                   column_of(apc, format("%s%s", value, columns[i][1])), &err));
-    return keep(estimates);
 }
 
 void tell_apc(report *r, const analysis *a)

@@ -40,6 +40,8 @@ groups() {
     near out/summary.csv 'p[Black]' mean "$events / $(black '($2 == "adopted") * $1')" 0.002
     run cats.csv "${basic[@]}" --model beta-geometric
     holds out/summary.csv 'a[Black]'
+    run cats.csv --time days --event outcome=adopted --by age
+    holds account 'the clearest of 6 comparisons, and could be chance'
 }
 
 regression() {
@@ -50,6 +52,7 @@ regression() {
     near out/apc.csv age, per_unit_signed 0 0.2
     holds out/summary.csv 'alpha[7..14]'
     holds out/km_incidence.csv moved
+    holds account 'A typical change in colour moves it most'
     run cats.csv "${basic[@]}" --vary age --breaks none
     holds out/summary.csv 'tau[age]'
     run cats.csv "${basic[@]}"
