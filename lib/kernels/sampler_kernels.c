@@ -156,11 +156,11 @@ static void arrive(const bcat__metric *metric, bcat__state *to, bcat__leap *leap
     second_kick(false, *metric, *to, leap);
 }
 
-/* For two single points the three tests are one. */
+/* For two single points the first test is enough. */
 ALWAYS_INLINE bool join_parts(bool points, size_t width, bcat__ends early, bcat__ends late,
                               double *sum)
 {
-    vec dots[6] = {{0}};
+    vec dots[8] = {{0}};
     for (size_t i = 0; i < width; i += LANES) {
         vec early_sum = vec_load(early.sum + i), late_sum = vec_load(late.sum + i);
         vec first = points ? early_sum : vec_load(early.first + i);
@@ -174,11 +174,13 @@ ALWAYS_INLINE bool join_parts(bool points, size_t width, bcat__ends early, bcat_
             dots[3] += (early_sum + after) * after;
             dots[4] += (late_sum + before) * before;
             dots[5] += (late_sum + before) * last;
+            dots[6] += (whole + early_sum) * late_sum; /* |whole|^2 - |early|^2 */
+            dots[7] += (whole + late_sum) * early_sum;
         }
         vec_store(sum + i, whole);
     }
     bool onward = true;
-    for (size_t k = 0; k < (points ? 2 : 6); k++)
+    for (size_t k = 0; k < (points ? 2 : 8); k++)
         onward &= vec_sum(dots[k]) > 0;
     return !onward;
 }

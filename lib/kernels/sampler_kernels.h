@@ -69,7 +69,8 @@ typedef struct bcat__sampler_kernels {
     void (*arrive)(const bcat__metric *metric, bcat__state *to, bcat__leap *leap, double *work);
 
     /* Adds up the momenta of adjacent parts into `sum`, which may be the first's. True if the whole
-     * makes a U-turn, or either part does with the other's nearest point. */
+     * makes a U-turn, or either part does with the other's nearest point, or the whole spans less
+     * than a part: with many frequencies, doubling can skip every length that shows a U-turn. */
     bool (*join)(size_t width, bcat__ends early, bcat__ends late, double *sum);
 
     /* Standard normal draws; `count` is a multiple of 2 * BCAT_MAX_LANES. */

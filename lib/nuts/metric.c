@@ -123,7 +123,7 @@ static size_t subspace_size(const fitting *f, uint64_t leapfrogs)
         size = run->width;
     if (form != BCAT_METRIC_AUTO)
         return form == BCAT_METRIC_DENSE ? size : bcat__min(size, MOST_LOW_RANK);
-    double budget = 1 * (double)leapfrogs * step_cost(run, 0);
+    double budget = (double)leapfrogs * step_cost(run, 0);
     while ((double)size * (double)(60 * size * size + 14 * count * run->width) > budget)
         size -= BCAT_MAX_LANES;
     return size;

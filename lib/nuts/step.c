@@ -37,10 +37,11 @@ bcat__dynamics bcat__dynamics_for(double step_size, bcat__shape shape, size_t ma
     return (bcat__dynamics){step_size / 2 / trade, step_size * trade, sweep, max_depth};
 }
 
-/* A short tree has few states to choose from, so each must be more likely to be accepted. */
+/* With a normal's share of the error gone, what is left comes from the few stiff directions, and
+ * the same error would take them nearer to diverging. */
 double bcat__step_target(bcat__shape shape)
 {
-    return shape.round ? 0.11 : 0.17;
+    return shape.normal ? 0.11 : 0.17;
 }
 
 void bcat__step_restart(bcat__step *step, bcat__shape shape, bool gentle)
@@ -98,7 +99,7 @@ double bcat__step_final(const bcat__step *pool, double target, bcat__shape shape
 {
     if (pool->transitions == 0)
         return pool->size;
-    if (wary)
+    if (wary) /* One stumble in 40 transitions halves the target. */
         target /= fmin(1 + 40 * pool->stumbles / pool->transitions, 4);
     /* The error grows roughly as the cube of the size. */
     double size = cbrt(target * pool->cubes / pool->errors);
@@ -107,5 +108,6 @@ double bcat__step_final(const bcat__step *pool, double target, bcat__shape shape
     size = fmin(size, fmin(credit * pool->size, size_limit(shape)));
     if (!shape.round)
         return size;
+    /* Its states are paid for, so a tree need sweep little more than the half oscillation. */
     return fmin(size, 2 * sin(1.1 * M_PI / states_needed(size) / 2));
 }

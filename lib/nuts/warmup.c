@@ -5,7 +5,19 @@
 
 #include <math.h>
 
-enum { MOST_ITERATIONS = 1000, LONGEST_ROUGH_WINDOW = 30, RUNAWAY_WINDOWS = 3 };
+/* Iterations of each of four chains. */
+enum {
+    FIRST_ROUGH_WINDOW = 4,
+    LONGEST_ROUGH_WINDOW = 30,
+    FIRST_WINDOW = 10,
+    CONCLUSIVE_WINDOW = 30,
+    CONCLUSIVE_ROUND_WINDOW = 20,
+    LAST_WINDOW = 50,
+    LAST_ROUND_WINDOW = 25,
+    MOST_ITERATIONS = 1000
+};
+
+enum { RUNAWAY_WINDOWS = 3, MANY_DIMENSIONS = 30 };
 
 typedef struct warmup {
     bcat__run *run;
@@ -109,32 +121,62 @@ static bcat_status check_proper(warmup *w, const bcat__fit *fit, bcat_error *err
 
 /* In few dimensions the tails decide the efficiency, and plain leapfrog explores them better. In
  * many, most of the energy's error is a normal's. */
-static bcat__shape shape_from(const warmup *w, const bcat__fit *fit)
+static bool looks_normal(const warmup *w, const bcat__fit *fit)
+{
+    double dimension = (double)w->run->dimension;
+    return fit->misfit < (dimension < MANY_DIMENSIONS ? 0.03 * sqrt(dimension) : 1);
+}
+
+/* No coordinate is much wider than its scale, or follows its last draw more than chance explains.
+ */
+static bool looks_round(const warmup *w, const bcat__fit *fit)
 {
     double dimension = (double)w->run->dimension, draws = (double)w->window.sample.x.count;
-    if (w->rough || w->run->nuts->step_size > 0 ||
-        !(fit->misfit < (dimension < 30 ? 0.03 * sqrt(dimension) : 1)))
-        return (bcat__shape){0};
     double by_chance = sqrt((1 + 2 * log(dimension)) / draws);
-    bool round = fit->widest < 1.15 && fit->mixing.persistence < 0.3 + by_chance && !fit->unsure;
-    return (bcat__shape){.normal = true, .round = round, .curvature = 1 + fit->misfit / 2};
+    return fit->widest < 1.15 && fit->mixing.persistence < 0.3 + by_chance && !fit->unsure;
+}
+
+static bcat__shape shape_from(const warmup *w, const bcat__fit *fit)
+{
+    if (w->rough || w->run->nuts->step_size > 0 || !looks_normal(w, fit))
+        return (bcat__shape){0};
+    return (bcat__shape){
+        .normal = true, .round = looks_round(w, fit), .curvature = 1 + fit->misfit / 2};
+}
+
+/* The chains are near enough to each other, and to the bulk, to share a metric. */
+static bool have_met(const bcat__fit *fit)
+{
+    return fit->mixing.drift < 1.5 && fit->change < 3;
+}
+
+/* The worst of many coordinates disagrees more by chance. */
+static bool have_mixed(const warmup *w, const bcat__fit *fit)
+{
+    return fit->mixing.drift <= 0.5 &&
+           fit->mixing.disagreement <= 0.4 + 0.05 * log((double)w->run->dimension);
+}
+
+/* Long trajectories across wide coordinates may come of correlations that only more draws show. */
+static bool needs_more_draws(const warmup *w, const bcat__fit *fit, double steps)
+{
+    size_t draws = w->window.length * w->run->nuts->chains;
+    return fit->unsure || (steps > 25 && fit->widest > 4 && draws < 3 * w->run->dimension);
 }
 
 static bool has_settled(warmup *w, const bcat__fit *fit)
 {
-    const bcat__run *run = w->run;
-    size_t length = w->window.length, draws = length * run->nuts->chains;
-    double before = w->steps, steps = (double)w->leapfrogs / (double)draws;
+    size_t length = w->window.length;
+    double before = w->steps;
+    double steps = (double)w->leapfrogs / (double)(length * w->run->nuts->chains);
     w->steps = w->window.rough ? INFINITY : steps;
-    if (w->window.rough || fit->mixing.drift > 0.5 ||
-        fit->mixing.disagreement > 0.4 + 0.05 * log((double)run->dimension))
+    if (w->window.rough || !have_mixed(w, fit))
         return false;
-    if (w->shape.round && fit->misfit < 0.1 && steps < 8)
-        return length >= scaled(w, 20);
+    bool nothing_to_gain = w->shape.round && fit->misfit < 0.1 && steps < 8;
+    if (nothing_to_gain)
+        return length >= scaled(w, CONCLUSIVE_ROUND_WINDOW);
     bool improving = fit->change > 2 || steps < 0.7 * before;
-    /* Long trajectories may come of correlations that only more draws can reveal. */
-    bool starved = fit->unsure || (steps > 25 && draws < 3 * run->dimension);
-    return length >= scaled(w, 30 * fmin(fmax(1, fit->widest - 100), 3)) && !improving && !starved;
+    return length >= scaled(w, CONCLUSIVE_WINDOW) && !improving && !needs_more_draws(w, fit, steps);
 }
 
 static bcat_status learn_from_window(warmup *w, size_t length, bool *settled, bcat_error *err)
@@ -151,8 +193,7 @@ static bcat_status learn_from_window(warmup *w, size_t length, bool *settled, bc
     BCAT_TRY(status);
     BCAT_TRY(check_proper(w, &fit, err));
 
-    bool met = fit.mixing.drift < 1.5 && fit.change < 3;
-    w->rough = w->rough && !met && length < scaled(w, LONGEST_ROUGH_WINDOW);
+    w->rough = w->rough && !have_met(&fit) && length < scaled(w, LONGEST_ROUGH_WINDOW);
     w->shape = shape_from(w, &fit);
     *settled = has_settled(w, &fit);
     return BCAT_OK;
@@ -162,11 +203,11 @@ static bcat_status learn_from_window(warmup *w, size_t length, bool *settled, bc
 static bcat_status learn_metric(warmup *w, size_t iterations, bcat_error *err)
 {
     bool automatic = w->run->nuts->warmup == BCAT_AUTOMATIC_WARMUP, settled = false;
-    double planned = w->rough ? 4 : 10;
+    double planned = w->rough ? FIRST_ROUGH_WINDOW : FIRST_WINDOW;
     while (w->run->warmup < iterations && !(automatic && settled)) {
         size_t length = scaled(w, planned), left = iterations - w->run->warmup;
         BCAT_TRY(learn_from_window(w, left < 2 * length ? left : length, &settled, err));
-        planned = w->rough ? 1.2 * planned : fmax(2 * planned, 10);
+        planned = w->rough ? 1.2 * planned : fmax(2 * planned, FIRST_WINDOW);
     }
     return BCAT_OK;
 }
@@ -200,9 +241,10 @@ bcat_status bcat__warm_up(bcat__run *run, bcat_error *err)
 
     if (nuts->warmup == BCAT_AUTOMATIC_WARMUP) {
         BCAT_TRY(learn_metric(&w, MOST_ITERATIONS, err));
-        size_t least = scaled(&w, w.shape.round ? 25 : 50);
+        size_t least = scaled(&w, w.shape.round ? LAST_ROUND_WINDOW : LAST_WINDOW);
         return settle_step_size(&w, bcat__max(least, run->warmup / 6), err);
     }
+    /* A fixed warm-up gives a fifth to the step size, or all if it is too short to learn more. */
     size_t last = nuts->warmup < 20 ? nuts->warmup : bcat__max(nuts->warmup / 5, 10);
     BCAT_TRY(learn_metric(&w, nuts->warmup - last, err));
     return settle_step_size(&w, last, err);

@@ -87,7 +87,18 @@ static bool turns(const double *sum, const double *more, const double *first, co
     return along_first <= 0 || along_last <= 0;
 }
 
-START_TEST(joining_makes_all_three_tests)
+static bool spans_less_than_a_part(const double *early, const double *late)
+{
+    double whole = 0, first = 0, second = 0;
+    for (size_t i = 0; i < WIDTH; i++) {
+        whole += pow(early[i] + late[i], 2);
+        first += pow(early[i], 2);
+        second += pow(late[i], 2);
+    }
+    return whole <= fmax(first, second);
+}
+
+START_TEST(joining_makes_every_test)
 {
     size_t turned = 0;
     for (size_t trial = 0; trial < 600; trial++) {
@@ -104,7 +115,8 @@ START_TEST(joining_makes_all_three_tests)
         }
         bool expected = turns(early.sum, late.sum, early.first, late.last) ||
                         turns(early.sum, late.first, early.first, late.first) ||
-                        turns(late.sum, early.last, early.last, late.last);
+                        turns(late.sum, early.last, early.last, late.last) ||
+                        (trial % 4 != 0 && spans_less_than_a_part(early.sum, late.sum));
         for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
             ASSERT_NEAR(bcat__sampler_kernels_for(isa)->join(WIDTH, early, late, sum), expected, 0);
             ASSERT_NEAR(sum[WIDTH - 1], p[2][WIDTH - 1] + p[5][WIDTH - 1], 0);
@@ -146,5 +158,5 @@ START_TEST(normals_are_normal_independent_and_alike_for_every_set)
 }
 END_TEST
 
-RUN_TESTS({a_step_is_a_leapfrog_under_every_metric, NULL, 3}, {joining_makes_all_three_tests},
+RUN_TESTS({a_step_is_a_leapfrog_under_every_metric, NULL, 3}, {joining_makes_every_test},
           {normals_are_normal_independent_and_alike_for_every_set})

@@ -36,6 +36,19 @@ START_TEST(the_metric_takes_the_cheapest_form_that_fits)
 }
 END_TEST
 
+/* Neither has a better metric to find, and the first's many frequencies hide its U-turns. */
+START_TEST(many_dimensions_waste_neither_warm_up_nor_steps)
+{
+    const target targets[] = {{autoregression, 600, 0.5}, {log_gamma, 600, 1}};
+    bcat_nuts *nuts = sampler_for(&targets[_i], 1);
+    ASSERT_OK(bcat_nuts_set_length(nuts, 100, &error));
+    bcat_draws *draws = finish(nuts);
+    ck_assert_double_lt(sampler_figure(draws, "warmup"), 500);
+    ck_assert_double_le(total(draws, BCAT_STAT_LEAPFROGS) / 400, 32);
+    bcat_draws_free(draws);
+}
+END_TEST
+
 /* A Poisson regression on a covariate in the hundreds, which most random starts overflow. */
 static bcat_status unscaled_poisson(void *user, const double *x, double *log_density,
                                     double *gradient)
@@ -158,6 +171,7 @@ END_TEST
 
 RUN_TESTS({far_and_badly_scaled_targets_are_found, NULL, 2},
           {the_metric_takes_the_cheapest_form_that_fits, NULL, 3},
+          {many_dimensions_waste_neither_warm_up_nor_steps, NULL, 2},
           {wild_starting_points_are_survived, NULL, 8}, {the_funnel_is_flagged, NULL, 3},
           {distant_modes_are_flagged}, {a_flat_density_is_named_improper, NULL, 2},
           {nan_everywhere_is_refused, NULL, 2},
