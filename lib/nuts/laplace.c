@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_DIMENSION = 512, TEST_DRAWS = 16, VALLEY_POINTS = 6 };
+enum { TEST_DRAWS = 16, VALLEY_POINTS = 6 };
 
 /* In standard deviations, squared. */
 static const double AT_THE_MODE = 0.1;
@@ -202,14 +202,14 @@ static bcat_status judge(search *s, bool *holds, bcat_error *err)
     return BCAT_OK;
 }
 
-bcat_status bcat__try_laplace(bcat__run *run, bcat__laplace *laplace, bcat_error *err)
+bcat_status bcat__try_laplace(bcat__run *run, bcat_control control, bcat__laplace *laplace,
+                              bcat_error *err)
 {
     size_t width = run->width, chains = run->nuts->chains;
-    if (run->dimension > MAX_DIMENSION)
-        return BCAT_OK;
+    laplace->tried = true;
     bcat__arena *arena = &run->arena;
     search s = {.run = run,
-                .control = bcat__stage(&run->nuts->control, 0, 0),
+                .control = control,
                 .mode = bcat__probe_take(run->density, arena),
                 .hessian = bcat__rows_take(width, width, arena),
                 .factor = bcat__rows_take(width, width, arena),
@@ -231,7 +231,8 @@ bcat_status bcat__try_laplace(bcat__run *run, bcat__laplace *laplace, bcat_error
         return BCAT_OK;
     laplace->factor = bcat__first_rows(s.factor, run->dimension);
     laplace->inverse = s.metric.rows;
-    BCAT_TRY(judge(&s, &laplace->adopted, err));
+    if (run->warmup == 0)
+        BCAT_TRY(judge(&s, &laplace->adopted, err));
     if (!laplace->adopted)
         return BCAT_OK;
     for (size_t c = 0; c < chains; c++)

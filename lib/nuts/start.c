@@ -42,8 +42,8 @@ bcat_status bcat__start_chains(bcat__run *run, bcat__laplace *laplace, bcat_erro
     BCAT_TRY(disperse(run, err));
     if (nuts->fixed_metric)
         use_fixed_metric(run);
-    else if (nuts->warmup > 0)
-        BCAT_TRY(bcat__try_laplace(run, laplace, err));
+    else if (nuts->warmup > 0 && run->dimension <= BCAT_CHEAP_HESSIAN)
+        BCAT_TRY(bcat__try_laplace(run, bcat__stage(&nuts->control, 0, 0), laplace, err));
     if (laplace->adopted && bcat__may_be_dense(nuts)) {
         run->metric.rows = laplace->inverse;
         run->metric.dense = true;

@@ -17,7 +17,7 @@ enum {
     MOST_ITERATIONS = 1000
 };
 
-enum { RUNAWAY_WINDOWS = 3, MANY_DIMENSIONS = 30 };
+enum { RUNAWAY_WINDOWS = 3, MANY_DIMENSIONS = 30, STEPS_WORTH_A_HESSIAN = 50 };
 
 typedef struct warmup {
     bcat__run *run;
@@ -30,8 +30,8 @@ typedef struct warmup {
 
     /* Of the latest window. */
     uint64_t leapfrogs;
-    double steps;  /* For each transition. */
-    double height; /* The chains' mean log-density. */
+    double steps, earlier_steps; /* For each transition; infinite in a rough window. */
+    double height;               /* The chains' mean log-density. */
     size_t runaway_windows;
 } warmup;
 
@@ -91,9 +91,23 @@ static bcat_status run_window(warmup *w, bcat_error *err)
     uint64_t before = bcat__warmup_gradients(run);
     BCAT_TRY(bcat__parallel_for(&control, run->threads, run->nuts->chains, run_chain, w, err));
     w->leapfrogs = bcat__warmup_gradients(run) - before;
+    w->earlier_steps = w->steps;
+    w->steps =
+        w->rough ? INFINITY : (double)w->leapfrogs / (double)(w->window.length * run->nuts->chains);
     w->search = w->rough;
     run->warmup = end;
     return BCAT_OK;
+}
+
+/* A Hessian that was too dear at the start is worth its price once trajectories prove long. */
+static bcat_status reconsider_hessian(warmup *w, bcat_error *err)
+{
+    const bcat_nuts *nuts = w->run->nuts;
+    if (w->laplace.tried || w->rough || w->steps < STEPS_WORTH_A_HESSIAN || nuts->fixed_metric ||
+        !bcat__may_be_dense(nuts) || w->run->dimension > BCAT_LARGEST_HESSIAN)
+        return BCAT_OK;
+    double done = progress_at(nuts, w->run->warmup);
+    return bcat__try_laplace(w->run, bcat__stage(&nuts->control, done, done), &w->laplace, err);
 }
 
 /* Lengths are given for four chains; fewer must make as many draws between them. */
@@ -158,25 +172,22 @@ static bool have_mixed(const warmup *w, const bcat__fit *fit)
 }
 
 /* Long trajectories across wide coordinates may come of correlations that only more draws show. */
-static bool needs_more_draws(const warmup *w, const bcat__fit *fit, double steps)
+static bool needs_more_draws(const warmup *w, const bcat__fit *fit)
 {
     size_t draws = w->window.length * w->run->nuts->chains;
-    return fit->unsure || (steps > 25 && fit->widest > 4 && draws < 3 * w->run->dimension);
+    return fit->unsure || (w->steps > 25 && fit->widest > 4 && draws < 3 * w->run->dimension);
 }
 
-static bool has_settled(warmup *w, const bcat__fit *fit)
+static bool has_settled(const warmup *w, const bcat__fit *fit)
 {
     size_t length = w->window.length;
-    double before = w->steps;
-    double steps = (double)w->leapfrogs / (double)(length * w->run->nuts->chains);
-    w->steps = w->window.rough ? INFINITY : steps;
     if (w->window.rough || !have_mixed(w, fit))
         return false;
-    bool nothing_to_gain = w->shape.round && fit->misfit < 0.1 && steps < 8;
+    bool nothing_to_gain = w->shape.round && fit->misfit < 0.1 && w->steps < 8;
     if (nothing_to_gain)
         return length >= scaled(w, CONCLUSIVE_ROUND_WINDOW);
-    bool improving = fit->change > 2 || steps < 0.7 * before;
-    return length >= scaled(w, CONCLUSIVE_WINDOW) && !improving && !needs_more_draws(w, fit, steps);
+    bool improving = fit->change > 2 || w->steps < 0.7 * w->earlier_steps;
+    return length >= scaled(w, CONCLUSIVE_WINDOW) && !improving && !needs_more_draws(w, fit);
 }
 
 static bcat_status learn_from_window(warmup *w, size_t length, bool *settled, bcat_error *err)
@@ -187,6 +198,8 @@ static bcat_status learn_from_window(warmup *w, size_t length, bool *settled, bc
     w->window = bcat__window_take(run, length, &arena);
     w->window.rough = w->rough;
     bcat_status status = arena.failed ? bcat__out_of_memory(err) : run_window(w, err);
+    if (status == BCAT_OK)
+        status = reconsider_hessian(w, err);
     if (status == BCAT_OK)
         status = bcat__fit_metric(run, &w->laplace, &w->window, w->leapfrogs, &fit, err);
     bcat__arena_release(&arena);
