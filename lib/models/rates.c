@@ -106,8 +106,10 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
         stats->constant += model->priors[i].constant;
     model->statistics = stats;
     size_t dimension = model->parameters + stats->latents;
-    model->shape = (bcat__density_shape){
-        .dimension = dimension, .variables = dimension, .kept = model->parameters};
+    model->shape = (bcat__density_shape){.dimension = dimension,
+                                         .variables = dimension,
+                                         .kept = model->parameters,
+                                         .scratch = stats->latents ? model->parameters : 0};
     return BCAT_OK;
 }
 
@@ -183,16 +185,18 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
 static void constrain(const void *self, const double *x, size_t count, double *values,
                       double *scratch)
 {
-    (void)scratch;
+    double *mean_waits = scratch;
     const bcat_model *model = self;
     const bcat_dataset *data = model->data;
     const uint32_t *latent_rows = ((const statistics *)model->statistics)->latent_rows;
     for (size_t i = 0; i < bcat__min(count, model->parameters); i++)
         values[i] = model->daily ? bcat__logistic(x[i]) : exp(x[i]);
+    for (size_t i = 0; i < model->parameters && count > model->parameters; i++)
+        mean_waits[i] = 1 / bcat__softplus(x[i]);
     for (size_t i = model->parameters; i < count; i++) {
         size_t row = latent_rows[i - model->parameters];
         double beyond = data->outcome[row] == BCAT_CENSORED
-                            ? -bcat__normal_log_tail(x[i]) / bcat__softplus(x[data->group[row]])
+                            ? -bcat__normal_log_tail(x[i]) * mean_waits[data->group[row]]
                             : PIN_SD * x[i];
         values[i] = data->time[row] + beyond;
     }

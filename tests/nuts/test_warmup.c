@@ -23,9 +23,11 @@ END_TEST
 
 START_TEST(the_metric_takes_the_cheapest_form_that_fits)
 {
-    const target targets[] = {
-        {autoregression, 60, 0}, {autoregression, 60, 0.99}, {one_factor, 520, 0.02}};
-    const char *forms[] = {"diagonal", "dense", "low-rank"};
+    const target targets[] = {{autoregression, 60, 0},
+                              {autoregression, 60, 0.99},
+                              {one_factor, 520, 0.02},
+                              {autoregression, 520, 0.9}};
+    const char *forms[] = {"diagonal", "dense", "low-rank", "dense"};
     bcat_nuts *nuts = sampler_for(&targets[_i], 1);
     ASSERT_OK(bcat_nuts_set_variables(nuts, 5, NULL, &error));
     bcat_draws *draws = finish(nuts);
@@ -170,7 +172,7 @@ START_TEST(a_coordinate_that_never_moves_spoils_nothing)
 END_TEST
 
 RUN_TESTS({far_and_badly_scaled_targets_are_found, NULL, 2},
-          {the_metric_takes_the_cheapest_form_that_fits, NULL, 3},
+          {the_metric_takes_the_cheapest_form_that_fits, NULL, 4},
           {many_dimensions_waste_neither_warm_up_nor_steps, NULL, 2},
           {wild_starting_points_are_survived, NULL, 8}, {the_funnel_is_flagged, NULL, 3},
           {distant_modes_are_flagged}, {a_flat_density_is_named_improper, NULL, 2},
