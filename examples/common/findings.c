@@ -97,8 +97,12 @@ void tell_answer(report *r, const analysis *a)
 static void list_messages(report *r, const bcat_table *findings, bool serious)
 {
     size_t count = bcat_table_rows(findings);
-    for (size_t row = 0; row < count && row < MOST_NOTES; row++)
-        paragraph(r, serious ? CAUTION : PLAIN, text(findings, "message", row));
+    for (size_t row = 0; row < count && row < MOST_NOTES; row++) {
+        const char *message = text(findings, "message", row);
+        /* A model's findings are clauses, which may start with a name of the user's. */
+        bool sentence = message[strlen(message) - 1] == '.';
+        paragraph(r, serious ? CAUTION : PLAIN, sentence ? message : format("Note: %s.", message));
+    }
     if (count > MOST_NOTES)
         say(r, "The CSV files list %zu more such findings.", count - MOST_NOTES);
 }
