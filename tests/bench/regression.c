@@ -1,5 +1,6 @@
 /* Times a regression on rows that cannot collapse.
  * Usage: regression gradient|answers ROWS geometric|poisson one|default */
+#include "core/memory.h"
 #include "core/random.h"
 #include "harness.h"
 #include "kernels/math_kernels.h"
@@ -47,15 +48,17 @@ static bcat_table *simulate(size_t rows, bcat_roles *roles)
     return waits;
 }
 
-/* Bytes a second that one core reads in a plain vector sum over as much memory. */
+/* Bytes a second that one core reads over as much memory: the better of one stream and two. */
 static double bandwidth(size_t doubles)
 {
-    double *values = malloc(doubles * sizeof *values), best = INFINITY, sum = 0;
+    const bcat__math_kernels *math = bcat__math_kernels_for(bcat__best_isa());
+    double *values = bcat__resize_dense(NULL, doubles, sizeof *values), best = INFINITY, sum = 0;
     for (size_t i = 0; i < doubles; i++)
         values[i] = 1;
     for (int repeat = 0; repeat < 10; repeat++) {
         double start = wall_seconds();
-        sum += bcat__math_kernels_for(bcat__best_isa())->dot(doubles, values, values);
+        sum += repeat % 2 ? math->dot(doubles, values, values)
+                          : 2 * math->dot(doubles / 2, values, values + doubles / 2);
         best = fmin(best, wall_seconds() - start);
     }
     free(values);

@@ -5,13 +5,13 @@
 
 from samplers.compare import compare
 from samplers.engines import ENGINES
-from samplers.posteriors import HELD_OUT, REFERENCE, TROUBLED
+from samplers.posteriors import FURTHER, REFERENCE, TROUBLED
 from samplers.results import Run, named
 
 PLAN = {
     **{name: list(ENGINES) for name in REFERENCE},
     # These have no C density: bayescat and "nutpie-c" sample Stan's.
-    **{name: named("bayescat", "nutpie-c", "cmdstan", "numpyro") for name in HELD_OUT},
+    **{name: named("bayescat", "nutpie-c", "cmdstan", "numpyro") for name in FURTHER},
     **{name: named("bayescat", "cmdstan-diag") for name in TROUBLED},
 }
 # At this size a dense metric takes over 20 times as long as a diagonal one.
@@ -25,6 +25,6 @@ def times_flagged(runs: list[Run]) -> str:
 if __name__ == "__main__":
     results = compare(__doc__, PLAN)
     results.print_ratios(REFERENCE)
-    results.print_ratios(HELD_OUT)
-    results.print_details([*REFERENCE, *HELD_OUT])
+    results.print_ratios(FURTHER)
+    results.print_details([*REFERENCE, *FURTHER])
     results.print_by_sampler("Fits flagged as untrustworthy", TROUBLED, times_flagged)

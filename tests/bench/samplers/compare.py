@@ -17,8 +17,8 @@ from .measure import PROBLEMS
 from .results import Results
 
 
-def measure_all(jobs: Iterable[list[str]], cores: int) -> None:
-    """Runs each job alone on a core."""
+def measure_all(jobs: Iterable[list[str]], cores: int, limit: str) -> None:
+    """Runs each job alone on a core, for at most `limit` seconds."""
     free: SimpleQueue[int] = SimpleQueue()
     for core in sorted(os.sched_getaffinity(0))[-cores:]:
         free.put(core)
@@ -27,7 +27,7 @@ def measure_all(jobs: Iterable[list[str]], cores: int) -> None:
         core = free.get()
         print(*job[1:3], file=sys.stderr)
         command = ["taskset", "-c", str(core), sys.executable, "-m", "samplers.measure", *job]
-        subprocess.run(command, cwd=HERE, stdout=subprocess.DEVNULL)
+        subprocess.run(["timeout", limit, *command], cwd=HERE, stdout=subprocess.DEVNULL)
         free.put(core)
 
     with ThreadPoolExecutor(cores) as pool:
@@ -41,7 +41,7 @@ def compare(description: str, plan: dict[str, list[str]]) -> Results:
     add("--problems", nargs="*", choices=plan, default=list(plan), help="none: only report")
     add("--samplers", nargs="+", choices=ENGINES, default=list(ENGINES))
     add("--seeds", type=int, default=5, help="how many (default 5)")
-    add("--budget", default="inf", help="CPU seconds past which a sampler starts no more seeds")
+    add("--limit", default="900", help="seconds for a sampler's seeds on a problem (default 900)")
     add("--cores", type=int, default=1, help="samplers to run side by side (default 1)")
     add("--results", type=Path, help="a file of earlier runs, to complete and report with")
     options = parser.parse_args()
@@ -55,6 +55,6 @@ def compare(description: str, plan: dict[str, list[str]]) -> Results:
         for sampler in (name for name in plan[problem] if name in options.samplers):
             seeds = range(len(earlier.runs(problem, sampler)) + 1, options.seeds + 1)
             if seeds:
-                jobs.append([str(path), problem, sampler, options.budget, *map(str, seeds)])
-    measure_all(jobs, options.cores)
+                jobs.append([str(path), problem, sampler, *map(str, seeds)])
+    measure_all(jobs, options.cores, options.limit)
     return Results(path)

@@ -8,9 +8,9 @@ from pathlib import Path
 from .built_in import BESIDE_ALL, BESIDE_CMDSTAN
 from .engines import ENGINES, Fit
 from .library import numbers, summarise
-from .posteriors import HELD_OUT, REFERENCE, TROUBLED
+from .posteriors import FURTHER, REFERENCE, TROUBLED
 
-PROBLEMS = REFERENCE | HELD_OUT | TROUBLED | BESIDE_CMDSTAN | BESIDE_ALL
+PROBLEMS = REFERENCE | FURTHER | TROUBLED | BESIDE_CMDSTAN | BESIDE_ALL
 COMPARED_VARIABLES = 30
 
 
@@ -27,21 +27,18 @@ def figures(fit: Fit) -> dict[str, object]:
     }
 
 
-def measure(results: Path, problem: str, sampler: str, seeds: list[int], budget: float) -> None:
+def measure(results: Path, problem: str, sampler: str, seeds: list[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         sample = ENGINES[sampler](PROBLEMS[problem](), Path(folder))
-        for done, seed in enumerate(seeds, 1):
+        for seed in seeds:
             fit = sample(seed)
             record = {"problem": problem, "sampler": sampler, "seed": seed, **figures(fit)}
             if problem in TROUBLED and fit.flagged:
                 record["flagged"] = fit.flagged()
             with results.open("a") as file:
                 file.write(json.dumps(record) + "\n")
-            budget -= fit.seconds
-            if done < len(seeds) and fit.seconds > budget:
-                break
 
 
 if __name__ == "__main__":
-    path, problem, sampler, budget, *seeds = sys.argv[1:]
-    measure(Path(path), problem, sampler, [int(seed) for seed in seeds], float(budget))
+    path, problem, sampler, *seeds = sys.argv[1:]
+    measure(Path(path), problem, sampler, [int(seed) for seed in seeds])

@@ -90,7 +90,7 @@ def volatility(rows: int = 300) -> Problem:
 REFERENCE: Catalogue = {
     name: partial(reference, name) for name in [*REGRESSIONS, "eight_schools", "garch", "mixture"]
 }
-HELD_OUT: Catalogue = {"logistic": logistic, "multilevel": multilevel, "volatility": volatility}
+FURTHER: Catalogue = {"logistic": logistic, "multilevel": multilevel, "volatility": volatility}
 TROUBLED: Catalogue = {
     "funnel": partial(Problem, "trouble", {"dimension": 10, "funnel": 1}),
     "two_modes": partial(Problem, "trouble", {"dimension": 2, "funnel": 0}),
