@@ -10,12 +10,13 @@ static const double SMALLEST_STEP = 1e-100, LARGEST_STEP = 1e10;
 /* A rise in energy that comes of the same places as divergences do, but often enough to count. */
 static const double STUMBLE = 7;
 
-/* At the square root of 2, one step takes a standard normal to an independent draw. */
+/* At the square root of 2, one step takes a standard normal to an independent draw. Such single
+ * steps stick in a tail that is heavier than the normal's, and below 1.23 a tree takes three. */
 static double size_limit(bcat__shape shape)
 {
     if (!shape.normal)
         return LARGEST_STEP;
-    return shape.round ? M_SQRT2 : 0.9;
+    return !shape.round ? 0.9 : shape.skewed ? 1.2 : M_SQRT2;
 }
 
 /* A tree whose states span half an oscillation moves by a quarter on average, which leaves a draw

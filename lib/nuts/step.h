@@ -9,6 +9,7 @@
 typedef struct bcat__shape {
     bool normal;      /* Most of it is near a standard normal. */
     bool round;       /* So is every coordinate. */
+    bool skewed;      /* Yet some coordinate visibly departs from it. */
     double curvature; /* The mean second derivative of minus the log-density. */
 } bcat__shape;
 

@@ -154,8 +154,10 @@ static bcat__shape shape_from(const warmup *w, const bcat__fit *fit)
 {
     if (w->rough || w->run->nuts->step_size > 0 || !looks_normal(w, fit))
         return (bcat__shape){0};
-    return (bcat__shape){
-        .normal = true, .round = looks_round(w, fit), .curvature = 1 + fit->misfit / 2};
+    return (bcat__shape){.normal = true,
+                         .round = looks_round(w, fit),
+                         .skewed = fit->widest > 1.02,
+                         .curvature = 1 + fit->misfit / 2};
 }
 
 /* The chains are near enough to each other, and to the bulk, to share a metric. */

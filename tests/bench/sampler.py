@@ -14,8 +14,8 @@ PLAN = {
     **{name: named("bayescat", "nutpie-c", "cmdstan", "numpyro") for name in FURTHER},
     **{name: named("bayescat", "cmdstan-diag") for name in TROUBLED},
 }
-# At this size a dense metric takes over 20 times as long as a diagonal one.
-PLAN["volatility"] = named("bayescat", "nutpie-c", "cmdstan-diag", "numpyro-diag")
+# Here a dense or low-rank metric takes the peers over 20 times as long as a diagonal one.
+PLAN["volatility"] = [name for name in PLAN["volatility"] if not name.endswith(("dense", "rank"))]
 
 
 def times_flagged(runs: list[Run]) -> str:
