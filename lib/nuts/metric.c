@@ -233,13 +233,11 @@ static void install(fitting *f)
     }
 }
 
-static void fit_own_scales(fitting *f)
+static void fit_own_scales(const fitting *f)
 {
-    for (size_t c = 0; c < f->run->nuts->chains; c++) {
-        bcat__moments own = bcat__moments_of(f->run, bcat__window_chain(f->window, c), &f->arena);
-        if (!f->arena.failed)
-            fit_scales(f, own, f->window->stored, f->run->chains[c].scale);
-    }
+    for (size_t c = 0; c < f->run->nuts->chains; c++)
+        fit_scales(f, bcat__chain_moments(f->run, f->window, c), f->window->stored,
+                   f->run->chains[c].scale);
 }
 
 static void fit_factors(fitting *f, const bcat__laplace *laplace, uint64_t leapfrogs,
@@ -247,7 +245,6 @@ static void fit_factors(fitting *f, const bcat__laplace *laplace, uint64_t leapf
 {
     const bcat__run *run = f->run;
     f->scale = bcat__doubles(&f->arena, run->width);
-    f->moments = bcat__moments_of(run, f->sample, &f->arena);
     if (f->window->rough)
         fit_own_scales(f);
     if (f->arena.failed)
@@ -274,7 +271,8 @@ bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat_
                  .window = window,
                  .sample = window->sample,
                  .spectrum.directions.width = run->width};
-    *fit = (bcat__fit){.mixing = bcat__window_centre(run, window, &f.arena), .misfit = INFINITY};
+    *fit = (bcat__fit){.mixing = bcat__window_pool(run, window, &f.moments, &f.arena),
+                       .misfit = INFINITY};
     if (!run->nuts->fixed_metric)
         fit_factors(&f, laplace, leapfrogs, fit);
     bool failed = f.arena.failed || run->metric_arena.failed;

@@ -71,6 +71,7 @@ static bcat_status run_chain(void *context, size_t index, bcat__worker *worker)
             bcat__step_update(&chain->step, &transition, target_error(w), w->shape);
         bcat__window_store(window, index, i, bcat__tree_state(tree));
     }
+    bcat__window_close(window, index);
     bcat__tree_leave(tree, &chain->point);
     return BCAT_OK;
 }

@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { MOST_VALUES = 1 << 20, LEAST_STORED = 8 };
+/* Rows of sums over a sample. The last is of each draw times the one before. */
+enum { XX, GG, XG, LAGGED, SUMS };
 
 bcat__sample bcat__sample_take(size_t count, size_t width, bcat__arena *arena)
 {
@@ -20,6 +22,8 @@ bcat__window bcat__window_take(const bcat__run *run, size_t length, bcat__arena 
     bcat__window window = {.length = length, .stored = bcat__min(length, room)};
     window.sample = bcat__sample_take(chains * window.stored, run->width, arena);
     window.log_densities = bcat__doubles(arena, chains * window.stored);
+    window.means = bcat__rows_take(chains, run->width, arena);
+    window.sums = bcat__rows_take(chains * SUMS, run->width, arena);
     return window;
 }
 
@@ -73,49 +77,75 @@ static void add_products(bcat__rows a, bcat__rows b, double *restrict sums)
             sums[i] += bcat__row(a, r)[i] * bcat__row(b, r)[i];
 }
 
-bcat__sample bcat__window_chain(const bcat__window *window, size_t chain)
+static void add_moments(bcat__sample sample, bcat__rows sums)
 {
-    size_t first = chain * window->stored, width = window->sample.x.width;
-    return (bcat__sample){{bcat__row(window->sample.x, first), window->stored, width},
-                          {bcat__row(window->sample.gradient, first), window->stored, width}};
+    add_products(sample.x, sample.x, bcat__row(sums, XX));
+    add_products(sample.gradient, sample.gradient, bcat__row(sums, GG));
+    add_products(sample.x, sample.gradient, bcat__row(sums, XG));
 }
 
-bcat__mixing bcat__window_centre(const bcat__run *run, bcat__window *window, bcat__arena *arena)
+static bcat__moments moments_in(const bcat__run *run, bcat__rows sums)
+{
+    bcat__moments moments = {bcat__row(sums, XX), bcat__row(sums, GG), bcat__row(sums, XG), 0};
+    for (size_t i = 0; i < run->dimension; i++)
+        moments.unit -= moments.xg[i];
+    moments.unit /= (double)run->dimension;
+    return moments;
+}
+
+static bcat__rows chain_rows(bcat__rows rows, size_t chain, size_t each)
+{
+    return (bcat__rows){bcat__row(rows, chain * each), each, rows.width};
+}
+
+void bcat__window_close(const bcat__window *window, size_t chain)
+{
+    if (window->stored == 0)
+        return;
+    bcat__rows x = chain_rows(window->sample.x, chain, window->stored);
+    bcat__rows gradient = chain_rows(window->sample.gradient, chain, window->stored);
+    bcat__rows sums = chain_rows(window->sums, chain, SUMS);
+    centre_rows(gradient, bcat__row(window->means, chain));
+    centre_rows(x, bcat__row(window->means, chain)); /* Only these means are kept. */
+    add_moments((bcat__sample){x, gradient}, sums);
+    add_products((bcat__rows){bcat__row(x, 1), x.count - 1, x.width}, x, bcat__row(sums, LAGGED));
+}
+
+bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__arena *arena)
+{
+    bcat__rows sums = bcat__rows_take(SUMS, run->width, arena);
+    if (arena->failed)
+        return (bcat__moments){0};
+    add_moments(sample, sums);
+    return moments_in(run, sums);
+}
+
+bcat__moments bcat__chain_moments(const bcat__run *run, const bcat__window *window, size_t chain)
+{
+    return moments_in(run, chain_rows(window->sums, chain, SUMS));
+}
+
+bcat__mixing bcat__window_pool(const bcat__run *run, const bcat__window *window,
+                               bcat__moments *moments, bcat__arena *arena)
 {
     bcat__mixing mixing = {.drift = drift_of(run, window)};
-    bcat__rows means = bcat__rows_take(run->nuts->chains, run->width, arena);
-    bcat__rows sums = bcat__rows_take(4, run->width, arena);
+    bcat__rows sums = bcat__rows_take(SUMS, run->width, arena);
+    double *grand_mean = bcat__doubles(arena, run->width);
+    double *between = bcat__doubles(arena, run->width);
     if (arena->failed)
         return mixing;
-    double *within = bcat__row(sums, 0), *lagged = bcat__row(sums, 1);
-    double *between = bcat__row(sums, 2), *unused_mean = bcat__row(sums, 3);
-    for (size_t c = 0; c < means.count; c++) {
-        bcat__sample own = bcat__window_chain(window, c);
-        centre_rows(own.x, bcat__row(means, c));
-        centre_rows(own.gradient, unused_mean);
-        add_products(own.x, own.x, within);
-        add_products((bcat__rows){bcat__row(own.x, 1), own.x.count - 1, run->width}, own.x, lagged);
-    }
-    centre_rows(means, unused_mean);
-    add_products(means, means, between);
+    for (size_t c = 0; c < run->nuts->chains; c++)
+        for (size_t i = 0; i < SUMS * run->width; i++)
+            sums.values[i] += bcat__row(window->sums, c * SUMS)[i];
+    *moments = moments_in(run, sums);
+
+    centre_rows(window->means, grand_mean);
+    add_products(window->means, window->means, between);
+    const double *within = moments->xx, *lagged = bcat__row(sums, LAGGED);
     for (size_t i = 0; i < run->dimension; i++) {
         double shared = between[i] * (double)window->stored;
         mixing.disagreement = fmax(mixing.disagreement, shared / within[i]);
         mixing.persistence = fmax(mixing.persistence, (lagged[i] + shared) / (within[i] + shared));
     }
     return mixing;
-}
-
-bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__arena *arena)
-{
-    bcat__rows sums = bcat__rows_take(3, run->width, arena);
-    if (arena->failed)
-        return (bcat__moments){0};
-    bcat__moments moments = {bcat__row(sums, 0), bcat__row(sums, 1), bcat__row(sums, 2), 0};
-    add_products(sample.x, sample.x, moments.xx);
-    add_products(sample.gradient, sample.gradient, moments.gg);
-    add_products(sample.x, sample.gradient, moments.xg);
-    for (size_t i = 0; i < run->dimension; i++)
-        moments.unit -= moments.xg[i] / (double)run->dimension;
-    return moments;
 }

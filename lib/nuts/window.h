@@ -17,13 +17,15 @@ typedef struct bcat__window {
     bool rough;    /* The chains may still be far from the bulk, and from each other. */
     bcat__sample sample;
     double *log_densities;
+    bcat__rows means, sums; /* Of each chain, once it is closed. */
 } bcat__window;
 
 bcat__window bcat__window_take(const bcat__run *run, size_t length, bcat__arena *arena);
 void bcat__window_store(const bcat__window *window, size_t chain, size_t iteration,
                         const bcat__state *state);
 
-bcat__sample bcat__window_chain(const bcat__window *window, size_t chain);
+/* Subtracts a chain's means from its rows, and sums their products, on the chain's own thread. */
+void bcat__window_close(const bcat__window *window, size_t chain);
 
 /* How well the chains mixed. All are near 0 for independent draws. */
 typedef struct bcat__mixing {
@@ -31,9 +33,6 @@ typedef struct bcat__mixing {
     double disagreement; /* The greatest of the same for a coordinate, between whole chains. */
     double persistence;  /* The greatest correlation of a coordinate with its previous draw. */
 } bcat__mixing;
-
-/* Subtracts each chain's means from its rows. */
-bcat__mixing bcat__window_centre(const bcat__run *run, bcat__window *window, bcat__arena *arena);
 
 /* Sums of squares and products for each coordinate of a centred sample. */
 typedef struct bcat__moments {
@@ -43,5 +42,10 @@ typedef struct bcat__moments {
 } bcat__moments;
 
 bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__arena *arena);
+bcat__moments bcat__chain_moments(const bcat__run *run, const bcat__window *window, size_t chain);
+
+/* Compares the closed chains, and adds up their moments. Spoils the means. */
+bcat__mixing bcat__window_pool(const bcat__run *run, const bcat__window *window,
+                               bcat__moments *moments, bcat__arena *arena);
 
 #endif

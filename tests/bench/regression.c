@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COVARIATES = 20, TIMES = 50 };
+enum { COVARIATES = 20, TIMES = 50, TABLES = 7 };
 
 #define TIMED(name, call)                                                                          \
     do {                                                                                           \
@@ -89,9 +89,11 @@ static void time_gradient(const bcat_model *model, size_t rows)
     bcat_density_free(density);
 }
 
-static void time_answers(const bcat_model *model)
+static void time_answers(const bcat_dataset *data, const bcat_model *model)
 {
-    bcat_table *tables[5];
+    bcat_table *tables[TABLES];
+    bcat_km *km;
+    bcat_split *split;
     bcat_fit *fit;
     bcat_waits *waits;
     bcat_apc *apc;
@@ -108,8 +110,15 @@ static void time_answers(const bcat_model *model)
     MUST(bcat_fit_apc(fit, BCAT_QUANTITY_MEAN, 90, &apc, &error));
     TIMED("apc", bcat_apc_run(apc, &tables[4], &error));
     TIMED("loo", bcat_loo_from_fit(fit, NULL, &loo, &error));
-    for (int i = 0; i < 5; i++)
+    TIMED("summary", bcat_draws_summary(bcat_fit_draws(fit), &tables[5], &error));
+    TIMED("km", bcat_km_new(data, true, &km, &error));
+    TIMED("bands", bcat_predictive_posterior(fit, 0, 0, NULL, 1, NULL, &tables[6], NULL, &error));
+    TIMED("verdict", bcat_predictive_verdict(fit, 1, NULL, &(bool){0}, NULL, &error));
+    TIMED("split", bcat_split_new(fit, "x0", 2, 1, NULL, &split, &error));
+    for (size_t i = 0; i < TABLES; i++)
         bcat_table_free(tables[i]);
+    bcat_split_free(split);
+    bcat_km_free(km);
     bcat_loo_free(loo);
     bcat_apc_free(apc);
     bcat_waits_free(waits);
@@ -137,7 +146,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "gradient") == 0)
         time_gradient(model, rows);
     else
-        time_answers(model);
+        time_answers(data, model);
     bcat_model_free(model);
     bcat_model_options_free(options);
     bcat_dataset_free(data);

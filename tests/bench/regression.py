@@ -26,7 +26,7 @@ def gradient() -> None:
 
 
 def answers() -> None:
-    sizes = (1_000, 10_000, 100_000)
+    sizes = (1_000, 10_000, 100_000, 1_000_000)
     program = PROGRAMS / "regression"
     runs = [figures_of(program, "answers", rows, "geometric", "default") for rows in sizes]
     header = ["CPU seconds", *(f"{rows:,} rows" for rows in sizes)]

@@ -6,7 +6,7 @@ static const char *const names[] = {"days", "event", "when"};
 static double cells[3][ROWS];
 
 /* Rows in no order of `when`, whose chance per day is 0.1 until it reaches 120. */
-static void simulate(double later_chance)
+static void simulate_halves(double later_chance)
 {
     bcat__random random = bcat__stream(1, BCAT_STREAM_TEST, 0);
     for (size_t i = 0; i < ROWS; i++) {
@@ -65,7 +65,7 @@ START_TEST(each_part_matches_its_exact_scores)
 {
     const char *const columns[] = {"elpd_combined", "elpd_separate", "elpd_held_out"};
     size_t parts = 2 + _i;
-    simulate(0.3);
+    simulate_halves(0.3);
     bcat_table *scores = scores_of(fit_cells(), "when", parts);
     ck_assert_uint_eq(bcat_table_rows(scores), parts + 1);
     for (training from = EVERY_ROW; from <= OTHER_PARTS; from++) {
@@ -97,7 +97,7 @@ static bcat_status watch(void *user, double fraction)
 
 START_TEST(estimates_widen_in_small_parts_and_progress_is_reported)
 {
-    simulate(0.1);
+    simulate_halves(0.1);
     bcat_fit *fit = fit_cells();
     bcat_control *control;
     bcat_split *split;
@@ -132,7 +132,7 @@ END_TEST
 
 START_TEST(ties_stay_together_and_missing_cells_are_reported)
 {
-    simulate(0.1);
+    simulate_halves(0.1);
     for (size_t i = 0; i < ROWS; i++)
         cells[WHEN][i] = i < 10 ? NAN : fmax(floor(i / 10.0), 21);
     bcat_table *scores = scores_of(fit_cells(), "when", _i ? 3 : 0);
@@ -161,7 +161,7 @@ END_TEST
 
 START_TEST(impossible_splits_are_refused)
 {
-    simulate(0.1);
+    simulate_halves(0.1);
     bcat_fit *fit = fit_cells();
     bcat_split *split;
     ASSERT_REFUSED(bcat_split_new(fit, "absent", 2, 1, NULL, &split, &error), BCAT_ERR_DATA,

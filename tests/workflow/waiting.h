@@ -2,7 +2,7 @@
 #ifndef TESTS_WORKFLOW_WAITING_H
 #define TESTS_WORKFLOW_WAITING_H
 
-#include "support/tables.h"
+#include "support/analysis.h"
 
 /* A table of number columns, which follow one another in `values`. */
 static inline bcat_table *table_of(size_t rows, size_t columns, const char *const *names,
@@ -25,29 +25,12 @@ static inline bool has_column(const bcat_table *table, const char *name)
  * columns `entry`, `count` and `subject` take those roles where present. */
 static inline bcat_fit *fit_table(bcat_table *table, bcat_coding coding)
 {
-    bcat_roles *roles;
-    ASSERT_OK(bcat_roles_new("days", "event", NULL, &roles, &error));
-    if (has_column(table, "entry"))
-        ASSERT_OK(bcat_roles_set_entry(roles, "entry", &error));
-    if (has_column(table, "count"))
-        ASSERT_OK(bcat_roles_set_count(roles, "count", &error));
-    if (has_column(table, "subject"))
-        ASSERT_OK(bcat_roles_set_subject(roles, "subject", &error));
-    bcat_dataset *data;
-    bcat_model_options *options;
-    bcat_model *model;
-    bcat_fit *fit;
-    ASSERT_OK(bcat_dataset_new(table, roles, &data, &error));
-    ASSERT_OK(bcat_model_options_new(&options, &error));
-    ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, 1, 10, &error));
-    ASSERT_OK(bcat_model_new(data, coding, options, &model, &error));
-    ASSERT_OK(bcat_fit_sample(model, 1, NULL, &fit, &error));
-    bcat_model_free(model);
-    bcat_model_options_free(options);
-    bcat_dataset_free(data);
-    bcat_roles_free(roles);
-    bcat_table_free(table);
-    return fit;
+    char recipe[100];
+    snprintf(recipe, sizeof recipe, "time days; event event; chapter;%s%s%s",
+             has_column(table, "entry") ? "entry entry;" : "",
+             has_column(table, "count") ? "count count;" : "",
+             has_column(table, "subject") ? "subject subject;" : "");
+    return fit_of(model_of(table, coding, recipe));
 }
 
 static inline double log_beta(double a, double b)
