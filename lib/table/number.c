@@ -3,7 +3,6 @@
 #include "core/text.h"
 #include "table/words.h"
 
-#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -80,18 +79,10 @@ static inline size_t take_digits(const char **cursor, uint64_t *mantissa)
 /* The same, faster for a long run, by taking eight digits at a time. */
 static inline size_t take_many_digits(const char **cursor, uint64_t *mantissa)
 {
-    const uint64_t bytes = UINT64_MAX / 0xFF;
-    size_t taken = 0;
-    for (size_t length = strlen(*cursor); taken + 8 <= length; taken += 8) {
-        uint64_t word;
-        memcpy(&word, *cursor + taken, sizeof word);
-        word = le64toh(word) ^ ('0' * bytes);
-        if ((word | (word + 6 * bytes)) & (0xF0 * bytes))
-            break;
-        word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-        word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-        *mantissa = *mantissa * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
-    }
+    size_t taken = 0, length = strlen(*cursor);
+    for (uint32_t value; taken + 8 <= length && bcat__read_digits(*cursor + taken, &value) == 8;
+         taken += 8)
+        *mantissa = *mantissa * 100000000 + value;
     *cursor += taken;
     return taken + take_digits(cursor, mantissa);
 }

@@ -83,16 +83,24 @@ static const char *misfit(const conversion *c, bcat_column_type type, const char
 /* Reads the column as `s->type`, narrowing `s->readings`, and stores the first reading left. */
 static bcat_status read_values(const conversion *c, size_t index, survey *s, bcat__worker *worker)
 {
-    const char *next = c->sheet->cells[index].data;
+    const char *next = c->sheet->cells[index].data, *end = next + c->sheet->cells[index].size;
     double *numbers = c->columns[index]->numbers;
     bool dates = s->type == BCAT_COLUMN_DATE;
     unsigned readings = s->readings;
     s->doubt.text = NULL;
     for (size_t row = 0, rows = c->sheet->rows; row < rows; row++) {
         const char *text = next;
-        next += strlen(text) + 1;
         if (row % POLL_ROWS == POLL_ROWS - 1)
             BCAT_TRY(bcat__poll(worker, (double)row / (double)rows));
+        uint32_t whole = 0; /* A short whole number is the commonest cell, and suits any reading. */
+        size_t digits =
+            !dates && readings == EITHER && end - text > 8 ? bcat__read_digits(text, &whole) : 0;
+        if (digits > 0 && !text[digits]) {
+            numbers[row] = whole;
+            next += digits + 1;
+            continue;
+        }
+        next += strlen(text) + 1;
         double values[2];
         unsigned valid = dates ? bcat__read_date(text, values) : bcat__read_number(text, values);
         if (!valid && bcat__spells_no_value(text)) {

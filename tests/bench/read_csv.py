@@ -1,6 +1,6 @@
 """Times the CSV reader beside pandas, on one core. Arguments choose among the files."""
 
-# PyPI: numpy pandas
+# PyPI: numpy pandas pyarrow
 
 import sys
 import time
