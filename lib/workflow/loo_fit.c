@@ -73,7 +73,8 @@ static bcat_status score(scoring *s, bool unseen, const bcat_control *control, b
         labels[unit] =
             data->source_row[bcat__first_row(&s->observations, s->units.first_row[unit])];
     size_t chains = bcat_draws_chains(s->fit->draws);
-    size_t length = (bcat__max(UNITS_TIMES_DRAWS / s->units.count, FEWEST_DRAWS) - 1) / chains + 1;
+    size_t affordable = UNITS_TIMES_DRAWS / bcat__max(s->units.count, 1);
+    size_t length = (bcat__max(affordable, FEWEST_DRAWS) - 1) / chains + 1;
     BCAT_TRY(
         bcat__posterior_thin(&s->fit->posterior, chains * length, &s->arena, &s->posterior, err));
     bcat__loo_source source = {.chains = chains,
