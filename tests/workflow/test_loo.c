@@ -54,6 +54,30 @@ START_TEST(conjugate_models_match_exact_leave_one_out)
 }
 END_TEST
 
+/* So many distinct rows are scored from half of the draws. */
+START_TEST(thinned_draws_match_exact_leave_one_out)
+{
+    enum { MANY = 17000 };
+    static double values[2][MANY];
+    double exposure = 0;
+    for (size_t i = 0; i < MANY; i++) {
+        exposure += values[0][i] = -log((i + 0.5) / MANY);
+        values[1][i] = 1;
+    }
+    bcat_loo *loo = loo_of(table_of(MANY, 2, names, (double *)values), BCAT_CODING_POISSON);
+    bcat_table *table;
+    ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
+    for (size_t i = 0; i < MANY; i += 100) {
+        double days = values[0][i];
+        double exact = log_predictive(BCAT_CODING_POISSON, MANY - 1, exposure - days, days, 1, 1);
+        /* The log-likelihood's posterior sd is under (1 + days) / sqrt(MANY). */
+        ASSERT_NEAR(numbers_of(table, "elpd_loo")[i], exact, 4 * (1 + days) / sqrt(MANY * 800.0));
+    }
+    bcat_table_free(table);
+    bcat_loo_free(loo);
+}
+END_TEST
+
 static bcat_status compare(const bcat_loo *a, const bcat_loo *b, bcat_table **out)
 {
     return bcat_loo_compare(2, (const char *[]){"a", "b"}, (const bcat_loo *[]){a, b}, out, &error);
@@ -209,5 +233,6 @@ START_TEST(only_like_is_compared_with_like)
 END_TEST
 
 RUN_TESTS({conjugate_models_match_exact_leave_one_out, NULL, BCAT_CODING_OBSERVED + 1},
-          {a_count_stands_for_alike_observations}, {a_subjects_rows_are_left_out_together},
+          {thinned_draws_match_exact_leave_one_out}, {a_count_stands_for_alike_observations},
+          {a_subjects_rows_are_left_out_together},
           {a_point_posterior_scores_the_log_likelihood, NULL, 3}, {only_like_is_compared_with_like})
