@@ -33,16 +33,14 @@ static const bcat_table *clearest_difference(const analysis *a, const bcat_table
     return group ? rows_of(a, means, group, true) : NULL;
 }
 
-/* The clearest of several differences stands out even where there is none, so its tail is
- * multiplied by their number (Bonferroni). */
+/* The clearest of several differences stands out even where there is none. */
 static const char *doubt_about(const bcat_table *difference, size_t comparisons)
 {
-    double distance = fabs(number(difference, "mean", 0)) / number(difference, "sd", 0);
-    bool clear = is_clear(difference) && erfc(distance / M_SQRT2) * (double)comparisons < 0.1;
+    const char *doubt = is_clear(difference) ? "" : " That could be chance.";
     if (comparisons == 1)
-        return is_clear(difference) ? "" : " That could be chance.";
-    return format(" It is the clearest of %s comparisons%s.", count_of((double)comparisons),
-                  clear ? "" : ", and could be chance");
+        return doubt;
+    return format("%s As the clearest of %s comparisons, it is likely to be overstated.", doubt,
+                  count_of((double)comparisons));
 }
 
 /* One of the APC's four values, in the columns of any other estimate. */

@@ -41,7 +41,7 @@ groups() {
     run cats.csv "${basic[@]}" --model beta-geometric
     holds out/summary.csv 'a[Black]'
     run cats.csv --time days --event outcome=adopted --by age
-    holds account 'the clearest of 6 comparisons, and could be chance'
+    holds account 'That could be chance. As the clearest of 6 comparisons'
 }
 
 regression() {
