@@ -58,7 +58,7 @@ static const bcat_table *apc_estimates(const bcat_table *apc, const char *value)
 static const char *strongest_input(const analysis *a)
 {
     const bcat_table *apc = a->tables[APC_WAIT];
-    size_t row = apc ? greatest_row(apc, "impact_absolute") : 0;
+    size_t row = greatest_row(apc, "impact_absolute");
     if (!(number(apc, "impact_absolute", row) > 0))
         return "";
     return format(" A typical change in %s moves it%s by %s %s.", text(apc, "input", row),

@@ -5,13 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Replaces the lower triangle by L, where the matrix is L L'. False unless it is positive
- * definite. */
-bool bcat__cholesky(size_t size, double *matrix);
-
-/* Replaces `x` by the solution of L L' y = x. */
-void bcat__cholesky_solve(size_t size, const double *factor, double *x);
-
 /* Eigenvalues in descending order, with eigenvector k in column k of `vectors`. Destroys `matrix`;
  * `work` holds 4 * size doubles. False if an entry is not finite. */
 bool bcat__symmetric_eigen(size_t size, double *matrix, double *values, double *vectors,

@@ -16,7 +16,9 @@ static double size_limit(bcat__shape shape)
 {
     if (!shape.normal)
         return LARGEST_STEP;
-    return !shape.round ? 0.9 : shape.skewed ? 1.2 : M_SQRT2;
+    if (!shape.round)
+        return 0.9;
+    return shape.skewed ? 1.2 : M_SQRT2;
 }
 
 /* A tree whose states span half an oscillation moves by a quarter on average, which leaves a draw

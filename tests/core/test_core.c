@@ -98,17 +98,10 @@ START_TEST(alike_rows_share_a_kind)
 }
 END_TEST
 
-START_TEST(factorisations_match_hand_results)
+START_TEST(eigenvalues_match_hand_results)
 {
-    double matrix[] = {2, 1, 1, 2}, singular[] = {1, 1, 1, 1}, x[] = {4, 5};
-    ck_assert(!bcat__cholesky(2, singular));
-    ck_assert(bcat__cholesky(2, matrix));
-    bcat__cholesky_solve(2, matrix, x);
-    ASSERT_NEAR(x[0], 1, 1e-15);
-    ASSERT_NEAR(x[1], 2, 1e-15);
-
-    double again[] = {2, 1, 1, 2}, values[2], vectors[4], work[8];
-    ck_assert(bcat__symmetric_eigen(2, again, values, vectors, work));
+    double matrix[] = {2, 1, 1, 2}, values[2], vectors[4], work[8];
+    ck_assert(bcat__symmetric_eigen(2, matrix, values, vectors, work));
     ASSERT_NEAR(values[0], 3, 1e-14);
     ASSERT_NEAR(vectors[0], vectors[2], 1e-14);
 }
@@ -202,6 +195,6 @@ END_TEST
 RUN_TESTS({long_messages_stay_one_line_of_whole_characters}, {oversized_allocations_fail},
           {streams_differ_by_every_part_of_the_key}, {distributions_have_their_moments},
           {order_is_ascending_and_stable}, {alike_rows_share_a_kind},
-          {factorisations_match_hand_results}, {log_rising_matches_the_product},
+          {eigenvalues_match_hand_results}, {log_rising_matches_the_product},
           {normal_tail_inverts_far_out}, {tasks_run_once_and_the_first_failure_wins},
           {cancelling_stops_running_tasks}, {math_kernels_match_libm_on_every_instruction_set})
