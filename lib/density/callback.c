@@ -163,7 +163,7 @@ bcat_status bcat_density_new(size_t dimension, bcat_density_fn fn, void *user, b
         release(model);
         return BCAT_ERR_MEMORY;
     }
-    bcat__density_shape shape = {dimension, dimension, dimension, 3 * dimension};
+    bcat__density_shape shape = {dimension, dimension, dimension, 3 * dimension, false};
     BCAT_TRY(bcat__density_wrap(&callback_ops, model, shape, out, err));
     (*out)->calls_user = true;
     return BCAT_OK;

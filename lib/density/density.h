@@ -28,6 +28,8 @@ typedef struct bcat__density_shape {
     size_t variables;
     size_t kept; /* The sampler keeps the first `kept` variables by default; the rest are latent. */
     size_t scratch; /* Doubles that the operations need. */
+    /* The model vouches for one mode and no far mass, so the sampler may take shortcuts. */
+    bool log_concave;
 } bcat__density_shape;
 
 struct bcat_density {
