@@ -1,6 +1,6 @@
 #include "nuts/matrix.h"
 
-#include "kernels/math_kernels.h"
+#include "core/linalg.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,37 +37,6 @@ void bcat__product_by_columns(const bcat__sampler_kernels *kernels, bcat__rows a
 {
     for (size_t i = 0; i < out.count; i++)
         kernels->combine(b, a.values + i, a.width, bcat__row(out, i));
-}
-
-/* GSL's own Cholesky calls the error handler on a matrix that is not positive definite. */
-bool bcat__cholesky(size_t size, double *matrix)
-{
-    const bcat__math_kernels *math = bcat__math_kernels_for(bcat__best_isa());
-    for (size_t i = 0; i < size; i++) {
-        double *row = matrix + i * size;
-        for (size_t j = 0; j <= i; j++) {
-            const double *other = matrix + j * size;
-            double rest = row[j] - math->dot(j, row, other);
-            if (j == i && !(rest > 0 && isfinite(rest)))
-                return false;
-            row[j] = j == i ? sqrt(rest) : rest / other[j];
-        }
-    }
-    return true;
-}
-
-void bcat__cholesky_solve(size_t size, const double *factor, double *x)
-{
-    for (size_t i = 0; i < size; i++) {
-        for (size_t k = 0; k < i; k++)
-            x[i] -= factor[i * size + k] * x[k];
-        x[i] /= factor[i * size + i];
-    }
-    for (size_t i = size; i-- > 0;) {
-        x[i] /= factor[i * size + i];
-        for (size_t k = 0; k < i; k++)
-            x[k] -= factor[i * size + k] * x[i];
-    }
 }
 
 bool bcat__factor(const bcat__sampler_kernels *kernels, bcat__rows matrix, bcat__rows inverse)

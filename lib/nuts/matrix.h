@@ -24,13 +24,6 @@ void bcat__product_by_rows(const bcat__sampler_kernels *kernels, bcat__rows a, b
 void bcat__product_by_columns(const bcat__sampler_kernels *kernels, bcat__rows a, bcat__rows b,
                               bcat__rows out);
 
-/* Replaces the lower triangle of `size` rows of `size` values by L, where the matrix is L L'. False
- * unless it is positive definite. */
-bool bcat__cholesky(size_t size, double *matrix);
-
-/* Replaces `x` by the solution of L L' y = x. */
-void bcat__cholesky_solve(size_t size, const double *factor, double *x);
-
 /* Replaces a matrix that is as high as it is wide by its Cholesky factor, and writes the factor's
  * inverse. False unless it is positive definite. */
 bool bcat__factor(const bcat__sampler_kernels *kernels, bcat__rows matrix, bcat__rows inverse);

@@ -2,7 +2,7 @@
 #include "nuts/settings.h"
 
 #include "core/error.h"
-#include "nuts/matrix.h"
+#include "core/linalg.h"
 #include "nuts/tree.h"
 
 #include <math.h>

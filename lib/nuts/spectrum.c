@@ -76,7 +76,7 @@ static double covariance_in(const bcat__sampler_kernels *kernels, bcat__rows bas
 
 typedef struct eigen {
     double *values;
-    bcat__rows vectors; /* In columns. */
+    bcat__rows vectors; /* In rows. */
     double trace;       /* Of the matrix times the gradients' covariance. */
 } eigen;
 
@@ -87,7 +87,7 @@ static bool solve(const bcat__sampler_kernels *kernels, bcat__rows c, bcat__rows
 {
     size_t size = c.count;
     bcat__rows inverse = bcat__rows_take(size, size, arena), t = bcat__rows_take(size, size, arena);
-    double *work = bcat__doubles(arena, 4 * size);
+    double *work = bcat__doubles(arena, 2 * size);
     *out = (eigen){bcat__doubles(arena, size), bcat__rows_take(size, size, arena), 0};
     if (arena->failed || !bcat__factor(kernels, g, inverse))
         return false;
@@ -95,7 +95,7 @@ static bool solve(const bcat__sampler_kernels *kernels, bcat__rows c, bcat__rows
     bcat__product_by_columns(kernels, g, t, c);
     if (!bcat__symmetric_eigen(size, c.values, out->values, out->vectors.values, work))
         return false;
-    bcat__product_by_columns(kernels, out->vectors, inverse, t);
+    bcat__product(kernels, out->vectors, inverse, t);
     for (size_t k = 0; k < size; k++) {
         double root = sqrt(fmax(out->values[k], RIDGE * RIDGE));
         out->trace += root;
@@ -153,7 +153,7 @@ bcat__spectrum bcat__spectrum_of(const bcat__run *run, bcat__sample sample, size
         size_t k = high >= -low ? top++ : --bottom;
         spectrum.logs[rank] = copysign(sqrt(extreme * extreme - edge * edge), high + low);
         double *direction = bcat__row(directions, rank);
-        kernels->combine(basis, found.vectors.values + k, size, direction);
+        kernels->combine(basis, bcat__row(found.vectors, k), 1, direction);
         memset(direction + run->dimension, 0, (run->width - run->dimension) * sizeof *direction);
     }
     spectrum.directions = bcat__first_rows(directions, rank);

@@ -48,7 +48,7 @@ double *plain_distances(const bcat_table *inputs, size_t input)
         for (size_t i = 0; i < rows; i++) {
             scores[i] = 0;
             for (size_t t = 0; t < terms; t++)
-                scores[i] += vectors[t * terms + k] * x[t * rows + i];
+                scores[i] += vectors[k * terms + t] * x[t * rows + i];
             scores[i] *= sqrt((double)(rows - 1) / values[k]);
         }
         for (size_t i = 0; i < rows; i++)

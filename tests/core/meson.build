@@ -1,1 +1,5 @@
-suites = {'core': files('test_core.c'), 'sort': files('test_sort.c')}
+suites = {
+  'core': files('test_core.c'),
+  'linalg': files('test_linalg.c'),
+  'sort': files('test_sort.c'),
+}

@@ -1,6 +1,5 @@
 #include "core/distinct.h"
 #include "core/error.h"
-#include "core/linalg.h"
 #include "core/parallel.h"
 #include "core/random.h"
 #include "core/sort.h"
@@ -98,15 +97,6 @@ START_TEST(alike_rows_share_a_kind)
 }
 END_TEST
 
-START_TEST(eigenvalues_match_hand_results)
-{
-    double matrix[] = {2, 1, 1, 2}, values[2], vectors[4], work[8];
-    ck_assert(bcat__symmetric_eigen(2, matrix, values, vectors, work));
-    ASSERT_NEAR(values[0], 3, 1e-14);
-    ASSERT_NEAR(vectors[0], vectors[2], 1e-14);
-}
-END_TEST
-
 START_TEST(log_rising_matches_the_product)
 {
     const double starts[] = {1e-3, 1, 15.5, 300, 1e12};
@@ -195,6 +185,6 @@ END_TEST
 RUN_TESTS({long_messages_stay_one_line_of_whole_characters}, {oversized_allocations_fail},
           {streams_differ_by_every_part_of_the_key}, {distributions_have_their_moments},
           {order_is_ascending_and_stable}, {alike_rows_share_a_kind},
-          {eigenvalues_match_hand_results}, {log_rising_matches_the_product},
-          {normal_tail_inverts_far_out}, {tasks_run_once_and_the_first_failure_wins},
-          {cancelling_stops_running_tasks}, {math_kernels_match_libm_on_every_instruction_set})
+          {log_rising_matches_the_product}, {normal_tail_inverts_far_out},
+          {tasks_run_once_and_the_first_failure_wins}, {cancelling_stops_running_tasks},
+          {math_kernels_match_libm_on_every_instruction_set})

@@ -159,16 +159,5 @@ START_TEST(normals_are_normal_independent_and_alike_for_every_set)
 }
 END_TEST
 
-START_TEST(cholesky_matches_hand_results)
-{
-    double matrix[] = {2, 1, 1, 2}, singular[] = {1, 1, 1, 1}, x[] = {4, 5};
-    ck_assert(!bcat__cholesky(2, singular));
-    ck_assert(bcat__cholesky(2, matrix));
-    bcat__cholesky_solve(2, matrix, x);
-    ASSERT_NEAR(x[0], 1, 1e-15);
-    ASSERT_NEAR(x[1], 2, 1e-15);
-}
-END_TEST
-
-RUN_TESTS({cholesky_matches_hand_results}, {a_step_is_a_leapfrog_under_every_metric, NULL, 3},
-          {joining_makes_every_test}, {normals_are_normal_independent_and_alike_for_every_set})
+RUN_TESTS({a_step_is_a_leapfrog_under_every_metric, NULL, 3}, {joining_makes_every_test},
+          {normals_are_normal_independent_and_alike_for_every_set})

@@ -1,9 +1,9 @@
 #include "support/posteriors.h"
 
 #include "core/error.h"
+#include "core/linalg.h"
 #include "core/special.h"
 #include "kernels/math_kernels.h"
-#include "nuts/matrix.h"
 
 #include <stdio.h>
 #include <stdlib.h>
