@@ -2,6 +2,7 @@ private_includes = include_directories('.')
 library_deps = [
   dependency('gsl'),
   dependency('sleef'),
+  dependency('iconv'),
   cc.find_library('csv', has_headers: 'csv.h'),
   math_dep,
   threads_dep,

@@ -1,5 +1,6 @@
 /* Do black cats wait longer to be adopted? Walks through chapter 22 of Bayesian Workflow, and then
  * asks again with a model of how a shelter really works. */
+#include "../common/folder.h"
 #include "../common/plots.h"
 #include "chapter.h"
 #include "simulated.h"
@@ -136,9 +137,12 @@ static void tell_the_answer(report *r, const analysis *a, const char *covariates
 int main(int count, char **arguments)
 {
     settings run = parse_arguments(count, arguments, USAGE, (struct option[]){{0}}, NULL, NULL);
-    const bcat_table *cats = run.file ? read_input(&run) : shelter_cats(&run);
     report r;
+    open_folder(run.folder, run.file);
     report_open(&r, &run);
+    expect_results("");
+    expect_results("chapter/");
+    const bcat_table *cats = run.file ? read_input(&run) : shelter_cats(&run);
     r.part = BACKGROUND;
     r.printing = true;
     analysis chapter = walk_the_chapter(&r, cats, HORIZON);

@@ -1,5 +1,6 @@
 #include "chapter.h"
 
+#include "../common/folder.h"
 #include "../common/plots.h"
 #include "simulated.h"
 
@@ -138,7 +139,7 @@ static void split_by_date(report *r, const analysis *geometric)
     if (extra("split by date", bcat_split_new(geometric->fit, "date_in", 2, r->run->seed,
                                               r->run->control, &split, &err))) {
         must(bcat_split_scores(split, &scores, &err));
-        write_table(r->run, "chapter/split", keep(scores));
+        write_table("chapter/split", keep(scores));
         say(r,
             "Fitting the earlier and the later half of the intakes apart changes elpd_loo by %s "
             "\u00B1 %s.",
@@ -165,7 +166,7 @@ static void check_the_model(report *r, const bcat_table *cats, const analysis *g
         extra("comparison",
               bcat_loo_compare(2, (const char *[]){geometric->name, varied.name},
                                (const bcat_loo *[]){geometric->loo, varied.loo}, &scores, &err))) {
-        write_table(r->run, "chapter/loo", keep(scores));
+        write_table("chapter/loo", keep(scores));
         tell_loo(r, scores);
     }
     release_analysis(&varied);

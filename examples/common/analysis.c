@@ -1,5 +1,7 @@
 #include "analysis.h"
 
+#include "folder.h"
+
 #include <ctype.h>
 
 /* With more groups than this, curves and checks for each would take long and go unread. */
@@ -204,29 +206,38 @@ static void compare_predictions(analysis *a, result which, bcat_quantity quantit
     bcat_apc_free(apc);
 }
 
-static void write_results(const analysis *a, result from, result to)
+static const char *draws_name(const char *prefix, size_t chain)
 {
-    for (result i = from; i < to; i++)
-        write_table(a->run, format("%s%s", a->prefix, FILE_NAMES[i]), a->tables[i]);
+    return format("%sdraws_%zu.csv", prefix, chain + 1);
+}
+
+void expect_results(const char *prefix)
+{
+    for (result i = 0; i < RESULTS; i++)
+        expect_output(format("%s%s.csv", prefix, FILE_NAMES[i]));
+    expect_output(draws_name(prefix, 0));
+}
+
+static void write_results(const analysis *a)
+{
+    show_task("Writing");
+    for (result i = 0; i < RESULTS; i++)
+        write_table(format("%s%s", a->prefix, FILE_NAMES[i]), a->tables[i]);
+    const bcat_draws *draws = bcat_fit_draws(a->fit);
+    for (size_t chain = 0; chain < bcat_draws_chains(draws); chain++)
+        must(bcat_draws_write_stan_csv(draws, chain, output_path(draws_name(a->prefix, chain)),
+                                       &err));
 }
 
 void complete_analysis(analysis *a)
 {
-    show_task("Writing");
+    show_task("Counting");
     if (bcat_table_rows(a->tables[GROUPS]) > MOST_GROUPS_CHECKED)
         warning("no curves or predictive checks for more than %d groups", MOST_GROUPS_CHECKED);
     else if (extra("curves", bcat_predictive_times(a->data, &made, &err)))
         a->times = keep(made);
     count_without_model(a);
     diagnose(a);
-    /* The fit is saved before the slower extras start. */
-    write_results(a, GROUPS, WAITS);
-    const bcat_draws *draws = bcat_fit_draws(a->fit);
-    for (size_t chain = 0; chain < bcat_draws_chains(draws); chain++) {
-        const char *name = format("%sdraws_%zu.csv", a->prefix, chain + 1);
-        must(bcat_draws_write_stan_csv(draws, chain, output_path(a->run, name), &err));
-    }
-
     find_waits(a);
     score_model(a);
     if (a->times) {
@@ -237,7 +248,7 @@ void complete_analysis(analysis *a)
         compare_predictions(a, APC_WAIT, BCAT_QUANTITY_MEAN);
         compare_predictions(a, APC_CHANCE, BCAT_QUANTITY_INCIDENCE);
     }
-    write_results(a, WAITS, RESULTS);
+    write_results(a);
 }
 
 void release_analysis(analysis *a)

@@ -53,6 +53,9 @@ typedef struct analysis {
     const bcat_table *observed; /* The curve of CURVES, without a model. */
 } analysis;
 
+/* Refuses at once if a file of the user's could be overwritten by, or taken for, a result. */
+void expect_results(const char *prefix);
+
 /* Makes the dataset, the model and the fit, and summarises the draws. `options` may be NULL. */
 void fit_model(analysis *a, const bcat_table *table, const bcat_roles *roles, bcat_coding coding,
                const bcat_model_options *options);

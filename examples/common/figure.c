@@ -2,6 +2,7 @@
 
 #include "assets.h"
 #include "cells.h"
+#include "folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,6 @@
 
 enum { ROW_LABEL_WIDTH = 24, AXIS_LABEL_WIDTH = 48 };
 static const char *const COLUMNS[] = {"trace", "mark", "colour", "x", "y", "low", "high"};
-static const char *const SCRATCH_FILES[] = {"figure.csv", "figure.gp", "figure.svg"};
 
 void add_point(figure *f, mark kind, size_t colour, double x, double y, double low, double high)
 {
@@ -50,7 +50,7 @@ void add_interval(figure *f, const char *label, double middle, double low, doubl
     add_point(f, INTERVAL, 0, (double)f->points, middle, low, high);
 }
 
-static bool write_inputs(const figure *f, const char *folder)
+static void write_inputs(const figure *f, const char *folder)
 {
     bcat_table *table;
     must(bcat_table_new(f->points, &table, &err));
@@ -61,13 +61,12 @@ static bool write_inputs(const figure *f, const char *folder)
             values[i] = f->cells[i * COUNT(COLUMNS) + column];
         must(bcat_table_add_numbers(table, COLUMNS[column], values, &err));
     }
+    must(bcat_table_write_csv(table, format("%s/figure.csv", folder), &err));
     FILE *script = fopen(format("%s/figure.gp", folder), "w");
-    if (!script)
-        return false;
-    fprintf(script, "wide = %d\n%s%s", f->wide, STYLE_GP,
-            f->row_labels[0] ? INTERVALS_GP : CURVES_GP);
-    return fclose(script) == 0 &&
-           bcat_table_write_csv(table, format("%s/figure.csv", folder), &err) == BCAT_OK;
+    const char *plot = f->row_labels[0] ? INTERVALS_GP : CURVES_GP;
+    if (!script || fprintf(script, "wide = %d\n%s%s", f->wide, STYLE_GP, plot) < 0 ||
+        fclose(script) != 0)
+        die("cannot write to %s: %s", folder, strerror(errno));
 }
 
 /* Returns 0, the errno of a failure to start, or -1. */
@@ -90,17 +89,17 @@ static int run_gnuplot(const char *folder)
 /* The figure as SVG, for the caller to free, or NULL. */
 static char *draw(report *r, const figure *f)
 {
-    char *folder = format("%s", output_path(r->run, ".figure-XXXXXX")), *svg = NULL;
-    int failure = mkdtemp(folder) && write_inputs(f, folder) ? run_gnuplot(folder) : -1;
+    const char *folder = scratch_folder();
+    char *svg = NULL;
+    write_inputs(f, folder);
+    int failure = run_gnuplot(folder);
     FILE *file = failure ? NULL : fopen(format("%s/figure.svg", folder), "r");
     if (file) {
         size_t size = 0;
         failure = getdelim(&svg, &size, '\0', file) < 0 || !strstr(svg, "</svg>") ? -1 : 0;
         fclose(file);
     }
-    for (size_t i = 0; i < COUNT(SCRATCH_FILES); i++)
-        unlink(format("%s/%s", folder, SCRATCH_FILES[i]));
-    rmdir(folder);
+    unlink(format("%s/figure.svg", folder));
     if (file && !failure)
         return svg;
     free(svg);

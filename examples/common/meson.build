@@ -14,6 +14,7 @@ driver_dep = declare_dependency(
     'cells.c',
     'figure.c',
     'findings.c',
+    'folder.c',
     'plots.c',
     'program.c',
     'report.c',

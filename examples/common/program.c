@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bcat_error err;
@@ -30,7 +29,7 @@ void die(const char *pattern, ...)
     complain("", pattern, arguments);
     va_end(arguments);
     fflush(NULL);
-    _exit(EXIT_FAILURE);
+    quick_exit(EXIT_FAILURE);
 }
 
 void warning(const char *pattern, ...)
@@ -285,35 +284,6 @@ const bcat_table *read_input(const settings *run)
     show_task("Reading");
     must(bcat_csv_read(run->csv, run->file, &table, &err));
     return keep(table);
-}
-
-static bool is_input(const settings *run, const char *path)
-{
-    struct stat input, output;
-    return run->file && stat(run->file, &input) == 0 && stat(path, &output) == 0 &&
-           input.st_dev == output.st_dev && input.st_ino == output.st_ino;
-}
-
-const char *output_path(const settings *run, const char *name)
-{
-    char *path = format("%s/%s", run->folder, name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            die("cannot make the folder %s: %s", path, strerror(errno));
-    }
-    if (is_input(run, path))
-        die("%s is the input, and would be overwritten; choose another --out", path);
-    return path;
-}
-
-void write_table(const settings *run, const char *name, const bcat_table *table)
-{
-    const char *file = format("%s.csv", name), *path = format("%s/%s", run->folder, file);
-    if (table)
-        must(bcat_table_write_csv(table, output_path(run, file), &err));
-    else if (!is_input(run, path))
-        unlink(path);
 }
 
 int finish(settings *run)

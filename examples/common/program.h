@@ -1,4 +1,4 @@
-/* What any driver needs: failure, short-lived text, flags, progress and an output folder. */
+/* What any driver needs: failure, short-lived text, flags and progress. */
 #ifndef EXAMPLES_PROGRAM_H
 #define EXAMPLES_PROGRAM_H
 
@@ -11,6 +11,7 @@
 /* Every call to the library passes this. */
 extern bcat_error err;
 
+/* Ends the program through quick_exit(). */
 PRINTF(1) _Noreturn void die(const char *pattern, ...);
 PRINTF(1) void warning(const char *pattern, ...);
 
@@ -49,12 +50,6 @@ const bcat_table *read_input(const settings *run);
 
 /* Names the work that progress is shown for, on a terminal. NULL clears the line. */
 void show_task(const char *task);
-
-/* The path of an output, whose folder is made if need be. Never the input file. */
-const char *output_path(const settings *run, const char *name);
-
-/* Writes NAME.csv; or, given NULL, removes one that an earlier run left. */
-void write_table(const settings *run, const char *name, const bcat_table *table);
 
 /* Releases everything, and returns the program's exit status. */
 int finish(settings *run);

@@ -1,16 +1,18 @@
 #include "report.h"
 
 #include "assets.h"
+#include "folder.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LINE_WIDTH = 92, PRINTED_ROWS = 17, LABEL_WIDTH = 44 };
+static const char REPORT_NAME[] = "report.html";
 
 void report_open(report *r, const settings *run)
 {
+    expect_output(REPORT_NAME);
     *r = (report){.run = run};
     for (size_t i = 0; i < PARTS; i++) {
         r->streams[i] = open_memstream(&r->html[i], &r->sizes[i]);
@@ -201,20 +203,14 @@ static void write_page(FILE *page, const report *r, const char *title, const cha
 void report_close(report *r, const char *title, const char *subtitle)
 {
     for (size_t i = 0; i < PARTS; i++)
-        if (fclose(r->streams[i]) != 0)
+        if (ferror(r->streams[i]) || fclose(r->streams[i]) != 0)
             die("out of memory");
-    const char *path = output_path(r->run, "report.html");
-    const char *draft = format("%s.%d.tmp", path, (int)getpid());
-    FILE *page = fopen(draft, "w");
-    if (page)
-        write_page(page, r, title, subtitle);
-    if (!page || ferror(page) || fclose(page) != 0 || rename(draft, path) != 0) {
-        const char *cause = strerror(errno);
-        unlink(draft);
-        die("cannot write %s: %s", path, cause);
-    }
+    FILE *page = open_output(REPORT_NAME);
+    write_page(page, r, title, subtitle);
+    close_output(page, REPORT_NAME);
     for (size_t i = 0; i < PARTS; i++)
         free(r->html[i]);
     show_task(NULL);
-    printf("\nThe figures are in %s, and the tables beside it.\n", path);
+    commit_folder();
+    printf("\nThe figures are in %s/%s, and the tables beside it.\n", r->run->folder, REPORT_NAME);
 }

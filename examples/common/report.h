@@ -19,9 +19,10 @@ typedef struct report {
     size_t sizes[PARTS];
 } report;
 
+/* Comes before the work, and after open_folder(). */
 void report_open(report *r, const settings *run);
 
-/* Writes report.html, whole or not at all, and says where it is. */
+/* Writes report.html, commits the output folder, and says where it is. */
 void report_close(report *r, const char *title, const char *subtitle);
 
 void heading(report *r, const char *title);

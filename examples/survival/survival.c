@@ -1,5 +1,6 @@
 /* The waiting-time analysis of any CSV file. */
 #include "../common/findings.h"
+#include "../common/folder.h"
 #include "../common/plots.h"
 
 #include <string.h>
@@ -179,12 +180,15 @@ int main(int count, char **arguments)
     if (value_of(&q, UNTIL) && !value_of(&q, ORIGIN))
         die("--until needs --origin");
 
+    report r;
+    open_folder(run.folder, run.file);
+    report_open(&r, &run);
+    expect_results("");
+
     analysis a = {.run = &run, .prefix = ""};
     fit_request(&a, &q);
     complete_analysis(&a);
 
-    report r;
-    report_open(&r, &run);
     r.printing = true;
     tell_answer(&r, &a);
     if (strcmp(a.name, "observed") == 0)

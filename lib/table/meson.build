@@ -1,5 +1,6 @@
 sources += files(
   'date.c',
+  'file.c',
   'levels.c',
   'lookup.c',
   'number.c',

@@ -2,19 +2,19 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "table/file.h"
 #include "table/number.h"
 #include "table/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 1 << 16, NAME_TRIES = 1000, PATH_SHOWN = 160 };
+enum { BUFFER_SIZE = 1 << 16, NAME_TRIES = 1000 };
 
 struct bcat__output {
     const char *path;
@@ -25,18 +25,6 @@ struct bcat__output {
     char temporary[PATH_MAX]; /* Empty when writing directly. */
     char buffer[BUFFER_SIZE];
 };
-
-bcat_status bcat__fail_on_file(const char *action, const char *path, int code, bcat_error *err)
-{
-    if (code == ENOMEM)
-        return bcat__out_of_memory(err);
-    char shown[PATH_SHOWN];
-    bcat__format(shown, sizeof shown, "%s", path);
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    bcat__describe(err, BCAT_ERR_IO, "cannot %s %s: %s", action, shown, strerror_l(code, plain));
-    freelocale(plain);
-    return BCAT_ERR_IO;
-}
 
 /* Returns a descriptor, or -1 with errno set, as the next function does. */
 static int open_temporary(bcat__output *output)
@@ -59,6 +47,9 @@ static int open_temporary(bcat__output *output)
 static int open_destination(bcat__output *output)
 {
     const char *path = output->path;
+    int shared = bcat__named_descriptor(path);
+    if (shared >= 0)
+        return fcntl(shared, F_DUPFD_CLOEXEC, 0);
     struct stat earlier;
     if (stat(path, &earlier) != 0) {
         if (errno != ENOENT || !*path)
@@ -66,10 +57,7 @@ static int open_destination(bcat__output *output)
         bcat__format(output->target, PATH_MAX, "%s", path);
         return open_temporary(output);
     }
-    /* These name an open stream, even where it leads to a regular file. */
-    bool is_stream = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
-                     strncmp(path, "/proc/self/fd/", 14) == 0;
-    if (is_stream || !S_ISREG(earlier.st_mode))
+    if (!S_ISREG(earlier.st_mode))
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (access(path, W_OK) != 0 || !realpath(path, output->target))
         return -1;
@@ -99,10 +87,10 @@ bcat_status bcat__output_open(const char *path, bcat__output **out, bcat_error *
 static void flush(bcat__output *output)
 {
     for (size_t done = 0; !output->failure && done < output->used;) {
-        ssize_t written = write(output->file, output->buffer + done, output->used - done);
+        ssize_t written = bcat__write(output->file, output->buffer + done, output->used - done);
         if (written >= 0)
             done += (size_t)written;
-        else if (errno != EINTR)
+        else
             output->failure = errno;
     }
     output->used = 0;

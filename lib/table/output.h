@@ -27,7 +27,4 @@ bool bcat__output_failed(const bcat__output *output);
  * otherwise leaves any earlier file as it was. Returns `status` or the failure. */
 bcat_status bcat__output_close(bcat__output *output, bcat_status status, bcat_error *err);
 
-/* Fails with BCAT_ERR_IO: "cannot ACTION PATH: " and the meaning of errno's `code`. */
-bcat_status bcat__fail_on_file(const char *action, const char *path, int code, bcat_error *err);
-
 #endif

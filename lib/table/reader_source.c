@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "table/output.h"
+#include "table/file.h"
 #include "table/reader.h"
 
 #include <errno.h>
@@ -37,9 +37,7 @@ static bcat_status fill(bcat__source *source, bcat_error *err)
         char *room = source->raw + source->raw_size;
         size_t count = CHUNK_SIZE - source->raw_size;
         if (source->path) {
-            ssize_t got = read(source->file, room, count);
-            if (got < 0 && errno == EINTR)
-                continue;
+            ssize_t got = bcat__read(source->file, room, count);
             if (got < 0)
                 return bcat__fail_on_file("read", source->path, errno, err);
             count = (size_t)got;
@@ -69,6 +67,9 @@ static bcat_status decode(bcat__source *source, bcat_error *err)
         (errno != EINVAL || source->ended))
         return bcat__fail(err, BCAT_ERR_DATA, "byte %zu is not valid in the encoding %s",
                           source->taken - source->raw_size + 1, source->encoding);
+    /* Some decoders hold a letter back until they see whether an accent follows. */
+    if (source->ended)
+        iconv(source->decoder, NULL, NULL, &out, &room);
     memmove(source->raw, in, source->raw_size);
     source->chunk = source->decoded;
     source->chunk_size = DECODED_SIZE - room;
@@ -105,9 +106,15 @@ static bcat_status choose_decoder(bcat__source *source, const char *encoding, bc
     return open_decoder(encoding, &source->decoder, err);
 }
 
+static int open_input(const char *path)
+{
+    return bcat__named_descriptor(path) == STDIN_FILENO ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                        : open(path, O_RDONLY | O_CLOEXEC);
+}
+
 bcat_status bcat__source_open(bcat__source *source, const char *encoding, bcat_error *err)
 {
-    source->file = source->path ? open(source->path, O_RDONLY | O_CLOEXEC) : -1;
+    source->file = source->path ? open_input(source->path) : -1;
     if (source->path && source->file < 0)
         return bcat__fail_on_file("read", source->path, errno, err);
     struct stat facts;

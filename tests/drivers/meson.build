@@ -8,6 +8,15 @@ if get_option('examples')
       timeout: 300,
     )
   endforeach
+  foreach name : ['own_files', 'changed_files', 'input', 'reruns', 'interruptions', 'at_once']
+    test(
+      'folder_' + name,
+      find_program('folder.sh'),
+      args: [survival_example, name],
+      suite: 'drivers',
+      timeout: 300,
+    )
+  endforeach
   foreach name : ['simulated', 'austin']
     test(
       'cats_' + name,

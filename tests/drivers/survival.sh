@@ -131,7 +131,7 @@ outputs() {
     holds deep/out/report.html 'colour = Black waits'
     holds deep/out/waits.csv Black
     holds deep/out/draws_4.csv lp__
-    [[ -z $(find deep -name '.*') ]] || fail "scratch files were left"
+    [[ -z $(find deep -name '.*' ! -name .bayescat-files) ]] || fail "scratch files were left"
     refused 'cats.csv/out' cats.csv "${basic[@]}" --out cats.csv/out
     cp cats.csv waits.csv
     refused 'is the input' waits.csv "${basic[@]}" --out .

@@ -176,6 +176,12 @@ START_TEST(other_encodings_are_decoded)
     } else {
         ck_assert_ptr_nonnull(strstr(error.message, "unknown encoding"));
     }
+    /* Vietnamese letters wait in the decoder for an accent, so the last must be flushed. */
+    if (bcat_csv_set_encoding(csv, "windows-1258", &error) == BCAT_OK) {
+        bcat_table *table = parse_with(csv, "a\nHanoi");
+        ck_assert_str_eq(text_at(table, "a", 0), "Hanoi");
+        bcat_table_free(table);
+    }
     bcat_csv_free(csv);
 }
 END_TEST

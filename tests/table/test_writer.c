@@ -1,7 +1,10 @@
 #include "csv_text.h"
 
+#include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -95,5 +98,62 @@ START_TEST(replacing_keeps_a_link_and_the_permissions)
 }
 END_TEST
 
+START_TEST(standard_streams_keep_their_position)
+{
+    enter_folder();
+    bcat_table *table = parse("x\n1\n"), *again;
+    int out = dup(STDOUT_FILENO), in = dup(STDIN_FILENO);
+    int file = open("out.csv", O_RDWR | O_CREAT, 0666);
+    dup2(file, STDOUT_FILENO);
+    ck_assert(write(file, "above\n", 6) == 6);
+    bcat_status status = bcat_table_write_csv(table, "/dev/stdout", &error);
+    dup2(out, STDOUT_FILENO);
+    ASSERT_OK(status);
+    ck_assert(write(file, "\n", 1) == 1);
+    ck_assert_str_eq(contents(), "above\nx\n1\n\n");
+
+    lseek(file, 6, SEEK_SET);
+    dup2(file, STDIN_FILENO);
+    ASSERT_OK(bcat_table_read_csv("/dev/stdin", &again, &error));
+    dup2(in, STDIN_FILENO);
+    assert_same_table(again, table);
+    ck_assert(close(file) == 0 && close(in) == 0 && close(out) == 0);
+    bcat_table_free(again);
+    bcat_table_free(table);
+    leave_folder();
+}
+END_TEST
+
+static void *read_standard_input(void *table)
+{
+    bcat_table_read_csv("/dev/stdin", table, NULL);
+    return NULL;
+}
+
+/* The table is larger than a socket holds, so each end has to wait for the other. */
+START_TEST(a_table_passes_through_a_socket_that_does_not_block)
+{
+    static double zeros[1000000];
+    bcat_table *table, *again;
+    ASSERT_OK(bcat_table_new(COUNT(zeros), &table, &error));
+    ASSERT_OK(bcat_table_add_numbers(table, "x", zeros, &error));
+    int ends[2], in = dup(STDIN_FILENO);
+    ck_assert(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
+    dup2(ends[0], STDIN_FILENO);
+    pthread_t reader;
+    ck_assert(pthread_create(&reader, NULL, read_standard_input, &again) == 0);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
+    ASSERT_OK(bcat_table_write_csv(table, path, &error));
+    ck_assert(close(ends[1]) == 0 && pthread_join(reader, NULL) == 0);
+    dup2(in, STDIN_FILENO);
+    ck_assert(close(ends[0]) == 0 && close(in) == 0);
+    assert_same_table(again, table);
+    bcat_table_free(again);
+    bcat_table_free(table);
+}
+END_TEST
+
 RUN_TESTS({text_stays_text_and_everything_reads_back}, {a_full_disk_leaves_the_earlier_file_whole},
-          {replacing_keeps_a_link_and_the_permissions})
+          {replacing_keeps_a_link_and_the_permissions}, {standard_streams_keep_their_position},
+          {a_table_passes_through_a_socket_that_does_not_block})
