@@ -26,6 +26,7 @@ foreach folder : [
   'nuts',
   'apc',
   'workflow',
+  'answers',
   'embedding',
   'drivers',
 ]
