@@ -16,7 +16,9 @@ foreach layer : [
   ['table', 'kernels'],
   ['dataset', 'density', 'draws'],
   ['models', 'simulate', 'nuts', 'apc'],
-  ['workflow'],
+  ['fit', 'nonparametric'],
+  ['estimands', 'checks', 'loo'],
+  ['calibration'],
 ]
   foreach folder : layer
     subdir(folder)

@@ -1,7 +1,7 @@
+#include "calibration/ranks.h"
 #include "core/random.h"
 #include "core/special.h"
 #include "support/tables.h"
-#include "workflow/ranks.h"
 #include "workflow/shelter.h"
 
 /* Releases the calibration. */

@@ -1,5 +1,5 @@
+#include "checks/cohort.h"
 #include "support/tables.h"
-#include "workflow/cohort.h"
 #include "workflow/shelter.h"
 
 /* The mean of 200 samples is within this many of their sds of its expectation: 4.5 errors. */

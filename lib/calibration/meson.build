@@ -1,0 +1,5 @@
+sources += files(
+  'calibration.c',
+  'ranks.c',
+  'scenario.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'agreement.c',
+  'cohort.c',
+  'predictive.c',
+  'replicates.c',
+  'verdict.c',
+)

@@ -1,0 +1,227 @@
+/* Tests of fit. Each scores the data and the replicates alike, so its p-value is a rank. */
+#include "checks/replicates.h"
+#include "core/error.h"
+#include "core/special.h"
+#include "core/text.h"
+#include "fit/fit.h"
+#include "table/result.h"
+
+#include <bayescat/predictive.h>
+
+enum { MAX_BINS = 32 };
+#define MISFIT_LEVEL 0.01
+/* Scores this close are tied: where a test has nothing to go on, they hold only rounding. */
+#define SAME_SCORE 1e-6
+
+typedef struct place {
+    double gap;
+    const char *group, *cause;
+    double from, time, observed, expected;
+} place;
+
+typedef struct test {
+    double scores[BCAT_SAMPLES];
+    place worst;
+} test;
+
+typedef struct verdict {
+    test hazard, survival;
+} verdict;
+
+/* Ends the bins at quantiles of the events: more events get both more bins and fuller ones. */
+static size_t choose_bins(const bcat__life_table *table, double last_time, double ends[MAX_BINS])
+{
+    double events = 0, passed = 0;
+    for (size_t k = 0; k < table->steps; k++)
+        events += table->ended[k];
+    double bins = fmin(floor(pow(events, 0.4)), MAX_BINS), filled = 0;
+    size_t count = 0;
+    for (size_t k = 0; k < table->steps && (passed += table->ended[k]) < events; k++) {
+        double full = floor(passed * bins / events);
+        if (full > filled && table->time[k] > 0)
+            ends[count++] = table->time[k];
+        filled = full;
+    }
+    ends[count++] = last_time;
+    return count;
+}
+
+static void consider(test *of, const bcat__replicates *replicates, size_t bin, place found)
+{
+    if (of->worst.group && !(found.gap > of->worst.gap))
+        return;
+    found.group = replicates->posterior->model->data->grouping.names[replicates->cohort->group];
+    found.from = bin ? replicates->times[bin - 1] : 0;
+    found.time = replicates->times[bin];
+    of->worst = found;
+}
+
+/* Over the first `samples` samples. */
+static double pooled_hazard(const bcat__replicates *replicates, size_t samples, size_t cause,
+                            size_t bin)
+{
+    double events = 0, exposure = 0;
+    for (size_t sample = 0; sample < samples; sample++) {
+        events += bcat__measures_of(replicates, sample, cause)[bin].events;
+        exposure += bcat__measures_of(replicates, sample, cause)[bin].exposure;
+    }
+    return exposure > 0 ? events / exposure : 0;
+}
+
+static double poisson_deviance(double events, double expected)
+{
+    if (!(expected > 0))
+        return 0;
+    return 2 * (bcat__times(events, log(events / expected)) - events + expected);
+}
+
+/* Scores the hazard's shape, with each sample at its own level. The model fits the level to the
+ * data but not to the replicates, so scoring that would make the data look too good. */
+static void score_hazard(test *hazard, const bcat__replicates *replicates, size_t cause)
+{
+    double shape[MAX_BINS];
+    for (size_t bin = 0; bin < replicates->count; bin++)
+        shape[bin] = pooled_hazard(replicates, BCAT_SAMPLES, cause, bin);
+    for (size_t sample = 0; sample < BCAT_SAMPLES; sample++) {
+        const bcat__measure *bins = bcat__measures_of(replicates, sample, cause);
+        double events = 0, expected = 0;
+        for (size_t bin = 0; bin < replicates->count; bin++) {
+            events += bins[bin].events;
+            expected += shape[bin] * bins[bin].exposure;
+        }
+        for (size_t bin = 0; bin < replicates->count; bin++) {
+            double deviance = poisson_deviance(bins[bin].events,
+                                               shape[bin] * bins[bin].exposure * events / expected);
+            hazard->scores[sample] += deviance;
+            if (sample == BCAT_OBSERVED)
+                consider(
+                    hazard, replicates, bin,
+                    (place){.gap = deviance,
+                            .cause = replicates->posterior->model->data->cause_names[cause],
+                            .observed = bins[bin].events / bins[bin].exposure,
+                            .expected = pooled_hazard(replicates, BCAT_REPLICATES, cause, bin)});
+        }
+    }
+}
+
+/* Scores the squared distance from the samples' mean, in their sds. */
+static void score_survival(test *survival, const bcat__replicates *replicates, size_t bin)
+{
+    double shares[BCAT_SAMPLES], total = 0, variance = 0;
+    for (size_t sample = 0; sample < BCAT_SAMPLES; sample++)
+        total += shares[sample] = bcat__measures_of(replicates, sample, 0)[bin].survival;
+    double mean = total / BCAT_SAMPLES;
+    for (size_t sample = 0; sample < BCAT_SAMPLES; sample++)
+        variance += (shares[sample] - mean) * (shares[sample] - mean) / BCAT_SAMPLES;
+    for (size_t sample = 0; variance > 0 && sample < BCAT_SAMPLES; sample++)
+        survival->scores[sample] += (shares[sample] - mean) * (shares[sample] - mean) / variance;
+
+    double observed = shares[BCAT_OBSERVED], expected = (total - observed) / BCAT_REPLICATES;
+    double gap = fabs(observed - expected) * sqrt(replicates->cohort->share);
+    consider(survival, replicates, bin,
+             (place){.gap = gap, .observed = observed, .expected = expected});
+}
+
+static bcat_status score_group(verdict *tests, bcat__replicates group, const bcat_control *control,
+                               bcat__arena *arena, bcat_error *err)
+{
+    const bcat__spells *subjects = &group.cohort->subjects;
+    bcat__life_table observed;
+    double ends[MAX_BINS];
+    BCAT_TRY(bcat__life_table_init(&observed, subjects, arena, err));
+    group.observed = &observed;
+    group.size = subjects->rows;
+    group.count = choose_bins(&observed, group.cohort->last_time, ends);
+    group.times = ends;
+    BCAT_TRY(bcat__replicates_run(&group, control, arena, err));
+    for (size_t cause = 0; cause < subjects->causes; cause++)
+        score_hazard(&tests->hazard, &group, cause);
+    for (size_t bin = 0; bin < group.count; bin++)
+        score_survival(&tests->survival, &group, bin);
+    return BCAT_OK;
+}
+
+static double p_value(const test *of)
+{
+    double as_bad = 0;
+    for (size_t sample = 0; sample < BCAT_SAMPLES; sample++)
+        as_bad += of->scores[sample] >= of->scores[BCAT_OBSERVED] - SAME_SCORE;
+    return as_bad / BCAT_SAMPLES;
+}
+
+static const char *describe(const test *of, const bcat_model *model, bcat__arena *arena)
+{
+    const place *worst = &of->worst;
+    const char *what = worst->cause ? "hazard" : "survival curve";
+    double p = p_value(of);
+    if (p > MISFIT_LEVEL)
+        return bcat__arena_format(arena, "The %s shows no misfit (p = %.2g).", what, p);
+
+    char when[64], group[128] = "", finding[256];
+    if (model->data->grouping.levels > 1)
+        bcat__format(group, sizeof group, " in group \"%.100s\"", worst->group);
+    if (worst->cause && model->daily && worst->time == worst->from + 1)
+        bcat__format(when, sizeof when, "on day %g", worst->time);
+    else if (worst->cause)
+        bcat__format(when, sizeof when, "between times %g and %g", worst->from, worst->time);
+    else
+        bcat__format(when, sizeof when, "at time %g", worst->time);
+    if (worst->cause)
+        bcat__format(finding, sizeof finding,
+                     "the rate of \"%.100s\" is %.3g, where it expects %.3g", worst->cause,
+                     worst->observed, worst->expected);
+    else
+        bcat__format(finding, sizeof finding, "%.1f%% are still waiting, where it expects %.1f%%",
+                     100 * worst->observed, 100 * worst->expected);
+    return bcat__arena_format(arena, "The model misfits the %s (p = %.3f), most of all %s%s: %s.",
+                              what, p, when, group, finding);
+}
+
+static bcat_status report(const verdict *tests, const bcat_model *model, bcat__arena *arena,
+                          bcat_table **details, bcat_error *err)
+{
+    const test *both[] = {&tests->hazard, &tests->survival};
+    const char *messages[] = {describe(both[0], model, arena), describe(both[1], model, arena)};
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    bcat__result *result =
+        bcat__result_new("$quantity,p_value,$group,$cause,from,time,observed,expected,$message");
+    for (size_t i = 0; i < 2; i++) {
+        const place *worst = &both[i]->worst;
+        bcat__result_text(result, worst->cause ? "hazard" : "survival");
+        bcat__result_number(result, p_value(both[i]));
+        bcat__result_text(result, worst->group);
+        bcat__result_text(result, worst->cause);
+        bcat__result_numbers(
+            result, 4, (double[]){worst->from, worst->time, worst->observed, worst->expected});
+        bcat__result_text(result, messages[i]);
+    }
+    return bcat__result_finish(result, details, err);
+}
+
+bcat_status bcat_predictive_verdict(const bcat_fit *fit, uint64_t seed, const bcat_control *control,
+                                    bool *fits, bcat_table **details, bcat_error *err)
+{
+    if (details)
+        *details = NULL;
+    BCAT_REQUIRE(fits);
+    *fits = false;
+    BCAT_REQUIRE(fit);
+    verdict tests = {0};
+    bcat__arena arena = {0};
+    bcat__cohorts cohorts;
+    bcat_status status = bcat__cohorts_init(&cohorts, fit->model->data, 0, seed, &arena, err);
+    for (size_t i = 0; status == BCAT_OK && i < cohorts.count; i++) {
+        bcat__replicates group = {
+            .posterior = &fit->posterior, .cohort = &cohorts.groups[i], .seed = seed};
+        bcat__arena scratch = {0};
+        status = score_group(&tests, group, control, &scratch, err);
+        bcat__arena_release(&scratch);
+    }
+    if (status == BCAT_OK && details)
+        status = report(&tests, fit->model, &arena, details, err);
+    if (status == BCAT_OK)
+        *fits = fmin(p_value(&tests.hazard), p_value(&tests.survival)) > MISFIT_LEVEL;
+    bcat__arena_release(&arena);
+    return status;
+}

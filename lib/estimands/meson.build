@@ -1,0 +1,7 @@
+sources += files(
+  'answers.c',
+  'fit_apc.c',
+  'impute.c',
+  'population.c',
+  'waits.c',
+)

@@ -1,0 +1,218 @@
+/* Kaplan-Meier and Aalen-Johansen estimates, as tables. */
+#include "core/error.h"
+#include "nonparametric/life_table.h"
+#include "table/result.h"
+
+#include <bayescat/km.h>
+#include <math.h>
+
+#define Z_975 1.959963984540054
+/* How far rounding can take a long product from one half. */
+#define NEAR_HALF 1e-10
+
+typedef struct km_group {
+    const char *name;
+    double rows;
+    bcat__life_table table;
+} km_group;
+
+struct bcat_km {
+    bcat__arena arena;
+    bcat_dataset *data;
+    size_t count;
+    km_group *groups;
+};
+
+static bcat_status count_groups(bcat_km *km, bool by_group, bcat__arena *scratch, bcat_error *err)
+{
+    size_t levels = by_group ? km->data->grouping.levels : 1;
+    const bcat__spells *spells = bcat__spells_of(km->data, by_group, scratch);
+    km->groups = bcat__take(&km->arena, levels, sizeof *km->groups);
+    if (!spells || !km->groups)
+        return bcat__out_of_memory(err);
+    for (size_t level = 0; level < levels; level++) {
+        if (spells[level].rows == 0)
+            continue;
+        km_group *group = &km->groups[km->count++];
+        group->name = by_group ? km->data->grouping.names[level] : "all";
+        for (size_t i = 0; i < spells[level].rows; i++)
+            group->rows += spells[level].count[i];
+        BCAT_TRY(bcat__life_table_init(&group->table, &spells[level], &km->arena, err));
+    }
+    return BCAT_OK;
+}
+
+bcat_status bcat_km_new(const bcat_dataset *data, bool by_group, bcat_km **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(data);
+    bcat_km *km = bcat__alloc(1, sizeof *km);
+    if (!km)
+        return bcat__out_of_memory(err);
+    km->data = bcat__dataset_retain(data);
+    bcat__arena scratch = {0};
+    bcat_status status = count_groups(km, by_group, &scratch, err);
+    bcat__arena_release(&scratch);
+    if (status == BCAT_OK)
+        *out = km;
+    else
+        bcat_km_free(km);
+    return status;
+}
+
+void bcat_km_free(bcat_km *km)
+{
+    if (!km)
+        return;
+    bcat_dataset_free(km->data);
+    bcat__arena_release(&km->arena);
+    free(km);
+}
+
+enum { VALUE, SE, LOWER, UPPER, ESTIMATE_CELLS };
+
+static void estimate_share(double value, double variance, double cells[ESTIMATE_CELLS])
+{
+    double se = sqrt(fmax(variance, 0)), factor = value > 0 ? exp(Z_975 * se / value) : NAN;
+    cells[VALUE] = value;
+    cells[SE] = se;
+    cells[LOWER] = value / factor;
+    cells[UPPER] = value * factor > 1 ? 1 : value * factor;
+}
+
+static const char *note_on(const bcat__walk *walk, double share)
+{
+    if (share == 0)
+        return "a share of 0 has no interval";
+    return walk->at_risk == 0 && walk->survival > 0 ? "nobody is at risk" : NULL;
+}
+
+static void add_survival(bcat__result *result, const bcat__walk *walk, double time)
+{
+    double cells[3 + ESTIMATE_CELLS] = {time, walk->at_risk, walk->ended};
+    estimate_share(walk->survival, walk->variance, cells + 3);
+    if (walk->survival == 0)
+        cells[3 + SE] = NAN; /* Greenwood's sum is infinite. */
+    bcat__result_numbers(result, 3 + ESTIMATE_CELLS, cells);
+    bcat__result_number(result, walk->censored);
+    bcat__result_text(result, note_on(walk, walk->survival));
+}
+
+static void add_incidence(bcat__result *result, const bcat__walk *walk, double time)
+{
+    double cells[3 + ESTIMATE_CELLS] = {time, walk->at_risk, walk->events};
+    estimate_share(walk->incidence.value, walk->incidence.variance, cells + 3);
+    bcat__result_numbers(result, 3 + ESTIMATE_CELLS, cells);
+    bcat__result_text(result, note_on(walk, walk->incidence.value));
+}
+
+/* Adds the incidence of a cause or, if it has no name, the survival. */
+static void add_curve(bcat__result *result, const km_group *group, size_t cause,
+                      const char *cause_name, size_t count, const double *times)
+{
+    const bcat__life_table *table = &group->table;
+    bcat__walk walk = bcat__walk_start(table, cause);
+    for (size_t i = 0; i < (count ? count : table->steps); i++) {
+        if (!count && table->ended[i] + table->censored[i] == 0)
+            continue;
+        double time = count ? times[i] : table->time[i];
+        bcat__walk_to(&walk, time);
+        bcat__result_text(result, group->name);
+        if (cause_name) {
+            bcat__result_text(result, cause_name);
+            add_incidence(result, &walk, time);
+        } else {
+            add_survival(result, &walk, time);
+        }
+    }
+}
+
+bcat_status bcat_km_survival(const bcat_km *km, size_t count, const double *times, bcat_table **out,
+                             bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(km);
+    BCAT_TRY(bcat__check_times(count, times, err));
+    bcat__result *result =
+        bcat__result_new("$group,time,at_risk,events,survival,se,lower,upper,censored,$note");
+    for (size_t group = 0; group < km->count; group++)
+        add_curve(result, &km->groups[group], 0, NULL, count, times);
+    return bcat__result_finish(result, out, err);
+}
+
+bcat_status bcat_km_incidence(const bcat_km *km, size_t count, const double *times,
+                              bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(km);
+    BCAT_TRY(bcat__check_times(count, times, err));
+    bcat__result *result =
+        bcat__result_new("$group,$cause,time,at_risk,events,incidence,se,lower,upper,$note");
+    for (size_t group = 0; group < km->count; group++)
+        for (size_t cause = 0; cause < km->data->causes; cause++)
+            add_curve(result, &km->groups[group], cause, km->data->cause_names[cause], count,
+                      times);
+    return bcat__result_finish(result, out, err);
+}
+
+/* When one of the estimate's curves reaches one half, or NaN. */
+static double median_of(const bcat__life_table *table, size_t curve)
+{
+    bcat__walk walk = bcat__walk_start(table, 0);
+    double resting_since = NAN;
+    for (size_t step = 0; step < table->steps; step++) {
+        if (table->ended[step] == 0)
+            continue;
+        double time = table->time[step], cells[ESTIMATE_CELLS];
+        bcat__walk_to(&walk, time);
+        estimate_share(walk.survival, walk.variance, cells);
+        if (cells[curve] < 0.5 - NEAR_HALF)
+            return isnan(resting_since) ? time : (resting_since + time) / 2;
+        if (cells[curve] < 0.5 + NEAR_HALF && isnan(resting_since))
+            resting_since = time;
+    }
+    return resting_since;
+}
+
+static void add_summary(bcat__result *result, const km_group *group, double horizon)
+{
+    const bcat__life_table *table = &group->table;
+    bcat__walk walk = bcat__walk_start(table, 0);
+    bcat__walk_to(&walk, horizon);
+    double events = 0;
+    for (size_t step = 0; step < table->steps; step++)
+        events += table->ended[step];
+    double median = median_of(table, VALUE), upper = median_of(table, UPPER);
+    const char *note = NULL;
+    if (isnan(median))
+        note = "the median is not reached";
+    else if (walk.at_risk == 0 && walk.survival > 0)
+        note = "nobody is at risk at the horizon";
+    else if (isnan(upper))
+        note = "the median has no upper bound";
+
+    double cells[] = {group->rows,
+                      events,
+                      median,
+                      median_of(table, LOWER),
+                      upper,
+                      walk.area.value,
+                      sqrt(walk.area.variance)};
+    bcat__result_text(result, group->name);
+    bcat__result_numbers(result, sizeof cells / sizeof *cells, cells);
+    bcat__result_text(result, note);
+}
+
+bcat_status bcat_km_summary(const bcat_km *km, double horizon, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(km);
+    if (!(horizon >= 0 && isfinite(horizon)))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "horizon is %g; it is finite and not negative",
+                          horizon);
+    bcat__result *result = bcat__result_new("$group,rows,events,median,median_lower,median_upper,"
+                                            "restricted_mean,restricted_mean_se,$note");
+    for (size_t group = 0; group < km->count; group++)
+        add_summary(result, &km->groups[group], horizon);
+    return bcat__result_finish(result, out, err);
+}

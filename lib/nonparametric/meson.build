@@ -1,0 +1,4 @@
+sources += files(
+  'km.c',
+  'life_table.c',
+)
