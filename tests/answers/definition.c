@@ -87,6 +87,27 @@ double log_likelihood_of(const study *s, size_t draw, const subject *who)
            (who->outcome ? log(hazards[who->outcome - 1]) : 0);
 }
 
+double harmonic_score_of(const study *s, const subject *who)
+{
+    double sum = 0;
+    for (size_t draw = 0; draw < s->draws; draw++)
+        sum += exp(-log_likelihood_of(s, draw, who));
+    return -log(sum / s->draws);
+}
+
+risk_set risk_set_at(const study *s, size_t ward, double time)
+{
+    risk_set set = {0};
+    for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
+        if (who->ward != ward || time <= who->entry || time > who->time)
+            continue;
+        set.at_risk += who->count;
+        set.ended += who->count * (who->time == time && who->outcome);
+        set.outcomes[who->outcome] += who->count * (who->time == time);
+    }
+    return set;
+}
+
 /* The first time, or the first whole day, by which a share has left. */
 static double quantile_for(const mixture *m, double share)
 {

@@ -27,6 +27,16 @@ fate follow(const study *s, size_t draw, const subject *who, double from, double
 /* Of one subject's whole wait, without its count. */
 double log_likelihood_of(const study *s, size_t draw, const subject *who);
 
+/* Its LOO score without smoothing. The importance ratios are the reciprocals of the likelihoods. */
+double harmonic_score_of(const study *s, const subject *who);
+
+/* A ward's subjects at one time, with counts applied. Outcome 0 is censoring. */
+typedef struct risk_set {
+    double at_risk, ended, outcomes[1 + CAUSES];
+} risk_set;
+
+risk_set risk_set_at(const study *s, size_t ward, double time);
+
 /* Subjects, each under its own draw, who are all still waiting at `waited`. */
 typedef struct member {
     subject who;

@@ -237,6 +237,14 @@ study *study_new(design plan, size_t size, size_t draws)
     return s;
 }
 
+void shift_baselines(study *s, double shift)
+{
+    for (size_t draw = 0; draw < s->draws; draw++)
+        for (size_t cause = 0; cause < s->causes; cause++)
+            for (size_t k = 0; k < s->pieces; k++)
+                s->values[draw][cause].alpha[k] += shift;
+}
+
 /* The higher its dose, the more rows a subject has, so counting rows would tilt an average. They
  * are far apart in the table, and the latest comes first. */
 static void cut_into_spells(study *s)

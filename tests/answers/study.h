@@ -80,6 +80,8 @@ typedef struct study {
 /* `size` is at least 24, and `draws` is even, for two chains. Parameters move smoothly from draw to
  * draw, so that an even thinning keeps their distribution and an uneven one does not. */
 study *study_new(design plan, size_t size, size_t draws);
+/* Adds to every piece of a regression's baselines. */
+void shift_baselines(study *s, double shift);
 /* Makes the model and the fit. Until then, a test may change the subjects and the values. */
 study *study_fit(study *s);
 void study_free(study *s);

@@ -35,4 +35,32 @@ START_TEST(the_unfinished_wait_on_from_their_last_time)
     study_free(s);
 }
 
-RUN_TESTS({the_unfinished_wait_on_from_their_last_time, .cases = DESIGNS})
+/* A latent wait is exponential with rate -log(1 - p), and a normal of 0 stands for its median. */
+START_TEST(a_latent_wait_has_the_rate_of_its_group)
+{
+    study *s = study_fit(study_new((design){BCAT_CODING_IMPUTATION, LATE_ENTRY}, SIZE, 2));
+    bcat_density *density = NULL;
+    ASSERT_OK(bcat_model_density(s->model, &density, &error));
+    double x[WARDS + SIZE] = {0}, values[WARDS + SIZE], *chances = study_point(s, 0);
+    for (size_t i = 0; i < WARDS; i++)
+        x[i] = log(chances[i] / (1 - chances[i]));
+    size_t count = bcat_density_dimension(density), next = WARDS;
+    ck_assert_uint_le(count, COUNT(x));
+    ASSERT_OK(bcat_density_constrain(density, count, x, count, values, &error));
+    for (size_t row = 0; row < SIZE; row++) {
+        const subject *who = &s->subjects[row];
+        if (who->outcome)
+            continue;
+        char name[32];
+        snprintf(name, sizeof name, "wait[%zu]", row + 1);
+        ck_assert_pstr_eq(bcat_density_name(density, next), name);
+        ASSERT_EXACT(values[next++], who->time + log(0.5) / log1p(-s->values[0]->rate[who->ward]));
+    }
+    ck_assert_uint_eq(next, count);
+    free(chances);
+    bcat_density_free(density);
+    study_free(s);
+}
+
+RUN_TESTS({the_unfinished_wait_on_from_their_last_time, .cases = DESIGNS},
+          {a_latent_wait_has_the_rate_of_its_group})

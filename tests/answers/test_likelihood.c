@@ -29,4 +29,28 @@ START_TEST(many_subjects_add_up)
     study_free(s);
 }
 
-RUN_TESTS({a_few_subjects_add_up, .cases = DESIGNS}, {many_subjects_add_up, .cases = DESIGNS})
+START_TEST(very_rare_and_very_common_events_add_up)
+{
+    const design plan = {_i % 2 ? BCAT_CODING_POISSON : BCAT_CODING_GEOMETRIC, BREAKS | AGE};
+    study *s = study_new(plan, 3000, 2);
+    shift_baselines(s, _i < 2 ? -12 : 3);
+    assert_likelihood(study_fit(s));
+    study_free(s);
+}
+
+START_TEST(the_gradient_is_that_of_the_density)
+{
+    study *s = study_fit(study_new(designs[_i], designs[_i].features & AGE ? 3000 : 24, 2));
+    bcat_density *density = NULL;
+    bool agrees = false;
+    ASSERT_OK(bcat_model_density(s->model, &density, &error));
+    ASSERT_OK(bcat_density_check_gradient(density, bcat_density_dimension(density), NULL, 1, NULL,
+                                          &agrees, NULL, &error));
+    ck_assert(agrees);
+    bcat_density_free(density);
+    study_free(s);
+}
+
+RUN_TESTS({a_few_subjects_add_up, .cases = DESIGNS}, {many_subjects_add_up, .cases = DESIGNS},
+          {very_rare_and_very_common_events_add_up, .cases = 4},
+          {the_gradient_is_that_of_the_density, .cases = DESIGNS})

@@ -7,16 +7,12 @@ typedef struct score {
     double elpd, p_loo;
 } score;
 
-/* Importance ratios are the reciprocal likelihoods, which makes the estimate a harmonic mean. */
 static score score_of(const study *s, const subject *who)
 {
-    double mean = 0, reciprocal = 0;
-    for (size_t draw = 0; draw < s->draws; draw++) {
-        double likelihood = exp(log_likelihood_of(s, draw, who));
-        mean += likelihood / s->draws;
-        reciprocal += 1 / likelihood / s->draws;
-    }
-    return (score){-log(reciprocal), log(mean * reciprocal)};
+    double sum = 0, elpd = harmonic_score_of(s, who);
+    for (size_t draw = 0; draw < s->draws; draw++)
+        sum += exp(log_likelihood_of(s, draw, who));
+    return (score){elpd, log(sum / s->draws) - elpd};
 }
 
 static bcat_loo *loo_of(const study *s)

@@ -103,6 +103,26 @@ START_TEST(loo_keeps_1000_draws)
     study_free(s);
 }
 
+/* A ward's subjects are alike, so a sample's share on day 1 is binomial. */
+START_TEST(predictive_checks_keep_200_draws)
+{
+    study *s = study_new((design){BCAT_CODING_GEOMETRIC, 0}, 24, 390);
+    bcat_table *table = NULL;
+    ASSERT_OK(bcat_predictive_posterior(study_fit(s)->fit, 6000, 1, (double[]){1}, 1, NULL, &table,
+                                        NULL, &error));
+    for (size_t ward = 0; ward < WARDS; ward++) {
+        double values[MOST_DRAWS];
+        for (size_t draw = 0; draw < s->draws; draw++)
+            values[draw] = 1 - s->values[draw]->rate[ward];
+        /* The smallest ward has 1,000 subjects in each sample. */
+        double mean = mean_of(s->draws, values), noise = sqrt(mean * (1 - mean) / 1000 / 200);
+        ASSERT_NEAR(value_for(table, ward_names[ward], "mean"), mean,
+                    thinning_error(s->draws, values, 200) + 5 * noise);
+    }
+    bcat_table_free(table);
+    study_free(s);
+}
+
 /* In order of risk the shares fall from at most 1 to at least 0, so a systematic sample of n misses
  * their mean by at most 1 / n. A random one would miss it by about ten times that. */
 START_TEST(a_large_group_keeps_2048_subjects_in_order_of_risk)
@@ -128,4 +148,5 @@ START_TEST(a_large_group_keeps_2048_subjects_in_order_of_risk)
 }
 
 RUN_TESTS({waits_keep_1000_draws}, {imputation_keeps_256_draws}, {comparisons_keep_100_draws},
-          {loo_keeps_1000_draws}, {a_large_group_keeps_2048_subjects_in_order_of_risk})
+          {loo_keeps_1000_draws}, {predictive_checks_keep_200_draws},
+          {a_large_group_keeps_2048_subjects_in_order_of_risk})

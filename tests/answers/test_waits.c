@@ -117,7 +117,7 @@ static void assert_run(const study *s, const groups *g, const bcat_waits *waits,
 /* The times are out of order, and lie on, between and beyond the breaks. */
 static void assert_every_quantity(const study *s, const groups *g, const bcat_waits *waits)
 {
-    const double times[] = {7, 0, 15, 4.5, 1}, days[] = {8, 1, 13, 7, 3, 4};
+    const double times[] = {7, 0, 15, INFINITY, 4.5, 1}, days[] = {8, 1, 13, 7, 3, 4};
     const double horizons[] = {9.75, 0.5, 7, INFINITY}, shares[] = {0.5, 0.02, 0.9};
     assert_run(s, g, waits, BCAT_QUANTITY_SURVIVAL, COUNT(times), times);
     assert_run(s, g, waits, BCAT_QUANTITY_INCIDENCE, COUNT(times), times);
@@ -227,8 +227,24 @@ START_TEST(the_summary_asks_the_usual_questions)
     study_free(s);
 }
 
+START_TEST(very_rare_and_very_common_events_keep_their_precision)
+{
+    const design plan = {_i % 2 ? BCAT_CODING_POISSON : BCAT_CODING_GEOMETRIC,
+                         BREAKS | DOSE_AND_SEX | COMPETING};
+    const double times[] = {2, 9, 30};
+    study *s = study_new(plan, SIZE, 4);
+    shift_baselines(s, _i < 2 ? -8 : 3);
+    groups g = wards_of(study_fit(s));
+    bcat_waits *waits = waits_of(s);
+    assert_run(s, &g, waits, BCAT_QUANTITY_MEAN, COUNT(times), times);
+    assert_run(s, &g, waits, BCAT_QUANTITY_INCIDENCE, COUNT(times), times);
+    bcat_waits_free(waits);
+    study_free(s);
+}
+
 RUN_TESTS({a_group_averages_over_its_subjects, .cases = DESIGNS},
           {those_who_have_waited_are_a_selection, .cases = DESIGNS},
           {a_contrast_puts_everyone_at_each_value, .cases = DESIGNS},
           {new_rows_are_answered_one_by_one_or_contrasted, .cases = DESIGNS},
-          {the_summary_asks_the_usual_questions})
+          {the_summary_asks_the_usual_questions},
+          {very_rare_and_very_common_events_keep_their_precision, .cases = 4})
