@@ -187,7 +187,7 @@ TUNING = {
     "skew alone": Case(
         normal(4),
         lambda rng, v: np.sign(v[0]) * NOISES["skewed"](rng, v.shape[1]),
-        lambda u, v: logistic(3 * u * np.sign(v[0]) + 2),
+        lambda u, v: np.sign(v[0]) * logistic(3 * u * np.sign(v[0]) + 2),
     ),
     "count": count(normal(6), lambda v: 1 + m(v) / 2, lambda u, v: tanh(u - exp(1 + m(v) / 2))),
     "often zero": through(
