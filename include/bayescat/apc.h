@@ -30,7 +30,8 @@ typedef struct bcat_apc bcat_apc;
  * @param rows       The size of the batch, at least 1.
  * @param inputs     `inputs[c][r]` follows the table's column order. A category arrives as its
  *                   level's index, and a date in days.
- * @param prediction Receives one finite value per row.
+ * @param prediction Receives one finite value per row. It arrives as NaN, so that a row which is
+ *                   skipped, or only added to, is an error that says so.
  * @return Anything but ::BCAT_OK ends the run with that status.
  */
 typedef bcat_status (*bcat_predict_fn)(void *user, size_t draw, size_t rows,
@@ -118,6 +119,16 @@ BCAT_API bcat_status bcat_apc_set_groups(bcat_apc *apc, const bcat_table *table,
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_set_draws(bcat_apc *apc, size_t draws, bcat_error *err);
+
+/**
+ * Hand the predictor up to @p rows rows at a time, from 1 to 1,048,576; 512 by default.
+ *
+ * Small batches stay in the cache. Large ones suit a predictor with a cost for each call, as in
+ * another language, and take 8 bytes for each cell and about 200 for each row, on each thread.
+ * Results change only by rounding.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_apc_set_batch_size(bcat_apc *apc, size_t rows, bcat_error *err);
 
 /**
  * Start from a random sample of @p count rows; a count as large as the table means every row.

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { LARGEST_BATCH = 1 << 20 };
+
 static bool is_complete(const bcat_apc *apc, size_t row)
 {
     for (size_t column = 0; column < apc->width; column++) {
@@ -16,7 +18,7 @@ static bool is_complete(const bcat_apc *apc, size_t row)
     return true;
 }
 
-static void describe_input(const bcat_apc *apc, bcat__input *input)
+static void describe_input(const bcat_apc *apc, bcat__apc_input *input)
 {
     double low = INFINITY, high = -INFINITY;
     for (size_t row = 0; row < apc->rows; row++) {
@@ -26,13 +28,13 @@ static void describe_input(const bcat_apc *apc, bcat__input *input)
     }
     input->low = low;
     input->high = high;
-    input->kind = input->data.numbers ? BCAT_INPUT_NUMBER : BCAT_INPUT_TWO_LEVELS;
+    input->kind = input->data.numbers ? BCAT_APC_NUMBER : BCAT_APC_TWO_LEVELS;
     if (low == high)
-        input->kind = BCAT_INPUT_CONSTANT;
-    for (size_t row = 0; row < apc->rows && input->kind == BCAT_INPUT_TWO_LEVELS; row++)
+        input->kind = BCAT_APC_CONSTANT;
+    for (size_t row = 0; row < apc->rows && input->kind == BCAT_APC_TWO_LEVELS; row++)
         if (bcat__row_count(apc, row) && input->data.codes[row] > low &&
             input->data.codes[row] < high)
-            input->kind = BCAT_INPUT_UNORDERED;
+            input->kind = BCAT_APC_UNORDERED;
 }
 
 static bcat_status refuse_empty(const bcat_apc *apc, bcat_error *err)
@@ -119,6 +121,7 @@ bcat_status bcat__apc_new(const bcat_table *inputs, const bcat__predictor *predi
     }
     *apc = (bcat_apc){.predictor = *predictor,
                       .draws = predictor->draws,
+                      .batch = BCAT_APC_BATCH,
                       .constant = 1,
                       .renormalise = true,
                       .shares = 1,
@@ -242,6 +245,16 @@ bcat_status bcat_apc_set_draws(bcat_apc *apc, size_t draws, bcat_error *err)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "draws is %zu; it must be from 1 to %zu", draws,
                           most);
     apc->draws = draws;
+    return BCAT_OK;
+}
+
+bcat_status bcat_apc_set_batch_size(bcat_apc *apc, size_t rows, bcat_error *err)
+{
+    BCAT_REQUIRE(apc);
+    if (rows == 0 || rows > LARGEST_BATCH)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "the batch size is %zu; it must be from 1 to %d",
+                          rows, LARGEST_BATCH);
+    apc->batch = apc->fn ? rows : bcat__min(rows, BCAT_APC_BATCH);
     return BCAT_OK;
 }
 

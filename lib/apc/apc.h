@@ -4,7 +4,8 @@
 
 #include <bayescat/apc.h>
 
-/* The most rows in one call of a predictor. A batch of a few inputs stays in the first cache. */
+/* The most rows in one call of a built-in predictor, and the default for a user's. A batch of a few
+ * inputs stays in the first cache. */
 enum { BCAT_APC_BATCH = 512 };
 
 typedef struct bcat__batch {

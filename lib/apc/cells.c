@@ -60,7 +60,7 @@ static bcat_status sort_rows(const bcat_apc *apc, size_t input, sorted_rows *sor
             sorted->rows[sorted->count++] = (uint32_t)row;
     sorted->change[0] = sorted->change[sorted->count] = NEW_SITE;
     for (size_t column = 0; column < apc->width; column++)
-        if (column != input && apc->inputs[column].kind != BCAT_INPUT_CONSTANT)
+        if (column != input && apc->inputs[column].kind != BCAT_APC_CONSTANT)
             BCAT_TRY(refine(sorted, &apc->inputs[column].data, NEW_SITE, err));
     BCAT_TRY(refine(sorted, &apc->inputs[input].data, NEW_CELL, err));
     if (!apc->groups)
@@ -111,12 +111,12 @@ bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *ar
 }
 
 /* Selection sampling: each row in turn is taken with the chance that leaves the right number. */
-typedef struct sampler {
+typedef struct selection {
     bcat__random random;
     size_t rows_left, wanted;
-} sampler;
+} selection;
 
-static uint32_t take_from(sampler *sample, uint32_t rows)
+static uint32_t take_from(selection *sample, uint32_t rows)
 {
     uint32_t taken = 0;
     for (; rows > 0; rows--, sample->rows_left--)
@@ -128,20 +128,21 @@ static uint32_t take_from(sampler *sample, uint32_t rows)
 
 void bcat__sample_starts(const bcat_apc *apc, size_t size, bcat__cells *cells)
 {
-    sampler sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_START, 0), apc->total, size};
+    selection sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_START, 0), apc->total, size};
     for (size_t i = 0; i < cells->count; i++)
         cells->cell[i].starts = take_from(&sample, cells->cell[i].count);
 }
 
 void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cells *cells)
 {
-    sampler sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_END, 0), apc->total, size};
-    bcat__random dealer = bcat__stream(apc->seed, BCAT_STREAM_APC_END, 1);
+    selection sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_END, 0), apc->total, size};
+    bcat__random fold_random = bcat__stream(apc->seed, BCAT_STREAM_APC_END, 1);
     for (size_t i = 0; i < cells->count; i++) {
         bcat__cell *cell = &cells->cell[i];
         cell->ends = 0;
         for (uint32_t taken = take_from(&sample, cell->count); taken > 0; taken--)
-            cell->ends += fold == 0 || bcat__uniform_index(&dealer, BCAT_END_FOLDS) + 1 == fold;
+            cell->ends +=
+                fold == 0 || bcat__uniform_index(&fold_random, BCAT_END_FOLDS) + 1 == fold;
     }
 }
 
@@ -186,17 +187,21 @@ bcat_status bcat__reorder_sites(uint32_t *order, bcat__cells *cells, bcat_error 
     return BCAT_OK;
 }
 
-bcat_status bcat__number_values(const bcat__cells *cells, bcat__arena *arena, bcat__kinds *values,
-                                bcat_error *err)
+bcat_status bcat__number_values(bcat__cells *cells, bcat_error *err)
 {
-    double *u = bcat__alloc(cells->count, sizeof *u);
+    bcat__arena arena = {0};
+    double *u = bcat__reserve(&arena, cells->count, sizeof *u);
     if (!u)
         return bcat__out_of_memory(err);
     for (size_t i = 0; i < cells->count; i++)
         u[i] = cells->cell[i].u;
+    bcat__kinds values;
     bcat_status status =
-        bcat__distinct(cells->count, 1, &(bcat__key){.numbers = u}, arena, values, err);
-    free(u);
+        bcat__distinct(cells->count, 1, &(bcat__key){.numbers = u}, &arena, &values, err);
+    cells->values = values.count;
+    for (size_t i = 0; status == BCAT_OK && i < cells->count; i++)
+        cells->cell[i].value = values.of_row[i];
+    bcat__arena_release(&arena);
     return status;
 }
 

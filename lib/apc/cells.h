@@ -8,13 +8,14 @@
 
 typedef struct bcat__cell {
     double u;
+    uint32_t value;        /* Numbers the distinct u. */
     uint32_t row;          /* The first of its rows. */
     uint32_t count;        /* Rows in all. */
     uint32_t starts, ends; /* How many of them are start rows, and end rows. */
 } bcat__cell;
 
 typedef struct bcat__cells {
-    size_t count, sites;
+    size_t count, sites, values;
     size_t most_at_site;
     bcat__cell *cell;
     uint32_t *first; /* [sites + 1]: site s holds the cells from first[s] up to first[s + 1]. */
@@ -39,9 +40,8 @@ void bcat__keep_share(size_t share, size_t shares, bcat__cells *cells);
  * the sorted order. */
 bcat_status bcat__reorder_sites(uint32_t *order, bcat__cells *cells, bcat_error *err);
 
-/* Numbers the distinct values of u, in the order of the cells. */
-bcat_status bcat__number_values(const bcat__cells *cells, bcat__arena *arena, bcat__kinds *values,
-                                bcat_error *err);
+/* Sets `values`, and each cell's `value`. */
+bcat_status bcat__number_values(bcat__cells *cells, bcat_error *err);
 
 /* The sums of the counts of a site's cells, with the row of its first. */
 bcat__cell bcat__site(const bcat__cells *cells, size_t site);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* From this many starts at a site, sorting its list costs less than a pass for each. */
-enum { CROWD = 96 };
+enum { MANY_STARTS = 96 };
 
 typedef struct list {
     size_t index;
@@ -18,11 +18,11 @@ typedef struct list {
 
 typedef struct bcat__lists {
     size_t count, values, start_count; /* Queued so far. */
-    list lists[BCAT_APC_BATCH];
+    list *lists;
     double *u, *weights, *f;
     bcat__start *starts;
 
-    /* For a crowded site, by slot. */
+    /* For a site with many starts, by slot. */
     uint32_t *by_u, *by_f;
     double *spans, *signed_changes, *changes;
 } lists;
@@ -30,20 +30,22 @@ typedef struct bcat__lists {
 lists *bcat__lists_new(const bcat__pairing *pairing, bcat__arena *arena)
 {
     const bcat__cells *cells = &pairing->cells;
-    size_t room = BCAT_APC_BATCH + cells->count + BCAT_PAIR_SLACK;
-    size_t crowd_room = cells->most_at_site >= CROWD ? cells->count : 0;
+    size_t batch = pairing->apc->batch, room = batch + cells->count + BCAT_PAIR_SLACK;
+    size_t sorted_room = cells->most_at_site >= MANY_STARTS ? cells->count : 0;
     lists *queue = bcat__take(arena, 1, sizeof *queue);
     if (!queue)
         return NULL;
+    queue->lists = bcat__reserve(arena, bcat__min(batch, cells->sites), sizeof(list));
     queue->u = bcat__reserve(arena, room, sizeof(double));
     queue->weights = bcat__reserve(arena, room, sizeof(double));
     queue->f = bcat__reserve(arena, room, sizeof(double));
-    queue->starts = bcat__reserve(arena, BCAT_APC_BATCH + cells->most_at_site, sizeof(bcat__start));
-    queue->by_u = bcat__reserve(arena, crowd_room, sizeof(uint32_t));
-    queue->by_f = bcat__reserve(arena, crowd_room, sizeof(uint32_t));
-    queue->spans = bcat__reserve(arena, crowd_room, sizeof(double));
-    queue->signed_changes = bcat__reserve(arena, crowd_room, sizeof(double));
-    queue->changes = bcat__reserve(arena, crowd_room, sizeof(double));
+    queue->starts = bcat__reserve(arena, bcat__min(batch + cells->most_at_site, cells->count),
+                                  sizeof(bcat__start));
+    queue->by_u = bcat__reserve(arena, sorted_room, sizeof(uint32_t));
+    queue->by_f = bcat__reserve(arena, sorted_room, sizeof(uint32_t));
+    queue->spans = bcat__reserve(arena, sorted_room, sizeof(double));
+    queue->signed_changes = bcat__reserve(arena, sorted_room, sizeof(double));
+    queue->changes = bcat__reserve(arena, sorted_room, sizeof(double));
     return queue;
 }
 
@@ -65,8 +67,8 @@ static void sum_gaps(size_t count, const uint32_t *order, const double *w, const
     }
 }
 
-static bcat_status compare_crowd(bcat__apc_worker *worker, const list *site, bcat__start *starts,
-                                 size_t draw)
+static bcat_status compare_sorted(bcat__apc_worker *worker, const list *site, bcat__start *starts,
+                                  size_t draw)
 {
     lists *queue = worker->lists;
     const double *u = queue->u + site->first, *f = queue->f + site->first;
@@ -117,12 +119,12 @@ static bcat_status compare_site(bcat__apc_worker *worker, const list *site, bcat
 {
     const bcat_apc *apc = worker->pairing->apc;
     const lists *queue = worker->lists;
-    if (apc->inputs[worker->pairing->input].kind == BCAT_INPUT_UNORDERED) {
+    if (apc->inputs[worker->pairing->input].kind == BCAT_APC_UNORDERED) {
         compare_levels(worker, site, starts, draw);
         return BCAT_OK;
     }
-    if (site->start_count >= CROWD)
-        return compare_crowd(worker, site, starts, draw);
+    if (site->start_count >= MANY_STARTS)
+        return compare_sorted(worker, site, starts, draw);
     const double *u = queue->u + site->first, *f = queue->f + site->first;
     for (size_t i = 0; i < site->start_count; i++) {
         bcat__sums sums = apc->kernels->compare(site->count, queue->weights + site->first, u, f,
@@ -174,7 +176,7 @@ bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__f
     partners->values = queue->u + queue->values;
     partners->weights = queue->weights + queue->values;
     bcat__list_partners(pairing, site, found, partners);
-    if (queue->values > 0 && queue->values + partners->count > BCAT_APC_BATCH) {
+    if (queue->values > 0 && queue->values + partners->count > pairing->apc->batch) {
         BCAT_TRY(bcat__lists_flush(worker));
         partners->values = memmove(queue->u, partners->values, partners->count * sizeof(double));
         memmove(queue->weights, partners->weights, partners->count * sizeof(double));
@@ -195,7 +197,7 @@ bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__f
             worker, start,
             bcat__total_weight(pairing, cell, partners->own_rows, partners->other_weight));
     }
-    if (queue->values >= BCAT_APC_BATCH || queue->start_count >= BCAT_APC_BATCH)
+    if (queue->values >= pairing->apc->batch || queue->start_count >= pairing->apc->batch)
         BCAT_TRY(bcat__lists_flush(worker));
     return bcat__worked(worker, pairing->nearest);
 }

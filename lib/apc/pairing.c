@@ -8,17 +8,17 @@
  * counted in pairs, and a pair costs as much as searching COORDINATES_PER_PAIR coordinates. */
 enum { MOST_SITES_UNSAMPLED = 250000, MOST_WORK_UNSAMPLED = 450000000, SAMPLED_WORK = 250000000 };
 enum { MOST_DEFAULT_STARTS = 30000, FEWEST_DEFAULT_STARTS = 200, COORDINATES_PER_PAIR = 64 };
-enum { PROBES = 32, SITES_PER_PROBE = 128, CACHED_COORDINATES = 1 << 14, DENSE_SHARE = 16 };
+enum { PROBES = 32, SITES_PER_PROBE = 128, CACHED_COORDINATES = 1 << 14 };
 
 static bcat__partner_source source_for(const bcat_apc *apc)
 {
     if (apc->pairing == BCAT_PAIRS_EXACT)
         return BCAT_FROM_OWN_SITE;
     bool everyone = apc->pairing == BCAT_PAIRS_ALL && !apc->nearest && !bcat__sampled_ends(apc);
-    return everyone ? BCAT_FROM_ROSTER : BCAT_FROM_TREE;
+    return everyone ? BCAT_FROM_ALL_ENDS : BCAT_FROM_TREE;
 }
 
-static void aim(const bcat__pairing *pairing, size_t site, bcat__found *found)
+static void set_query(const bcat__pairing *pairing, size_t site, bcat__found *found)
 {
     bool finds_itself = bcat__site(&pairing->cells, site).ends > 0;
     found->rows = (double)(pairing->nearest + finds_itself);
@@ -35,7 +35,7 @@ void bcat__find_partners(const bcat__pairing *pairing, size_t count, const uint3
                          bcat__found *found)
 {
     for (size_t i = 0; i < count; i++)
-        aim(pairing, sites[i], &found[i]);
+        set_query(pairing, sites[i], &found[i]);
     bcat__tree_search(&pairing->tree, count, found);
 }
 
@@ -48,7 +48,7 @@ typedef struct cost {
 static bcat_status probe(const bcat__pairing *pairing, cost *mean, bcat_error *err)
 {
     const bcat__cells *cells = &pairing->cells;
-    const bcat__tree *tree = &pairing->tree;
+    const bcat__kd_tree *tree = &pairing->tree;
     size_t probes = bcat__min(PROBES, cells->sites / SITES_PER_PROBE), pairs = 0, measured = 0;
     if (probes == 0 || pairing->source != BCAT_FROM_TREE)
         return BCAT_OK;
@@ -79,12 +79,12 @@ static size_t start_rows_for(const bcat__pairing *pairing, cost mean)
     return starts;
 }
 
-/* Samples the start rows, and suits the search and the merging of partners to the data. */
+/* Samples the start rows, and suits the search to the data. */
 static bcat_status plan(bcat__pairing *pairing, bcat_error *err)
 {
     const bcat_apc *apc = pairing->apc;
     bcat__cells *cells = &pairing->cells;
-    bcat__tree *tree = &pairing->tree;
+    bcat__kd_tree *tree = &pairing->tree;
     cost mean = {0};
     BCAT_TRY(probe(pairing, &mean, err));
     size_t starts = start_rows_for(pairing, mean);
@@ -96,11 +96,7 @@ static bcat_status plan(bcat__pairing *pairing, bcat_error *err)
     /* In the order of the tree, partners lie together in memory, and each search finds the points
      * of the one before it in the cache. */
     pairing->in_tree_order = pairing->source == BCAT_FROM_TREE && !bcat__sampled_ends(apc);
-    if (pairing->in_tree_order)
-        BCAT_TRY(bcat__reorder_sites(tree->sites, cells, err));
-    if (DENSE_SHARE * mean.pairs < cells->count)
-        return BCAT_OK;
-    return bcat__number_values(cells, &pairing->arena, &pairing->values, err);
+    return pairing->in_tree_order ? bcat__reorder_sites(tree->sites, cells, err) : BCAT_OK;
 }
 
 bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *first_alike,
@@ -109,6 +105,7 @@ bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *firs
     *pairing = (bcat__pairing){.apc = apc, .input = input, .source = source_for(apc)};
     bcat__cells *cells = &pairing->cells;
     BCAT_TRY(bcat__cells_build(apc, input, &pairing->arena, cells, first_alike, err));
+    BCAT_TRY(bcat__number_values(cells, err));
 
     size_t ends = bcat__sampled_ends(apc) ? apc->end_rows : apc->total;
     pairing->nearest = apc->nearest ? bcat__min(apc->nearest, apc->total) : apc->total;
@@ -119,7 +116,7 @@ bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *firs
     if (pairing->source == BCAT_FROM_OWN_SITE)
         pairing->nearest = 0;
     else
-        BCAT_TRY(bcat__metric_fit(apc, input, cells, &pairing->arena, &pairing->metric, err));
+        BCAT_TRY(bcat__mahalanobis_fit(apc, input, cells, &pairing->arena, &pairing->metric, err));
     BCAT_TRY(bcat__pairing_use_fold(pairing, 0, err));
     return plan(pairing, err);
 }
@@ -135,9 +132,9 @@ bcat_status bcat__pairing_use_fold(bcat__pairing *pairing, size_t fold, bcat_err
     if (pairing->source == BCAT_FROM_TREE)
         return bcat__tree_build(apc->kernels, &pairing->metric, &pairing->cells,
                                 &pairing->ends_arena, &pairing->tree, err);
-    if (pairing->source == BCAT_FROM_ROSTER)
-        return bcat__roster_build(apc, &pairing->metric, &pairing->cells, &pairing->ends_arena,
-                                  &pairing->roster, err);
+    if (pairing->source == BCAT_FROM_ALL_ENDS)
+        return bcat__all_ends_build(apc, &pairing->metric, &pairing->cells, &pairing->ends_arena,
+                                    &pairing->all_ends, err);
     return BCAT_OK;
 }
 

@@ -2,25 +2,24 @@
 #ifndef BCAT_APC_PAIRING_H
 #define BCAT_APC_PAIRING_H
 
-#include "apc/roster.h"
+#include "apc/all_ends.h"
 #include "apc/tree.h"
 
 typedef enum bcat__partner_source {
     BCAT_FROM_OWN_SITE,
     BCAT_FROM_TREE,
-    BCAT_FROM_ROSTER
+    BCAT_FROM_ALL_ENDS
 } bcat__partner_source;
 
 typedef struct bcat__pairing {
     const bcat_apc *apc;
     size_t input;
     bcat__cells cells;
-    bcat__metric metric;
+    bcat__mahalanobis metric;
     bcat__partner_source source;
-    bcat__tree tree;
+    bcat__kd_tree tree;
     bool in_tree_order; /* Site i is point i. */
-    bcat__kinds values; /* Of the cells' u. Only where a start has a good share as partners. */
-    bcat__roster roster;
+    bcat__all_ends all_ends;
     size_t nearest;
     double least_distance;
     bcat__arena arena, ends_arena;

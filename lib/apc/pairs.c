@@ -20,7 +20,7 @@ typedef struct pair {
 } pair;
 
 /* Visits the start cells in turn, each with its pairs. */
-typedef struct walk {
+typedef struct pair_iterator {
     bcat_apc settings;
     bcat__pairing pairing;
     bcat__partners partners;
@@ -28,16 +28,16 @@ typedef struct walk {
     const bcat__cell *start;
     bool new_site;
     pair *pairs;
-} walk;
+} pair_iterator;
 
 /* `self->settings` is set. Close the pairing even if this fails. */
-static bcat_status open_walk(walk *self, const char *input, bcat_error *err)
+static bcat_status open_iterator(pair_iterator *self, const char *input, bcat_error *err)
 {
     size_t column = 0;
     BCAT_TRY(bcat_table_find(self->settings.table, input, &column, err));
     self->settings.groups = NULL;
     if (self->settings.pairing == BCAT_PAIRS_ALL && !self->settings.nearest)
-        self->settings.nearest = SIZE_MAX; /* The tree, unlike the roster, gives distances. */
+        self->settings.nearest = SIZE_MAX; /* The tree, unlike the all_ends, gives distances. */
     BCAT_TRY(bcat__pairing_open(&self->settings, column, NULL, &self->pairing, err));
     bcat__arena *arena = &self->pairing.arena;
     self->partners = bcat__partners_new(&self->pairing, arena);
@@ -47,7 +47,7 @@ static bcat_status open_walk(walk *self, const char *input, bcat_error *err)
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
-static void add_pairs(walk *self, size_t site, double distance)
+static void add_pairs(pair_iterator *self, size_t site, double distance)
 {
     const bcat__cells *cells = &self->pairing.cells;
     double weight = 1 / (self->settings.constant + distance);
@@ -61,7 +61,7 @@ static void add_pairs(walk *self, size_t site, double distance)
     }
 }
 
-static bool next_start(walk *self)
+static bool next_start(pair_iterator *self)
 {
     const bcat__cells *cells = &self->pairing.cells;
     size_t i = self->start ? (size_t)(self->start - cells->cell) + 1 : 0;
@@ -85,7 +85,7 @@ static bool next_start(walk *self)
     return true;
 }
 
-static bcat_status report_walk(const walk *self, bcat_error *err)
+static bcat_status report_progress(const pair_iterator *self, bcat_error *err)
 {
     const bcat__cells *cells = &self->pairing.cells;
     return bcat__report(&self->settings.control,
@@ -93,14 +93,14 @@ static bcat_status report_walk(const walk *self, bcat_error *err)
 }
 
 /* Collects pairs, and hands them on in parts if there is an `fn`. */
-typedef struct outlet {
+typedef struct pair_output {
     bcat_pairs_fn fn;
     void *user;
     bcat__result *result;
     size_t rows;
-} outlet;
+} pair_output;
 
-static bcat_status hand_on(outlet *to, bcat_error *err)
+static bcat_status send_part(pair_output *to, bcat_error *err)
 {
     bcat_table *table = NULL;
     bcat_status status = bcat__result_finish(to->result, &table, err);
@@ -114,7 +114,8 @@ static bcat_status hand_on(outlet *to, bcat_error *err)
     return BCAT_OK;
 }
 
-static bcat_status write_pairs(const walk *self, const double *f, outlet *to, bcat_error *err)
+static bcat_status write_pairs(const pair_iterator *self, const double *f, pair_output *to,
+                               bcat_error *err)
 {
     size_t own = bcat__slot_of(&self->pairing, &self->partners, self->start);
     for (const pair *at = self->pairs; at < self->pairs + self->pair_count; at++) {
@@ -127,21 +128,21 @@ static bcat_status write_pairs(const walk *self, const double *f, outlet *to, bc
             to->result = bcat__result_new(PAIR_COLUMNS);
         bcat__result_numbers(to->result, sizeof row / sizeof *row, row);
         if (to->rows == PAIRS_PER_TABLE)
-            BCAT_TRY(hand_on(to, err));
+            BCAT_TRY(send_part(to, err));
     }
     return BCAT_OK;
 }
 
-static bcat_status walk_pairs(walk *self, const char *input, size_t draw, outlet *to,
+static bcat_status list_pairs(pair_iterator *self, const char *input, size_t draw, pair_output *to,
                               bcat_error *err)
 {
     if (draw >= self->settings.draws)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "draw is %zu; it must be below %zu", draw,
                           self->settings.draws);
-    BCAT_TRY(open_walk(self, input, err));
+    BCAT_TRY(open_iterator(self, input, err));
     bcat__pairing *pairing = &self->pairing;
     bcat__caller caller = bcat__caller_new(&self->settings, pairing->input, &pairing->arena);
-    double *f = bcat__doubles(&pairing->arena, pairing->cells.count);
+    double *f = bcat__doubles(&pairing->arena, pairing->cells.count + BCAT_PAIR_SLACK);
     if (pairing->arena.failed)
         return bcat__out_of_memory(err);
     while (next_start(self)) {
@@ -154,9 +155,9 @@ static bcat_status walk_pairs(walk *self, const char *input, size_t draw, outlet
                 bcat__require_finite(&caller, &pairing->cells, self->site, draw, count, u, f, err));
         }
         BCAT_TRY(write_pairs(self, f, to, err));
-        BCAT_TRY(report_walk(self, err));
+        BCAT_TRY(report_progress(self, err));
     }
-    return to->rows ? hand_on(to, err) : BCAT_OK;
+    return to->rows ? send_part(to, err) : BCAT_OK;
 }
 
 bcat_status bcat_apc_pairs(const bcat_apc *apc, const char *input, size_t draw, bcat_table **out,
@@ -164,9 +165,9 @@ bcat_status bcat_apc_pairs(const bcat_apc *apc, const char *input, size_t draw, 
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(apc);
-    walk self = {.settings = *apc};
-    outlet to = {.result = bcat__result_new(PAIR_COLUMNS)};
-    bcat_status status = walk_pairs(&self, input, draw, &to, err);
+    pair_iterator self = {.settings = *apc};
+    pair_output to = {.result = bcat__result_new(PAIR_COLUMNS)};
+    bcat_status status = list_pairs(&self, input, draw, &to, err);
     bcat__pairing_close(&self.pairing);
     if (status == BCAT_OK)
         return bcat__result_finish(to.result, out, err);
@@ -179,9 +180,9 @@ bcat_status bcat_apc_stream_pairs(const bcat_apc *apc, const char *input, size_t
 {
     BCAT_REQUIRE(apc);
     BCAT_REQUIRE(fn);
-    walk self = {.settings = *apc};
-    outlet to = {.fn = fn, .user = user};
-    bcat_status status = walk_pairs(&self, input, draw, &to, err);
+    pair_iterator self = {.settings = *apc};
+    pair_output to = {.fn = fn, .user = user};
+    bcat_status status = list_pairs(&self, input, draw, &to, err);
     bcat__pairing_close(&self.pairing);
     bcat__result_discard(to.result);
     return status;
@@ -200,7 +201,7 @@ typedef struct curves {
     uint32_t *order;
 } curves;
 
-static bcat_status add_curve(const walk *self, curves *all, bcat_error *err)
+static bcat_status add_curve(const pair_iterator *self, curves *all, bcat_error *err)
 {
     for (size_t i = 0; i < self->pair_count; i++)
         all->distances[i] = self->pairs[i].distance;
@@ -222,9 +223,10 @@ static bcat_status add_curve(const walk *self, curves *all, bcat_error *err)
     return BCAT_OK;
 }
 
-static bcat_status walk_curves(walk *self, const char *input, bcat_table **out, bcat_error *err)
+static bcat_status list_curves(pair_iterator *self, const char *input, bcat_table **out,
+                               bcat_error *err)
 {
-    BCAT_TRY(open_walk(self, input, err));
+    BCAT_TRY(open_iterator(self, input, err));
     bcat__arena *arena = &self->pairing.arena;
     curves all = {.shares = bcat__doubles(arena, (size_t)MOST_RANKS * CURVE_ROWS),
                   .distances = bcat__doubles(arena, self->pairing.cells.count),
@@ -234,7 +236,7 @@ static bcat_status walk_curves(walk *self, const char *input, bcat_table **out, 
     while (next_start(self)) {
         if (self->pair_count)
             BCAT_TRY(add_curve(self, &all, err));
-        BCAT_TRY(report_walk(self, err));
+        BCAT_TRY(report_progress(self, err));
     }
     bcat__result *result = bcat__result_new("rank,q5,q50,q95");
     double rank = 1, last = 0;
@@ -255,10 +257,10 @@ bcat_status bcat_apc_cumulative_weights(const bcat_apc *apc, const char *input, 
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(apc);
-    walk self = {.settings = *apc};
+    pair_iterator self = {.settings = *apc};
     if (!apc->start_rows || apc->start_rows > CURVE_ROWS)
         self.settings.start_rows = CURVE_ROWS;
-    bcat_status status = walk_curves(&self, input, out, err);
+    bcat_status status = list_curves(&self, input, out, err);
     bcat__pairing_close(&self.pairing);
     return status;
 }

@@ -11,9 +11,9 @@ typedef struct bcat__partners {
     double own_rows;          /* End rows at the site itself. */
     double other_weight;      /* The raw weight of all the rest. */
     bcat__found *found;       /* The partners' sites, if they were searched for here. */
-    double *query, *scratch;  /* For the roster. */
-    uint32_t *buckets; /* By each value's number, or else its hash: 0, or 1 more than its slot. */
-    unsigned bucket_bits;
+    double *query, *scratch;  /* For all pairs. */
+    uint32_t *slots;          /* By the number of a value: 0, or 1 more than where it is listed. */
+    uint32_t *numbers;        /* Of the values listed. */
 } bcat__partners;
 
 bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *arena);

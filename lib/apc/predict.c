@@ -6,29 +6,42 @@
 
 #include <math.h>
 
-/* The gap leaves room to fill whole vectors, and spreads the columns over the sets of the cache. */
-enum { STRIDE = BCAT_APC_BATCH + 25 * BCAT_MAX_LANES };
+/* A quiet NaN that no arithmetic makes, and that arithmetic passes on. */
+static const union {
+    uint64_t bits;
+    double value;
+} UNWRITTEN = {UINT64_C(0x7FFB0A7E5CA70000)};
+
+static bool is_unwritten(double prediction)
+{
+    uint64_t bits;
+    memcpy(&bits, &prediction, sizeof bits);
+    return bits << 1 == UNWRITTEN.bits << 1;
+}
 
 bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *arena)
 {
+    /* The gap leaves room to fill whole vectors, and spreads the columns over the cache's sets. */
+    size_t stride = bcat__padded(apc->batch) + 25 * BCAT_MAX_LANES;
     bcat__caller caller = {.apc = apc,
                            .input = input,
-                           .columns = bcat__doubles(arena, apc->width * STRIDE),
+                           .columns = bcat__doubles(arena, apc->width * stride),
+                           .stride = stride,
                            .inputs = bcat__take(arena, apc->width, sizeof(double *)),
                            .scratch = bcat__doubles(arena, apc->predictor.scratch)};
     for (size_t column = 0; column < apc->width && !arena->failed; column++)
-        caller.inputs[column] = caller.columns + column * STRIDE;
+        caller.inputs[column] = caller.columns + column * stride;
     return caller;
 }
 
 void bcat__hold_v(bcat__caller *caller, size_t row, size_t first, size_t count)
 {
-    count = bcat__min(count, BCAT_APC_BATCH);
     const bcat_apc *apc = caller->apc;
+    count = bcat__min(count, apc->batch);
     for (size_t column = 0; column < apc->width; column++)
         if (column != caller->input)
             apc->kernels->fill(count, bcat__key_value(&apc->inputs[column].data, row),
-                               caller->columns + column * STRIDE + first);
+                               caller->columns + column * caller->stride + first);
     caller->last_u = NULL;
 }
 
@@ -36,8 +49,8 @@ bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const
                           double *f, bcat_error *err)
 {
     const bcat_apc *apc = caller->apc;
-    for (size_t i = 0; i < count; i += BCAT_APC_BATCH) {
-        size_t rows = bcat__min(BCAT_APC_BATCH, count - i);
+    for (size_t i = 0; i < count; i += apc->batch) {
+        size_t rows = bcat__min(apc->batch, count - i);
         bool repeated = caller->last_u == u + i && caller->last_count == rows;
         caller->last_u = caller->inputs[caller->input] = u + i;
         caller->last_count = rows;
@@ -46,6 +59,7 @@ bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const
             apc->predictor.predict(apc->predictor.user, &batch);
             continue;
         }
+        apc->kernels->fill(rows, UNWRITTEN.value, f + i);
         bcat_status status = apc->fn(apc->predictor.user, draw, rows, caller->inputs, f + i);
         if (status != BCAT_OK)
             return bcat__fail(err, status, "the predictor failed with status %d", (int)status);
@@ -53,8 +67,8 @@ bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const
     return BCAT_OK;
 }
 
-static bcat_status blame(const bcat__caller *caller, size_t row, size_t draw, double u, double f,
-                         bcat_error *err)
+static bcat_status refuse_prediction(const bcat__caller *caller, size_t row, size_t draw, double u,
+                                     double f, bcat_error *err)
 {
     const bcat_apc *apc = caller->apc;
     const bcat__key *data = &apc->inputs[caller->input].data;
@@ -69,6 +83,11 @@ static bcat_status blame(const bcat__caller *caller, size_t row, size_t draw, do
     }
     if (apc->draws > 1)
         bcat__format(drawn, sizeof drawn, " in draw %zu", draw);
+    if (is_unwritten(f))
+        return bcat__fail(err, BCAT_ERR_CALLBACK,
+                          "the predictor must set every prediction, but left unwritten, or only "
+                          "added to, that for %s%s%s",
+                          bcat__table_place(apc->table, row).text, changed, drawn);
     return bcat__fail(err, BCAT_ERR_NUMERIC, "the prediction for %s%s is not finite (%s)%s",
                       bcat__table_place(apc->table, row).text, changed,
                       isnan(f) ? "NaN" : "infinite", drawn);
@@ -88,5 +107,5 @@ bcat_status bcat__require_finite(const bcat__caller *caller, const bcat__cells *
     for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
         if (cells->cell[i].u == u[bad])
             row = cells->cell[i].row;
-    return blame(caller, row, draw, u[bad], f[bad], err);
+    return refuse_prediction(caller, row, draw, u[bad], f[bad], err);
 }

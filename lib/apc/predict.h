@@ -7,7 +7,8 @@
 typedef struct bcat__caller {
     const bcat_apc *apc;
     size_t input;
-    double *columns; /* The v of a batch. */
+    double *columns; /* The v of a batch, `stride` apart. */
+    size_t stride;
     const double **inputs;
     double *scratch;
     const double *last_u; /* With `last_count`: the last batch, or NULL if its v has changed. */
@@ -20,7 +21,8 @@ bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *ar
  */
 void bcat__hold_v(bcat__caller *caller, size_t row, size_t first, size_t count);
 
-/* Predicts at `count` values of u. If they are more than a batch, all of it holds the same v. */
+/* Predicts at `count` values of u. If they are more than a batch, all of it holds the same v. `f`
+ * has room for a vector more. */
 bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const double *u,
                           double *f, bcat_error *err);
 

@@ -39,7 +39,7 @@ static bcat_status tally_share(const bcat_apc *apc, double *tallies, bcat_error 
         size_t column = bcat__chosen_column(apc, i);
         bcat_control stage =
             bcat__stage(&apc->control, (double)i / inputs, (double)(i + 1) / inputs);
-        if (apc->inputs[column].kind != BCAT_INPUT_CONSTANT)
+        if (apc->inputs[column].kind != BCAT_APC_CONSTANT)
             BCAT_TRY(tally_input(apc, column, tallies, &stage, err));
     }
     return bcat__report(&apc->control, 1, err);
@@ -69,7 +69,7 @@ bcat_status bcat_apc_run(const bcat_apc *apc, bcat_table **out, bcat_error *err)
     return status;
 }
 
-static uint64_t stir(uint64_t hash, double value)
+static uint64_t mix(uint64_t hash, double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -82,19 +82,19 @@ static double fingerprint(const bcat_apc *apc)
 {
     const uint64_t settings[] = {apc->pairing,  apc->nearest,     apc->start_rows,
                                  apc->end_rows, apc->renormalise, apc->draws};
-    uint64_t hash = stir(apc->seed, apc->constant);
+    uint64_t hash = mix(apc->seed, apc->constant);
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
-        hash = stir(hash, (double)settings[i]);
+        hash = mix(hash, (double)settings[i]);
     for (size_t i = 0; i < apc->chosen_count; i++)
-        hash = stir(hash, (double)bcat__chosen_column(apc, i));
+        hash = mix(hash, (double)bcat__chosen_column(apc, i));
     const uint32_t *groups = apc->groups ? bcat__table_codes(apc->groups, 0) : NULL;
     for (size_t row = 0; row < apc->rows; row++) { /* A sum, so that their order is free. */
-        uint64_t row_hash = stir(1, groups ? groups[row] : 0);
+        uint64_t row_hash = mix(1, groups ? groups[row] : 0);
         for (size_t column = 0; column < apc->width; column++)
-            row_hash = stir(row_hash, bcat__key_value(&apc->inputs[column].data, row));
+            row_hash = mix(row_hash, bcat__key_value(&apc->inputs[column].data, row));
         hash += row_hash * bcat__row_count(apc, row);
     }
-    return (double)(stir(hash, 0) >> 16);
+    return (double)(mix(hash, 0) >> 16);
 }
 
 bcat_status bcat_apc_run_share(const bcat_apc *apc, size_t share, size_t shares, bcat_table **out,

@@ -7,31 +7,31 @@
 #include "core/distinct.h"
 #include "kernels/pair_kernels.h"
 
-typedef enum bcat__input_kind {
-    BCAT_INPUT_CONSTANT,
-    BCAT_INPUT_NUMBER,
-    BCAT_INPUT_TWO_LEVELS,
-    BCAT_INPUT_UNORDERED
-} bcat__input_kind;
+typedef enum bcat__apc_kind {
+    BCAT_APC_CONSTANT,
+    BCAT_APC_NUMBER,
+    BCAT_APC_TWO_LEVELS,
+    BCAT_APC_UNORDERED
+} bcat__apc_kind;
 
 /* A column, as the rows in use show it. */
-typedef struct bcat__input {
+typedef struct bcat__apc_input {
     bcat__key data;
-    bcat__input_kind kind;
+    bcat__apc_kind kind;
     double low, high;
-} bcat__input;
+} bcat__apc_input;
 
 struct bcat_apc {
     bcat_table *table;
     size_t rows, width;
-    bcat__input *inputs; /* [width] */
-    uint32_t *counts;    /* [rows], 0 for a row that is left out. NULL means all 1. */
-    size_t total;        /* Of the counts. */
-    size_t incomplete;   /* Rows with a missing cell. */
+    bcat__apc_input *inputs; /* [width] */
+    uint32_t *counts;        /* [rows], 0 for a row that is left out. NULL means all 1. */
+    size_t total;            /* Of the counts. */
+    size_t incomplete;       /* Rows with a missing cell. */
 
     bcat_predict_fn fn; /* NULL if the predictor is built in. */
     bcat__predictor predictor;
-    size_t draws;
+    size_t draws, batch;
 
     size_t *chosen, chosen_count; /* The columns to report on; NULL for all. */
     bcat_table *groups;           /* One text column, or NULL. */

@@ -30,9 +30,9 @@ static const measure measures[MEASURES] = {{BCAT_SIGNED, BCAT_SPAN},
 enum { MEAN_CELL, SD_CELL, MCSE_CELL = BCAT_INTERVAL_CELLS, MEASURE_CELLS };
 
 /* Why no measure exists, or NULL. */
-static const char *why_undefined(const bcat__input *input, const double *sums)
+static const char *why_undefined(const bcat__apc_input *input, const double *sums)
 {
-    if (input->kind == BCAT_INPUT_CONSTANT)
+    if (input->kind == BCAT_APC_CONSTANT)
         return "undefined: the input is constant";
     if (sums[BCAT_WEIGHT] == 0)
         return "undefined: no start row has a partner";
@@ -43,14 +43,14 @@ static const char *why_undefined(const bcat__input *input, const double *sums)
     return NULL;
 }
 
-static bool applies(measure of, const bcat__input *input)
+static bool applies(measure of, const bcat__apc_input *input)
 {
-    return of.change != BCAT_SIGNED || input->kind != BCAT_INPUT_UNORDERED;
+    return of.change != BCAT_SIGNED || input->kind != BCAT_APC_UNORDERED;
 }
 
-static const char *note_for(const bcat__input *input, const char *undefined)
+static const char *note_for(const bcat__apc_input *input, const char *undefined)
 {
-    if (undefined || input->kind != BCAT_INPUT_UNORDERED)
+    if (undefined || input->kind != BCAT_APC_UNORDERED)
         return undefined;
     return "unordered levels have no sign, so the absolute values are root mean squares";
 }
@@ -99,7 +99,7 @@ static void summarise_measure(const summary *state, const bcat__tally *tally, me
                               double *cells)
 {
     const bcat_apc *apc = state->apc;
-    bool root = apc->inputs[state->column].kind == BCAT_INPUT_UNORDERED;
+    bool root = apc->inputs[state->column].kind == BCAT_APC_UNORDERED;
     for (size_t draw = 0; draw < apc->draws; draw++) {
         double ratio = tally->draws[draw][of.change] / tally->folds[0][of.basis];
         state->values[draw] = root ? sqrt(ratio) : ratio;
@@ -128,7 +128,7 @@ static void add_note(const summary *state, const char *note)
 static void add_group(const summary *state, size_t group, const bcat__tally *tally)
 {
     const bcat_apc *apc = state->apc;
-    const bcat__input *input = &apc->inputs[state->column];
+    const bcat__apc_input *input = &apc->inputs[state->column];
     const char *undefined = why_undefined(input, tally->folds[0]);
     bcat__result_text(state->result, bcat_table_name(apc->table, state->column));
     if (apc->groups)
@@ -145,7 +145,7 @@ static void add_group(const summary *state, size_t group, const bcat__tally *tal
     const double ends[] = {input->low, input->high};
     for (size_t k = 0; k < 2; k++)
         bcat__result_text(state->result,
-                          input->kind == BCAT_INPUT_TWO_LEVELS
+                          input->kind == BCAT_APC_TWO_LEVELS
                               ? bcat_table_level(apc->table, state->column, (size_t)ends[k])
                               : NULL);
     for (size_t m = 0; m < MEASURES; m++)
@@ -178,7 +178,7 @@ bcat_status bcat__summarise_tallies(const bcat_apc *apc, double *tallies, bcat_t
     return bcat__result_finish(state.result, out, err);
 }
 
-static void add_row(const bcat_apc *apc, const bcat__input *input, const bcat__comparison *of,
+static void add_row(const bcat_apc *apc, const bcat__apc_input *input, const bcat__comparison *of,
                     bcat__result *result)
 {
     const char *undefined = why_undefined(input, of->mean);
@@ -187,7 +187,7 @@ static void add_row(const bcat_apc *apc, const bcat__input *input, const bcat__c
         double basis = of->mean[measures[m].basis];
         if (undefined || !applies(measures[m], input))
             basis = NAN;
-        else if (input->kind == BCAT_INPUT_UNORDERED)
+        else if (input->kind == BCAT_APC_UNORDERED)
             basis = sqrt(basis);
         double squares = of->squares[measures[m].change];
         means[m] = of->mean[measures[m].change] / basis;

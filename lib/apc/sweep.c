@@ -5,87 +5,94 @@
 /* Each task has tallies of its own, added in order at the end, so that the thread count cannot
  * change a sum. Tasks are few enough for those to stay small, and long enough to fill batches. */
 enum { CELLS_PER_TASK = 64, MOST_TASKS = 256, FEWEST_TASKS = 8, TALLY_BUDGET = 1 << 20 };
+enum { BATCHES_PER_TASK = 2 };
 
-typedef struct job {
+typedef struct sweep_plan {
     size_t site_count, tasks, threads;
     uint32_t *sites;
     double *tallies; /* [task], or NULL. */
     bcat__apc_worker **workers;
-} job;
+} sweep_plan;
 
 /* Returns how many cells they have. */
-static size_t list_start_sites(const bcat__cells *cells, job *work)
+static size_t list_start_sites(const bcat__cells *cells, sweep_plan *plan)
 {
     size_t cell_count = 0;
     for (size_t site = 0; site < cells->sites; site++)
         if (bcat__site(cells, site).starts) {
-            work->sites[work->site_count++] = (uint32_t)site;
+            plan->sites[plan->site_count++] = (uint32_t)site;
             cell_count += cells->first[site + 1] - cells->first[site];
         }
     return cell_count;
 }
 
 static bcat__apc_worker *worker_new(const bcat__pairing *pairing, const bcat__sweep *sweep,
-                                    const job *work, bcat__arena *arena)
+                                    const sweep_plan *plan, bcat__arena *arena)
 {
-    bool tiled = pairing->roster.slots > BCAT_APC_BATCH &&
-                 pairing->apc->inputs[pairing->input].kind == BCAT_INPUT_NUMBER;
+    /* Tiles call the predictor on short runs, whatever batch the user asked for. */
+    bool tiled = pairing->all_ends.slots > BCAT_APC_BATCH &&
+                 pairing->apc->batch == BCAT_APC_BATCH &&
+                 pairing->apc->inputs[pairing->input].kind == BCAT_APC_NUMBER;
     bcat__apc_worker worker = {.pairing = pairing,
                                .sweep = sweep,
                                .caller = bcat__caller_new(pairing->apc, pairing->input, arena),
                                .partners = bcat__partners_new(pairing, arena),
                                .lists = bcat__lists_new(pairing, arena),
                                .tile = tiled ? bcat__tile_new(pairing, arena) : NULL};
-    worker.scouts =
-        bcat__scouts_new(pairing, work->site_count, work->sites, work->threads == 1, arena);
+    worker.lookahead =
+        bcat__lookahead_new(pairing, plan->site_count, plan->sites, plan->threads == 1, arena);
     return bcat__take_copy(arena, &worker, 1, sizeof worker);
 }
 
 static bcat_status run_task(void *context, size_t task, bcat__worker *thread)
 {
-    const job *work = context;
-    bcat__apc_worker *worker = work->workers[thread->index];
+    const sweep_plan *plan = context;
+    bcat__apc_worker *worker = plan->workers[thread->index];
     const bcat__pairing *pairing = worker->pairing;
     worker->thread = thread;
-    if (work->tallies)
-        worker->tallies = work->tallies + task * bcat__input_doubles(pairing->apc);
-    size_t from = task * work->site_count / work->tasks;
-    size_t to = (task + 1) * work->site_count / work->tasks;
+    if (plan->tallies)
+        worker->tallies = plan->tallies + task * bcat__input_doubles(pairing->apc);
+    size_t from = task * plan->site_count / plan->tasks;
+    size_t to = (task + 1) * plan->site_count / plan->tasks;
     for (size_t i = from; i < to; i++) {
-        size_t site = work->sites[i];
+        size_t site = plan->sites[i];
         bool alone = pairing->cells.first[site + 1] - pairing->cells.first[site] == 1;
         worker->fraction = (double)(i - from) / (double)(to - from);
         BCAT_TRY(worker->tile && alone
                      ? bcat__tile_add(worker, site)
-                     : bcat__lists_add(worker, site, bcat__scouted(worker->scouts, i, to)));
+                     : bcat__lists_add(worker, site, bcat__look_ahead(worker->lookahead, i, to)));
     }
     if (worker->tile)
         BCAT_TRY(bcat__tile_flush(worker));
     return bcat__lists_flush(worker);
 }
 
-static bcat_status run_job(const bcat__pairing *pairing, const bcat__sweep *sweep,
-                           const bcat_control *control, bcat__arena *arena, bcat_error *err)
+static bcat_status run_plan(const bcat__pairing *pairing, const bcat__sweep *sweep,
+                            const bcat_control *control, bcat__arena *arena, bcat_error *err)
 {
-    job work = {.sites = bcat__reserve(arena, pairing->cells.sites, sizeof(uint32_t))};
+    sweep_plan plan = {.sites = bcat__reserve(arena, pairing->cells.sites, sizeof(uint32_t))};
     if (arena->failed)
         return bcat__out_of_memory(err);
-    size_t cell_count = list_start_sites(&pairing->cells, &work);
+    size_t cell_count = list_start_sites(&pairing->cells, &plan);
     size_t doubles = bcat__input_doubles(pairing->apc);
     size_t most = bcat__min(MOST_TASKS, bcat__max(FEWEST_TASKS, TALLY_BUDGET / doubles));
-    work.tasks = bcat__min(bcat__min(most, work.site_count), 1 + cell_count / CELLS_PER_TASK);
+    plan.tasks = bcat__min(bcat__min(most, plan.site_count), 1 + cell_count / CELLS_PER_TASK);
+    size_t predictions = cell_count * bcat__min(pairing->nearest + 1, pairing->cells.values);
+    if (pairing->apc->batch > BCAT_APC_BATCH)
+        plan.tasks =
+            bcat__min(plan.tasks, 1 + predictions / (BATCHES_PER_TASK * pairing->apc->batch));
 
-    work.threads = bcat__thread_count(control, work.tasks, pairing->apc->fn != NULL);
-    work.tallies = sweep->tallies ? bcat__take(arena, doubles, work.tasks * sizeof(double)) : NULL;
-    work.workers = bcat__take(arena, work.threads, sizeof(bcat__apc_worker *));
-    for (size_t i = 0; i < work.threads && !arena->failed; i++)
-        work.workers[i] = worker_new(pairing, sweep, &work, arena);
+    plan.threads = bcat__thread_count(control, plan.tasks, pairing->apc->fn != NULL);
+    plan.tallies = sweep->tallies ? bcat__take(arena, doubles, plan.tasks * sizeof(double)) : NULL;
+    plan.workers = bcat__take(arena, plan.threads, sizeof(bcat__apc_worker *));
+    for (size_t i = 0; i < plan.threads && !arena->failed; i++)
+        plan.workers[i] = worker_new(pairing, sweep, &plan, arena);
     if (arena->failed)
         return bcat__out_of_memory(err);
-    BCAT_TRY(bcat__parallel_for(control, work.threads, work.tasks, run_task, &work, err));
-    for (size_t task = 0; sweep->tallies && task < work.tasks; task++)
+    BCAT_TRY(bcat__parallel_for(control, plan.threads, plan.tasks, run_task, &plan, err));
+    for (size_t task = 0; sweep->tallies && task < plan.tasks; task++)
         for (size_t i = 0; i < doubles; i++)
-            sweep->tallies[i] += work.tallies[task * doubles + i];
+            sweep->tallies[i] += plan.tallies[task * doubles + i];
     return BCAT_OK;
 }
 
@@ -93,7 +100,7 @@ bcat_status bcat__run_sweep(const bcat__pairing *pairing, const bcat__sweep *swe
                             const bcat_control *control, bcat_error *err)
 {
     bcat__arena arena = {0};
-    bcat_status status = run_job(pairing, sweep, control, &arena, err);
+    bcat_status status = run_plan(pairing, sweep, control, &arena, err);
     bcat__arena_release(&arena);
     return status;
 }

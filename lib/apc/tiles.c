@@ -1,4 +1,4 @@
-/* Compares start rows with the whole roster. A tile of starts meets one block of ends after
+/* Compares start rows with all the ends. A tile of starts meets one block of ends after
  * another, so the block stays in the second cache; within it, each run of ends is weighed,
  * predicted and summed while it is in the first. */
 #include "apc/worker.h"
@@ -58,15 +58,15 @@ static bcat_status compare_run(bcat__apc_worker *worker, size_t i, size_t first,
     const bcat__pairing *pairing = worker->pairing;
     tile *self = worker->tile;
     bcat_error *err = worker->thread->err;
-    const double *u = pairing->roster.values + first;
-    bcat__roster_weigh(&pairing->roster, self->sites[i], query_of(worker, i), first, count,
-                       worker->partners.scratch, self->weights);
+    const double *u = pairing->all_ends.values + first;
+    bcat__all_ends_weigh(&pairing->all_ends, self->sites[i], query_of(worker, i), first, count,
+                         worker->partners.scratch, self->weights);
     /* The start's own prediction is known, so the predictor goes round it. */
     size_t slot = self->starts[i].slot;
     size_t own = slot >= first && slot < first + count ? slot - first : count;
     for (size_t draw = 0; draw < pairing->apc->draws; draw++) {
-        double own_f = self->f[own] = self->own_f[draw * TILE + i];
         BCAT_TRY(bcat__predict(&worker->caller, draw, own, u, self->f, err));
+        double own_f = self->f[own] = self->own_f[draw * TILE + i];
         if (own < count)
             BCAT_TRY(bcat__predict(&worker->caller, draw, count - own - 1, u + own + 1,
                                    self->f + own + 1, err));
@@ -88,7 +88,7 @@ bcat_status bcat__tile_flush(bcat__apc_worker *worker)
 {
     const bcat__pairing *pairing = worker->pairing;
     tile *self = worker->tile;
-    size_t draws = pairing->apc->draws, slots = pairing->roster.slots;
+    size_t draws = pairing->apc->draws, slots = pairing->all_ends.slots;
     memset(self->sums, 0, self->count * draws * sizeof *self->sums);
     BCAT_TRY(predict_starts(worker));
     size_t size = RUN * (1 + BLOCK_COLUMNS / (1 + bcat__point_width(&pairing->metric)));

@@ -47,7 +47,7 @@ static double *column_of(const bcat__points *points, size_t column)
 }
 
 /* The column in which a sample of the points lie furthest apart, on average. */
-static size_t widest_column(const bcat__tree *tree, size_t first, size_t count)
+static size_t widest_column(const bcat__kd_tree *tree, size_t first, size_t count)
 {
     const bcat__points *points = &tree->points;
     size_t step = count / SPREAD_SAMPLE, widest = 0;
@@ -97,7 +97,7 @@ static bool scan_has_more(scan *at, const double *keys, double limit)
 }
 
 /* Swaps points above `limit` before the middle with points not above it after, while both last. */
-static void exchange(bcat__tree *tree, const double *keys, double limit, size_t first,
+static void exchange(bcat__kd_tree *tree, const double *keys, double limit, size_t first,
                      size_t middle, size_t end)
 {
     scan left = {first, middle, .wants_above = true}, right = {middle, end, .wants_above = false};
@@ -122,7 +122,7 @@ static void exchange(bcat__tree *tree, const double *keys, double limit, size_t 
     }
 }
 
-static void halve(bcat__tree *tree, size_t first, size_t middle, size_t end)
+static void halve(bcat__kd_tree *tree, size_t first, size_t middle, size_t end)
 {
     const double *keys = column_of(&tree->points, widest_column(tree, first, end - first));
     weighted_values range = {end - first, keys + first, NULL};
@@ -134,7 +134,7 @@ static void halve(bcat__tree *tree, size_t first, size_t middle, size_t end)
 }
 
 /* Bounds each run of `run` things, whose corners are `low` and `high`, by a box of `tier`. */
-static void bound_runs(bcat__tree *tree, size_t tier, size_t column, size_t count, size_t run,
+static void bound_runs(bcat__kd_tree *tree, size_t tier, size_t column, size_t count, size_t run,
                        const double *low, const double *high)
 {
     for (size_t box = 0; box < tree->boxes[tier]; box++) {
@@ -147,7 +147,7 @@ static void bound_runs(bcat__tree *tree, size_t tier, size_t column, size_t coun
     }
 }
 
-static void arrange(bcat__tree *tree)
+static void arrange(bcat__kd_tree *tree)
 {
     size_t half = BCAT_LEAF_POINTS;
     while (2 * half < tree->count)
@@ -166,7 +166,7 @@ static void arrange(bcat__tree *tree)
 }
 
 /* Returns how many boxes there are in all. */
-static size_t plan_tiers(bcat__tree *tree)
+static size_t plan_tiers(bcat__kd_tree *tree)
 {
     size_t boxes = (tree->count + BCAT_LEAF_POINTS - 1) / BCAT_LEAF_POINTS, total = 0;
     for (;; boxes = (boxes + BCAT_BRANCHES - 1) / BCAT_BRANCHES) {
@@ -178,13 +178,13 @@ static size_t plan_tiers(bcat__tree *tree)
     }
 }
 
-bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metric *metric,
-                             const bcat__cells *cells, bcat__arena *arena, bcat__tree *tree,
+bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__mahalanobis *metric,
+                             const bcat__cells *cells, bcat__arena *arena, bcat__kd_tree *tree,
                              bcat_error *err)
 {
-    *tree = (bcat__tree){.kernels = kernels,
-                         .width = bcat__point_width(metric),
-                         .sites = bcat__take(arena, cells->sites, sizeof(uint32_t))};
+    *tree = (bcat__kd_tree){.kernels = kernels,
+                            .width = bcat__point_width(metric),
+                            .sites = bcat__take(arena, cells->sites, sizeof(uint32_t))};
     if (arena->failed)
         return bcat__out_of_memory(err);
     size_t rows = 0;
@@ -214,7 +214,8 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metr
     return BCAT_OK;
 }
 
-bcat__found *bcat__found_new(const bcat__tree *tree, size_t count, size_t room, bcat__arena *arena)
+bcat__found *bcat__found_new(const bcat__kd_tree *tree, size_t count, size_t room,
+                             bcat__arena *arena)
 {
     size_t size = bcat__min(room, tree->count) + BCAT_LEAF_POINTS + BCAT_PAIR_SLACK;
     size_t doubles = tree->width + 2 * size;
@@ -232,7 +233,7 @@ bcat__found *bcat__found_new(const bcat__tree *tree, size_t count, size_t room, 
     return found;
 }
 
-static void trim(const bcat__tree *tree, bcat__found *found, double spare)
+static void trim(const bcat__kd_tree *tree, bcat__found *found, double spare)
 {
     const double *mass = tree->points.mass;
     for (size_t i = 0; mass && i < found->count; i++)
@@ -254,7 +255,7 @@ static void trim(const bcat__tree *tree, bcat__found *found, double spare)
     found->next_trim = last <= found->least_distance ? SIZE_MAX : growth * kept;
 }
 
-static void search_leaf(const bcat__tree *tree, bcat__found *found, size_t leaf)
+static void search_leaf(const bcat__kd_tree *tree, bcat__found *found, size_t leaf)
 {
     size_t first = leaf * BCAT_LEAF_POINTS;
     size_t count = bcat__min(BCAT_LEAF_POINTS, tree->count - first);
@@ -272,7 +273,7 @@ static void search_leaf(const bcat__tree *tree, bcat__found *found, size_t leaf)
 
 /* Nearest first, so that the bound falls early. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than BCAT_MAX_TIERS.
-static void search_boxes(const bcat__tree *tree, bcat__found *found, size_t tier, size_t first)
+static void search_boxes(const bcat__kd_tree *tree, bcat__found *found, size_t tier, size_t first)
 {
     double reach[BCAT_BRANCHES];
     tree->kernels->reach(&tree->low, &tree->high, found->query, tree->first_box[tier] + first,
@@ -295,7 +296,7 @@ static void search_boxes(const bcat__tree *tree, bcat__found *found, size_t tier
 
 /* Every query meets a leaf while that is in the first cache. Each pass takes leaves from all over
  * the tree, so that the bounds fall early. */
-static void scan_leaves(const bcat__tree *tree, size_t count, bcat__found *found)
+static void scan_leaves(const bcat__kd_tree *tree, size_t count, bcat__found *found)
 {
     for (size_t pass = 0; pass < SCAN_PASSES; pass++)
         for (size_t leaf = pass; leaf < tree->boxes[0]; leaf += SCAN_PASSES)
@@ -304,7 +305,7 @@ static void scan_leaves(const bcat__tree *tree, size_t count, bcat__found *found
                     search_leaf(tree, &found[i], leaf);
 }
 
-void bcat__tree_search(const bcat__tree *tree, size_t count, bcat__found *found)
+void bcat__tree_search(const bcat__kd_tree *tree, size_t count, bcat__found *found)
 {
     for (bcat__found *one = found; one < found + count; one++) {
         one->count = one->measured = 0;

@@ -3,11 +3,11 @@
 #ifndef BCAT_APC_TREE_H
 #define BCAT_APC_TREE_H
 
-#include "apc/metric.h"
+#include "apc/mahalanobis.h"
 
 enum { BCAT_MAX_TIERS = 10 }; /* Enough for the most rows that a table can have. */
 
-typedef struct bcat__tree {
+typedef struct bcat__kd_tree {
     const bcat__pair_kernels *kernels;
     size_t count, width;
     bcat__points points; /* The sites that have end rows, which are their mass. */
@@ -16,7 +16,7 @@ typedef struct bcat__tree {
     bool flat; /* Set where boxes rule out too little: searches then scan every point. */
     bcat__points low, high;
     size_t tiers, first_box[BCAT_MAX_TIERS], boxes[BCAT_MAX_TIERS];
-} bcat__tree;
+} bcat__kd_tree;
 
 /* A search, and what it found. */
 typedef struct bcat__found {
@@ -32,16 +32,17 @@ typedef struct bcat__found {
 } bcat__found;
 
 /* Takes O(sites log sites) time. */
-bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__metric *metric,
-                             const bcat__cells *cells, bcat__arena *arena, bcat__tree *tree,
+bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__mahalanobis *metric,
+                             const bcat__cells *cells, bcat__arena *arena, bcat__kd_tree *tree,
                              bcat_error *err);
 
 /* An array of `count` searches, or NULL. */
-bcat__found *bcat__found_new(const bcat__tree *tree, size_t count, size_t room, bcat__arena *arena);
+bcat__found *bcat__found_new(const bcat__kd_tree *tree, size_t count, size_t room,
+                             bcat__arena *arena);
 
 /* For each of `count` queries, finds the nearest sites that hold `rows` end rows, with those tied
  * for the last place and any within `least_distance`. Their order depends on nothing but the tree
  * and that query. */
-void bcat__tree_search(const bcat__tree *tree, size_t count, bcat__found *found);
+void bcat__tree_search(const bcat__kd_tree *tree, size_t count, bcat__found *found);
 
 #endif

@@ -31,14 +31,14 @@ void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double
 void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size_t draw,
                         const bcat__sums *sums)
 {
-    const bcat__input *input = &worker->pairing->apc->inputs[worker->pairing->input];
+    const bcat__apc_input *input = &worker->pairing->apc->inputs[worker->pairing->input];
     bcat__comparison *result = &start->result;
     if (draw == 0) {
-        double unit = input->kind == BCAT_INPUT_TWO_LEVELS ? input->high - input->low : 1;
+        double unit = input->kind == BCAT_APC_TWO_LEVELS ? input->high - input->low : 1;
         result->mean[BCAT_SPAN] = sums->span * start->scale / unit;
     }
     double changes[] = {sums->signed_change * start->scale, sums->change * start->scale};
-    if (!start->tally && input->kind == BCAT_INPUT_UNORDERED)
+    if (!start->tally && input->kind == BCAT_APC_UNORDERED)
         changes[BCAT_ABSOLUTE] = sqrt(changes[BCAT_ABSOLUTE]);
     for (size_t k = 0; k < 2; k++) {
         double step = changes[k] - result->mean[k];

@@ -3,9 +3,9 @@
 #ifndef BCAT_APC_WORKER_H
 #define BCAT_APC_WORKER_H
 
+#include "apc/lookahead.h"
 #include "apc/partners.h"
 #include "apc/predict.h"
-#include "apc/scouts.h"
 #include "apc/sweep.h"
 #include "core/parallel.h"
 
@@ -23,7 +23,7 @@ typedef struct bcat__apc_worker {
     const bcat__sweep *sweep;
     bcat__caller caller;
     bcat__partners partners;
-    bcat__scouts *scouts;
+    bcat__lookahead *lookahead;
     struct bcat__lists *lists;
     struct bcat__tile *tile; /* NULL if that route is not in use. */
 

@@ -13,7 +13,7 @@ enum { MOST_ASKED = 400000 };
 
 typedef struct spy {
     pthread_t thread;
-    size_t calls, rows;
+    size_t calls, rows, largest;
     double asked[MOST_ASKED];
 } spy;
 
@@ -24,6 +24,7 @@ static bcat_status predict_spying(void *user, size_t draw, size_t rows, const do
     if (!pthread_equal(seen->thread, pthread_self()) || seen->rows + rows > MOST_ASKED)
         return BCAT_ERR_CALLBACK;
     seen->calls++;
+    seen->largest = bcat__max(seen->largest, rows);
     for (size_t row = 0; row < rows; row++)
         seen->asked[seen->rows++] = M_PI * x[0][row] + M_E * x[1][row];
     return predict_product(NULL, draw, rows, x, prediction);
@@ -46,6 +47,64 @@ START_TEST(each_case_is_predicted_once_in_batches_on_the_calling_thread)
         repeats += seen.asked[order[i - 1]] == seen.asked[order[i]];
     ck_assert_uint_eq(repeats, 0);
     ck_assert_uint_gt(seen.rows / seen.calls, 50);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(the_caller_sets_the_size_of_a_batch)
+{
+    static spy seen;
+    seen.thread = pthread_self();
+    bcat_table *inputs = random_inputs("nn", 600, 1);
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_spying, &seen, &apc, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)_i, &error));
+    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
+    const bcat_table *expected = run(apc);
+    size_t rows = seen.rows;
+    for (size_t batch = 1; batch <= 1000000; batch *= 100) {
+        seen.calls = seen.rows = seen.largest = 0;
+        ASSERT_OK(bcat_apc_set_batch_size(apc, batch, &error));
+        assert_same_numbers(run(apc), expected, 1e-12);
+        ck_assert_uint_eq(seen.rows, rows);
+        ck_assert_uint_le(seen.largest, batch);
+        ck_assert_uint_le(seen.calls, 1 + 2 * rows / batch);
+    }
+    ASSERT_REFUSED(bcat_apc_set_batch_size(apc, 0, &error), BCAT_ERR_ARGUMENT, "batch size is 0");
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+/* Writes nothing, skips the last row, skips one case, or adds to what it finds. */
+static bcat_status predict_carelessly(void *user, size_t draw, size_t rows, const double *const *x,
+                                      double *prediction)
+{
+    int mistake = *(const int *)user;
+    for (size_t row = 0; mistake > 0 && row < rows - (mistake == 1); row++)
+        if (mistake == 3)
+            prediction[row] += x[0][row];
+        else if (mistake == 1 || x[1][row] != 300 || draw == 0)
+            prediction[row] = x[0][row];
+    return BCAT_OK;
+}
+
+START_TEST(a_prediction_left_unwritten_is_an_error)
+{
+    static double index[600];
+    for (size_t row = 0; row < COUNT(index); row++)
+        index[row] = (double)row + 1;
+    bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = NULL;
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_carelessly, &_i, &apc, &error));
+    ASSERT_OK(bcat_apc_set_draws(apc, 2, &error));
+    const char *cause = _i == 2 ? "unwritten, or only added to, that for row 300" : "unwritten";
+    for (bcat_pairing pairing = 0; pairing <= BCAT_PAIRS_EXACT; pairing++) {
+        ASSERT_OK(bcat_apc_set_pairing(apc, pairing, &error));
+        ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_CALLBACK, cause);
+        ASSERT_REFUSED(bcat_apc_pairs(apc, "u", 1, &out, &error), BCAT_ERR_CALLBACK, cause);
+    }
     bcat_apc_free(apc);
     bcat_table_free(inputs);
 }
@@ -98,7 +157,7 @@ static bcat_table *table_of_names(size_t rows, size_t columns)
 }
 
 /* By default other threads search while this one predicts. In the second table v is a level of its
- * own for each row, so all tie, and no scout can keep the list. */
+ * own for each row, so all tie, and no search ahead can keep the list. */
 START_TEST(any_threads_give_the_same_bits)
 {
     const char *const kinds[] = {"nnr", "nnnnnnnn"}; /* The second is scanned, in groups. */
@@ -377,6 +436,8 @@ START_TEST(bad_settings_are_refused_and_change_nothing)
 END_TEST
 
 RUN_TESTS({each_case_is_predicted_once_in_batches_on_the_calling_thread, .cases = 8},
+          {the_caller_sets_the_size_of_a_batch, .cases = 2},
+          {a_prediction_left_unwritten_is_an_error, .cases = 4},
           {a_built_in_predictor_has_scratch_and_is_released, .cases = 2},
           {any_threads_give_the_same_bits, .cases = 3},
           {a_table_where_all_are_partners_is_sampled_by_default},

@@ -66,8 +66,8 @@ START_TEST(kernels_match_scalar_loops_at_every_length)
 END_TEST
 
 /* Returns how many points are wanted, and sets the distance of the last. */
-static size_t search_plainly(const bcat__tree *tree, const double *query, double rows, double least,
-                             double *limit)
+static size_t search_plainly(const bcat__kd_tree *tree, const double *query, double rows,
+                             double least, double *limit)
 {
     double *distances = calloc(tree->count, sizeof *distances), passed = 0;
     uint32_t *order = calloc(tree->count, sizeof *order);

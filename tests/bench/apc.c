@@ -88,16 +88,16 @@ static timing time_run(const bcat_apc *apc, int repeats)
 
 /* All pairs in one loop, with the dimension fixed, the predictor inlined and the points ready.
  * `rows` is a multiple of LANES, and no two share a u. */
-static timing time_fused(const bcat_table *inputs, const bcat__roster *roster, size_t rows)
+static timing time_fused(const bcat_table *inputs, const bcat__all_ends *all_ends, size_t rows)
 {
-    const double *z = roster->points.columns, *u = roster->values;
-    size_t stride = roster->points.stride;
+    const double *z = all_ends->points.columns, *u = all_ends->values;
+    size_t stride = all_ends->points.stride;
     double start = wall_seconds(), totals[3] = {0};
     for (size_t cell = 0; cell < rows; cell++) {
-        size_t i = roster->point[cell];
+        size_t i = all_ends->point[cell];
         double x[WIDTH];
         for (size_t k = 0; k < WIDTH; k++)
-            x[k] = bcat_table_numbers(inputs, k)[roster->cells->cell[cell].row];
+            x[k] = bcat_table_numbers(inputs, k)[all_ends->cells->cell[cell].row];
         double own_f = MODEL(x[0], x[1], x[2], x[3], x[4], x[5]);
         vec with_sign = {0}, change = {0}, span = {0}, weight = {0};
         for (size_t j = 0; j < rows; j += LANES) {
@@ -128,7 +128,7 @@ static void all_pairs(const bcat_table *inputs, bcat_apc *apc)
     for (size_t turn = 0; turn < 15; turn++) { /* In turns, so that all meet the same noise. */
         size_t threads = turn % 3;
         use_threads(apc, threads);
-        timing next = threads ? time_run(apc, 1) : time_fused(inputs, &pairing.roster, apc->rows);
+        timing next = threads ? time_run(apc, 1) : time_fused(inputs, &pairing.all_ends, apc->rows);
         best[threads] = next.seconds < best[threads].seconds ? next : best[threads];
     }
     bcat__pairing_close(&pairing);

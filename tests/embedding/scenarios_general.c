@@ -165,6 +165,7 @@ static bcat_status new_apc(trial *t, bcat_pairing pairing, bcat_apc **apc)
     CALL(apc_set_pairing, *apc, pairing);
     CALL(apc_set_inputs, *apc, 2, (const char *[]){"age", "colour"});
     CALL(apc_set_draws, *apc, 2);
+    CALL(apc_set_batch_size, *apc, 100);
     LAST(apc_set_control, *apc, t->control);
 }
 

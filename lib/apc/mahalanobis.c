@@ -1,6 +1,7 @@
-#include "apc/metric.h"
+#include "apc/mahalanobis.h"
 
 #include "core/error.h"
+#include "core/linalg.h"
 #include "kernels/math_kernels.h"
 
 #include <float.h>
@@ -12,7 +13,7 @@ enum { MAX_TERMS = 1000, BLOCK = 256 };
 static const double RANK_TOLERANCE = 1e-9;
 
 /* A number, shifted and scaled so that its square cannot overflow, or a level's indicator. */
-typedef struct bcat__term {
+typedef struct bcat__mahalanobis_term {
     bcat__key data;
     double scale, origin;
     uint32_t level;
@@ -24,12 +25,12 @@ static double term_value(const term *of, size_t row)
                             : of->data.codes[row] == of->level;
 }
 
-static size_t level_of(const bcat__metric *metric, size_t row)
+static size_t level_of(const bcat__mahalanobis *metric, size_t row)
 {
     return metric->levels ? metric->levels[row] : 0;
 }
 
-static void write_residuals(const bcat__metric *metric, size_t t, size_t count,
+static void write_residuals(const bcat__mahalanobis *metric, size_t t, size_t count,
                             const uint32_t *rows, double *out)
 {
     for (size_t i = 0; i < count; i++)
@@ -38,7 +39,7 @@ static void write_residuals(const bcat__metric *metric, size_t t, size_t count,
 }
 
 /* Writes the input's terms unless `terms` is NULL, and counts them. */
-static size_t terms_of(const bcat__input *input, term *terms)
+static size_t terms_of(const bcat__apc_input *input, term *terms)
 {
     if (input->data.codes) {
         size_t count = (size_t)(input->high - input->low);
@@ -55,7 +56,8 @@ static size_t terms_of(const bcat__input *input, term *terms)
     return 1;
 }
 
-static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__input *largest, term *terms)
+static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__apc_input *largest,
+                         term *terms)
 {
     size_t count = 0;
     for (size_t column = 0; column < apc->width; column++)
@@ -64,12 +66,12 @@ static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__input *l
     return count;
 }
 
-static const bcat__input *largest_text(const bcat_apc *apc, size_t input)
+static const bcat__apc_input *largest_text(const bcat_apc *apc, size_t input)
 {
-    const bcat__input *largest = NULL;
+    const bcat__apc_input *largest = NULL;
     size_t most = 0;
     for (size_t column = 0; column < apc->width; column++) {
-        const bcat__input *other = &apc->inputs[column];
+        const bcat__apc_input *other = &apc->inputs[column];
         if (column != input && other->data.codes && terms_of(other, NULL) > most) {
             largest = other;
             most = terms_of(other, NULL);
@@ -79,8 +81,8 @@ static const bcat__input *largest_text(const bcat_apc *apc, size_t input)
 }
 
 /* Also gives each term's variance between the levels. */
-static void find_means(bcat__metric *metric, const bcat__cells *cells, size_t levels, double total,
-                       double *between)
+static void find_means(bcat__mahalanobis *metric, const bcat__cells *cells, size_t levels,
+                       double total, double *between)
 {
     size_t width = metric->term_count;
     double *sizes = metric->remoteness, *means = metric->level_means;
@@ -104,7 +106,7 @@ static void find_means(bcat__metric *metric, const bcat__cells *cells, size_t le
         metric->remoteness[level] = (total - 1) / fmax(sizes[level], 1);
 }
 
-static void find_covariance(const bcat__metric *metric, const bcat__cells *cells, double total,
+static void find_covariance(const bcat__mahalanobis *metric, const bcat__cells *cells, double total,
                             double *block, double *covariance)
 {
     const bcat__math_kernels *math = bcat__math_kernels_for(bcat__best_isa());
@@ -124,43 +126,28 @@ static void find_covariance(const bcat__metric *metric, const bcat__cells *cells
             for (size_t i = 0; i < count; i++)
                 column[i] *= root_weights[i];
             for (size_t other = 0; other <= t; other++)
-                covariance[other * width + t] = covariance[t * width + other] +=
-                    math->dot(count, column, block + other * BLOCK);
+                covariance[t * width + other] += math->dot(count, column, block + other * BLOCK);
         }
     }
 }
 
-/* Cholesky's method, taking next the term that is least explained so far. That reveals the rank,
- * and unlike an eigenbasis it keeps discrete columns along the axes, which suits the tree. */
-static void factorise(bcat__metric *metric, double *covariance, double *variances)
+/* Taking next the term that is least explained so far reveals the rank, and unlike an eigenbasis it
+ * keeps discrete columns along the axes, which suits the tree. `floors` arrives as the variances
+ * between levels. They rise a little along the terms, so that of two copies the first is kept. */
+static void factorise(bcat__mahalanobis *metric, double *floors)
 {
     size_t width = metric->term_count;
-    for (size_t t = 0; t < width; t++)
-        variances[t] += covariance[t * width + t];
-    while (metric->dimension < width) {
-        size_t next = width;
-        double most = RANK_TOLERANCE;
-        for (size_t t = 0; t < width; t++)
-            if (covariance[t * width + t] > most * variances[t]) {
-                most = covariance[t * width + t] / variances[t];
-                next = t;
-            }
-        if (next == width)
-            return;
-        double *loadings = metric->factor + metric->dimension * width;
-        metric->kept[metric->dimension++] = next;
-        for (size_t t = 0; t < width; t++)
-            loadings[t] = covariance[next * width + t] / sqrt(covariance[next * width + next]);
-        for (size_t a = 0; a < width; a++)
-            for (size_t b = 0; b < width; b++)
-                covariance[a * width + b] -= loadings[a] * loadings[b];
+    for (size_t t = 0; t < width; t++) {
+        double variance = fmax(floors[t] + metric->factor[t * width + t], DBL_MIN);
+        floors[t] = RANK_TOLERANCE * variance * (1 + 1e-7 * (double)t);
     }
+    metric->dimension = bcat__cholesky_rank(width, metric->factor, floors, metric->order);
 }
 
-bcat_status bcat__metric_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
-                             bcat__arena *arena, bcat__metric *metric, bcat_error *err)
+bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
+                                  bcat__arena *arena, bcat__mahalanobis *metric, bcat_error *err)
 {
-    const bcat__input *largest = largest_text(apc, input);
+    const bcat__apc_input *largest = largest_text(apc, input);
     size_t width = list_terms(apc, input, largest, NULL);
     size_t levels = largest ? (size_t)largest->high + 1 : 1;
     if (width > MAX_TERMS)
@@ -168,25 +155,24 @@ bcat_status bcat__metric_fit(const bcat_apc *apc, size_t input, const bcat__cell
             err, BCAT_ERR_LIMIT,
             "the inputs other than \"%s\" make %zu numbers and levels; the most is %d",
             bcat_table_name(apc->table, input), width, MAX_TERMS);
-    *metric = (bcat__metric){.term_count = width,
-                             .terms = bcat__take(arena, width, sizeof(term)),
-                             .levels = largest ? largest->data.codes : NULL,
-                             .level_means = bcat__doubles(arena, levels * width),
-                             .remoteness = bcat__doubles(arena, levels),
-                             .kept = bcat__take(arena, width, sizeof(size_t)),
-                             .factor = bcat__doubles(arena, width * width)};
+    *metric = (bcat__mahalanobis){.term_count = width,
+                                  .terms = bcat__take(arena, width, sizeof(term)),
+                                  .levels = largest ? largest->data.codes : NULL,
+                                  .level_means = bcat__doubles(arena, levels * width),
+                                  .remoteness = bcat__doubles(arena, levels),
+                                  .order = bcat__take(arena, width, sizeof(size_t)),
+                                  .factor = bcat__doubles(arena, width * width)};
     double *variances = bcat__doubles(arena, width), *block = bcat__doubles(arena, width * BLOCK);
-    double *covariance = bcat__doubles(arena, width * width);
     if (arena->failed)
         return bcat__out_of_memory(err);
     list_terms(apc, input, largest, metric->terms);
     find_means(metric, cells, levels, (double)apc->total, variances);
-    find_covariance(metric, cells, (double)apc->total, block, covariance);
-    factorise(metric, covariance, variances);
+    find_covariance(metric, cells, (double)apc->total, block, metric->factor);
+    factorise(metric, variances);
     return BCAT_OK;
 }
 
-bcat__points bcat__points_new(const bcat__metric *metric, size_t count, bool weighted,
+bcat__points bcat__points_new(const bcat__mahalanobis *metric, size_t count, bool weighted,
                               bcat__arena *arena)
 {
     /* An odd number of cache lines, so that the columns do not compete for the same sets. */
@@ -200,19 +186,19 @@ bcat__points bcat__points_new(const bcat__metric *metric, size_t count, bool wei
                           .mass = weighted && columns ? columns + width * stride : NULL};
 }
 
-static void locate_block(const bcat__metric *metric, size_t count, const uint32_t *rows,
+static void locate_block(const bcat__mahalanobis *metric, size_t count, const uint32_t *rows,
                          double *columns, size_t stride)
 {
     double *column = columns;
     for (size_t k = 0; k < metric->dimension; k++, column += stride) {
-        const double *loadings = metric->factor + metric->kept[k];
-        write_residuals(metric, metric->kept[k], count, rows, column);
+        const double *loadings = metric->factor + k * metric->term_count;
+        write_residuals(metric, metric->order[k], count, rows, column);
         for (size_t j = 0; j < k; j++) {
-            double loading = loadings[j * metric->term_count];
+            double loading = loadings[j];
             for (size_t i = 0; i < count; i++)
                 column[i] -= loading * columns[j * stride + i];
         }
-        double scale = 1 / loadings[k * metric->term_count];
+        double scale = 1 / loadings[k];
         for (size_t i = 0; i < count; i++)
             column[i] *= scale;
     }
@@ -222,8 +208,8 @@ static void locate_block(const bcat__metric *metric, size_t count, const uint32_
     }
 }
 
-void bcat__locate(const bcat__metric *metric, size_t count, const uint32_t *rows, double *columns,
-                  size_t stride)
+void bcat__locate(const bcat__mahalanobis *metric, size_t count, const uint32_t *rows,
+                  double *columns, size_t stride)
 {
     for (size_t i = 0; i < count; i += BLOCK)
         locate_block(metric, bcat__min(BLOCK, count - i), rows + i, columns + i, stride);

@@ -4,40 +4,40 @@
  * coordinates: by the block inverse of the covariance, rows of different levels a and b are
  * (N - 1) (1 / n_a + 1 / n_b) apart, plus the distance between the rest of their v, measured from
  * each level's mean and by the covariance within levels. */
-#ifndef BCAT_APC_METRIC_H
-#define BCAT_APC_METRIC_H
+#ifndef BCAT_APC_MAHALANOBIS_H
+#define BCAT_APC_MAHALANOBIS_H
 
 #include "apc/cells.h"
 
-typedef struct bcat__metric {
+typedef struct bcat__mahalanobis {
     size_t term_count;
-    struct bcat__term *terms;
+    struct bcat__mahalanobis_term *terms;
     const uint32_t *levels; /* Of the largest text column, or NULL for a single level. */
     double *level_means;    /* [level][term] */
     double *remoteness;     /* [level] */
     size_t dimension;       /* The rank of the terms. */
-    size_t *kept;           /* [dimension]: the terms that the others do not determine. */
-    double *factor;         /* [dimension][term]: the Cholesky factor of their covariance. */
-} bcat__metric;
+    size_t *order;          /* [term]: first the terms that the others do not determine. */
+    double *factor;         /* [term][term]: the Cholesky factor of their covariance, so ordered. */
+} bcat__mahalanobis;
 
-bcat_status bcat__metric_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
-                             bcat__arena *arena, bcat__metric *metric, bcat_error *err);
+bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
+                                  bcat__arena *arena, bcat__mahalanobis *metric, bcat_error *err);
 
 /* How many numbers make a point. */
-static inline size_t bcat__point_width(const bcat__metric *metric)
+static inline size_t bcat__point_width(const bcat__mahalanobis *metric)
 {
     return metric->dimension + (metric->levels ? 2 : 0);
 }
 
 /* Room for `count` points, and for their masses if `weighted`. */
-bcat__points bcat__points_new(const bcat__metric *metric, size_t count, bool weighted,
+bcat__points bcat__points_new(const bcat__mahalanobis *metric, size_t count, bool weighted,
                               bcat__arena *arena);
 
 /* Writes the points of `count` rows, in columns that are `stride` apart. */
-void bcat__locate(const bcat__metric *metric, size_t count, const uint32_t *rows, double *columns,
-                  size_t stride);
+void bcat__locate(const bcat__mahalanobis *metric, size_t count, const uint32_t *rows,
+                  double *columns, size_t stride);
 
-static inline void bcat__locate_site(const bcat__metric *metric, const bcat__cells *cells,
+static inline void bcat__locate_site(const bcat__mahalanobis *metric, const bcat__cells *cells,
                                      size_t site, double *point)
 {
     bcat__locate(metric, 1, &cells->cell[cells->first[site]].row, point, 1);
