@@ -2,15 +2,10 @@
 
 #include "core/error.h"
 #include "core/sort.h"
-#include "table/table.h"
+#include "table/sizes.h"
 #include "table/words.h"
 
-enum { FIRST_SLOTS = 32, KEY_BYTES = 6 };
-
-struct bcat__slot {
-    uint32_t hash;
-    uint32_t code_plus_one; /* 0 marks an empty slot. */
-};
+enum { KEY_BYTES = 6 };
 
 /* Has room for `count` pointers. Takes over `storage`, even on failure. */
 static bcat__levels *new_levels(size_t count, char *storage)
@@ -52,117 +47,11 @@ void bcat__levels_release(bcat__levels *levels)
     free(levels);
 }
 
-/* Up to eight bytes, by loads that may overlap. Tells apart any two texts of one length. */
-static inline uint64_t short_word(const char *text, size_t length)
-{
-    if (length < 4)
-        return length ? (uint64_t)(unsigned char)text[0] << 16 |
-                            (uint64_t)(unsigned char)text[length / 2] << 8 |
-                            (unsigned char)text[length - 1]
-                      : 0;
-    uint32_t head, tail;
-    memcpy(&head, text, sizeof head);
-    memcpy(&tail, text + length - sizeof tail, sizeof tail);
-    return (uint64_t)head << 32 | tail;
-}
-
-static uint32_t hash_text(const char *text, size_t length)
-{
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t hash = length * odd;
-    for (size_t at = 0; at < length; at += 8) {
-        hash = (hash ^ short_word(text + at, bcat__min(length - at, 8))) * odd;
-        hash ^= hash >> 32;
-    }
-    return (uint32_t)(hash * odd >> 32);
-}
-
-static size_t start_of(const bcat__spellings *spellings, size_t code)
-{
-    return code < spellings->count ? ((const size_t *)spellings->starts.data)[code]
-                                   : spellings->storage.size;
-}
-
-static bool is_spelt(const bcat__spellings *spellings, size_t code, const char *text, size_t length)
-{
-    size_t start = start_of(spellings, code);
-    return start_of(spellings, code + 1) - start == length + 1 &&
-           memcmp(spellings->storage.data + start, text, length) == 0;
-}
-
-/* Slots follow the hash's high bits, so that growing walks through memory in order. */
-static size_t home_of(uint32_t hash, size_t slot_count)
-{
-    return (size_t)((uint64_t)hash * slot_count >> 32);
-}
-
-static bool grow_slots(bcat__spellings *spellings)
-{
-    size_t count = bcat__max(2 * spellings->slot_count, FIRST_SLOTS);
-    struct bcat__slot *slots = bcat__resize_dense(NULL, count, sizeof *slots);
-    if (!slots)
-        return false;
-    memset(slots, 0, count * sizeof *slots);
-    for (size_t i = 0; i < spellings->slot_count; i++) {
-        if (!spellings->slots[i].code_plus_one)
-            continue;
-        size_t at = home_of(spellings->slots[i].hash, count);
-        while (slots[at].code_plus_one)
-            at = (at + 1) & (count - 1);
-        slots[at] = spellings->slots[i];
-    }
-    free(spellings->slots);
-    spellings->slots = slots;
-    spellings->slot_count = count;
-    return true;
-}
-
-size_t bcat__spellings_expect(const bcat__spellings *spellings, const char *text)
-{
-    size_t length = strlen(text);
-    __builtin_prefetch(&spellings->slots[home_of(hash_text(text, length), spellings->slot_count)]);
-    return length;
-}
-
-bcat_status bcat__spellings_add(bcat__spellings *spellings, const char *text, size_t length,
-                                uint32_t *code, bcat_error *err)
-{
-    if (2 * spellings->count >= spellings->slot_count && !grow_slots(spellings))
-        return bcat__out_of_memory(err);
-    uint32_t hash = hash_text(text, length);
-    size_t at = home_of(hash, spellings->slot_count);
-    for (; spellings->slots[at].code_plus_one; at = (at + 1) & (spellings->slot_count - 1)) {
-        *code = spellings->slots[at].code_plus_one - 1;
-        if (spellings->slots[at].hash == hash && is_spelt(spellings, *code, text, length))
-            return BCAT_OK;
-    }
-    if (spellings->count == BCAT_MAX_LEVELS)
-        return bcat__fail(err, BCAT_ERR_LIMIT, "a text column has more than %zu levels",
-                          BCAT_MAX_LEVELS);
-    size_t start = spellings->storage.size;
-    char *copy = bcat__bytes_extend(&spellings->storage, length + 1);
-    if (!copy || !bcat__bytes_append(&spellings->starts, &start, sizeof start))
-        return bcat__out_of_memory(err);
-    memcpy(copy, text, length);
-    copy[length] = '\0';
-    *code = (uint32_t)spellings->count++;
-    spellings->slots[at] = (struct bcat__slot){hash, *code + 1};
-    return BCAT_OK;
-}
-
-void bcat__spellings_release(bcat__spellings *spellings)
-{
-    free(spellings->slots);
-    free(spellings->storage.data);
-    free(spellings->starts.data);
-    *spellings = (bcat__spellings){0};
-}
-
 /* Entries of the order whose keys agree in their first `depth` bytes. */
-typedef struct span {
+typedef struct key_range {
     uint32_t start, count;
     size_t depth;
-} span;
+} key_range;
 
 typedef struct sorter {
     const char **keys; /* By code. */
@@ -170,7 +59,7 @@ typedef struct sorter {
     bool *repeats;     /* By position in the order: the key equals the one before it. */
     double *prefixes;
     uint32_t *moves, *moved;
-    span *pending;
+    key_range *pending;
     size_t pending_count;
 } sorter;
 
@@ -186,7 +75,7 @@ static double prefix_of(const char *key)
 }
 
 /* Orders a span by its next few bytes, and queues each run that they do not settle. */
-static bcat_status sort_span(sorter *s, span part, bcat_error *err)
+static bcat_status sort_span(sorter *s, key_range part, bcat_error *err)
 {
     uint32_t *order = s->order + part.start;
     for (size_t i = 0; i < part.count; i++)
@@ -200,7 +89,7 @@ static bcat_status sort_span(sorter *s, span part, bcat_error *err)
         double prefix = s->prefixes[s->moves[first]];
         while (end < part.count && s->prefixes[s->moves[end]] == prefix)
             end++;
-        span run = {part.start + first, end - first, part.depth + KEY_BYTES};
+        key_range run = {part.start + first, end - first, part.depth + KEY_BYTES};
         if ((int64_t)prefix % 256 == 0) /* The keys have ended. */
             memset(s->repeats + run.start + 1, true, run.count - 1);
         else if (run.count > 1)
@@ -213,7 +102,7 @@ static bcat_status sort_span(sorter *s, span part, bcat_error *err)
 static void write_keys(const bcat__spellings *spellings, bool merge, char *room, const char **keys)
 {
     for (size_t code = 0; code < spellings->count; code++) {
-        const char *text = spellings->storage.data + start_of(spellings, code);
+        const char *text = spellings->storage.data + bcat__spelling_start(spellings, code);
         keys[code] = room;
         room += bcat__fold(text, room);
         if (!merge) {
@@ -234,7 +123,7 @@ static bcat_status sort_spellings(const bcat__spellings *spellings, bool merge, 
                   .prefixes = bcat__doubles(arena, count),
                   .moves = bcat__take(arena, count, sizeof(uint32_t)),
                   .moved = bcat__take(arena, count, sizeof(uint32_t)),
-                  .pending = bcat__take(arena, count / 2 + 1, sizeof(span))};
+                  .pending = bcat__take(arena, count / 2 + 1, sizeof(key_range))};
     char *room = bcat__take(arena, spellings->storage.size, merge ? 1 : 2);
     if (arena->failed)
         return bcat__out_of_memory(err);
@@ -242,7 +131,7 @@ static bcat_status sort_spellings(const bcat__spellings *spellings, bool merge, 
     for (size_t code = 0; code < count; code++)
         s->order[code] = (uint32_t)code;
 
-    s->pending[s->pending_count++] = (span){0, (uint32_t)count, 0};
+    s->pending[s->pending_count++] = (key_range){0, (uint32_t)count, 0};
     while (s->pending_count > 0)
         BCAT_TRY(sort_span(s, s->pending[--s->pending_count], err));
     return BCAT_OK;
@@ -256,7 +145,7 @@ static void choose_levels(const bcat__spellings *spellings, const sorter *s, uin
     uint32_t count = 0, most = 0;
     for (size_t i = 0; i < spellings->count; i++) {
         uint32_t code = s->order[i];
-        const char *text = levels->storage + start_of(spellings, code);
+        const char *text = levels->storage + bcat__spelling_start(spellings, code);
         count += !s->repeats[i];
         if (!s->repeats[i] || uses[code] > most ||
             (uses[code] == most && strcmp(text, levels->text[count - 1]) < 0)) {

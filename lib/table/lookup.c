@@ -3,8 +3,9 @@
 #include "core/error.h"
 #include "core/sort.h"
 #include "core/text.h"
-#include "table/column.h"
+#include "table/storage.h"
 #include "table/date.h"
+#include "table/table.h"
 #include "table/words.h"
 
 #include <math.h>
@@ -81,6 +82,14 @@ bool bcat__parse_value(const char *text, bcat_column_type type, double *value)
         return false;
     *value = values[valid == 2];
     return true;
+}
+
+int bcat__truth(const char *text)
+{
+    double number;
+    if (bcat__parse_value(text, BCAT_COLUMN_NUMBER, &number))
+        return number == 0 || number == 1 ? (int)number : -1;
+    return bcat__spells_truth(text);
 }
 
 static bcat_status report_flaw(const char *name, const bcat__flaw *flaw, bcat_error *err)

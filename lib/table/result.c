@@ -1,7 +1,7 @@
 #include "table/result.h"
 
 #include "core/error.h"
-#include "table/column.h"
+#include "table/storage.h"
 
 typedef struct draft {
     const char *name;

@@ -2,12 +2,9 @@
 #ifndef BCAT_TABLE_TABLE_H
 #define BCAT_TABLE_TABLE_H
 
-#include <bayescat/table.h>
+#include "table/sizes.h"
 
-/* Rows are indexed by uint32_t throughout. */
-#define BCAT_MAX_ROWS ((size_t)INT32_MAX)
-#define BCAT_MAX_COLUMNS ((size_t)100000)
-#define BCAT_MISSING_LEVEL UINT32_MAX
+#include <bayescat/table.h>
 
 /* A second table with the same columns and line numbers, in O(columns) time. This is how a
  * handle retains a table. */

@@ -1,7 +1,5 @@
 #include "table/words.h"
 
-#include "table/table.h"
-
 #include <string.h>
 
 size_t bcat__space_length(const char *text)
@@ -148,13 +146,10 @@ bool bcat__spells_quantity(const char *text)
     return bcat__is_digit(*number) && !strpbrk(unit, "0123456789");
 }
 
-int bcat__truth(const char *text)
+int bcat__spells_truth(const char *text)
 {
     static const char *const yes[] = {"true", "yes", "t", "y", NULL};
     static const char *const no[] = {"false", "no", "f", "n", NULL};
-    double number;
-    if (bcat__parse_value(text, BCAT_COLUMN_NUMBER, &number))
-        return number == 0 || number == 1 ? (int)number : -1;
     if (is_one_of(text, yes))
         return 1;
     return is_one_of(text, no) ? 0 : -1;

@@ -36,6 +36,9 @@ bool bcat__spells_total(const char *text);
 /* Whether a cell is a number with a currency or a unit, such as $12, 45% or 3 days. */
 bool bcat__spells_quantity(const char *text);
 
+/* 1 or 0 for a word that means true or false, else -1. */
+int bcat__spells_truth(const char *text);
+
 /* Whether a spreadsheet would run this text, once any leading apostrophes were gone. */
 bool bcat__looks_like_formula(const char *text);
 

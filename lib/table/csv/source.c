@@ -1,6 +1,8 @@
+#include "table/csv/source.h"
+
 #include "core/error.h"
+#include "core/memory.h"
 #include "table/file.h"
-#include "table/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>

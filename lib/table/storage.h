@@ -1,9 +1,11 @@
 /* The storage behind a table. Columns are immutable once in a table, and shared by reference. */
-#ifndef BCAT_TABLE_COLUMN_H
-#define BCAT_TABLE_COLUMN_H
+#ifndef BCAT_TABLE_STORAGE_H
+#define BCAT_TABLE_STORAGE_H
 
 #include "table/levels.h"
-#include "table/table.h"
+#include "table/sizes.h"
+
+#include <bayescat/table.h>
 
 /* The first cell that kept a column of a file from being numbers, or dates. */
 typedef struct bcat__flaw {
@@ -43,6 +45,9 @@ bcat_status bcat__table_adopt(bcat_table *table, const char *name, bcat__column 
 
 /* Ends a constructor: hands `table` to `out` on success, and releases it otherwise. */
 bcat_status bcat__table_deliver(bcat_status status, bcat_table *table, bcat_table **out);
+
+/* Fails if no table can be so long. */
+bcat_status bcat__check_rows(size_t rows, bcat_error *err);
 
 /* Fails unless `column` is in range. */
 bcat_status bcat__table_check_column(const bcat_table *table, size_t column, bcat_error *err);

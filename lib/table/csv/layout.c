@@ -1,7 +1,9 @@
-/* Finds the separator and the header, by parsing the first records with each likely separator. */
+/* Parses the first records with each likely separator. */
+#include "table/csv/layout.h"
+
 #include "core/error.h"
+#include "core/memory.h"
 #include "table/date.h"
-#include "table/reader.h"
 #include "table/words.h"
 
 #include <csv.h>

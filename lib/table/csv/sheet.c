@@ -1,8 +1,10 @@
-/* Splits a source into cells with libcsv, checking the text and the shape of each row. */
+/* libcsv splits the rows, and this checks the text and the shape of each. */
+#include "table/csv/sheet.h"
+
+#include "core/control.h"
 #include "core/error.h"
 #include "table/number.h"
-#include "table/reader.h"
-#include "table/table.h"
+#include "table/sizes.h"
 #include "table/words.h"
 
 #include <csv.h>
@@ -11,6 +13,8 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+#define BCAT_MAX_FIELD ((size_t)1 << 20)
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI, PLAIN = CSV_REPALL_NL | CSV_APPEND_NULL };
 

@@ -3,12 +3,12 @@
  * A number or a date can be read in two ways: with a decimal point or comma, with the month or the
  * day first. A column takes the reading that suits all its cells. If both do and they differ, the
  * file's other columns decide; failing that, the column is ambiguous and stays text. */
+#include "table/csv/convert.h"
+
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/text.h"
-#include "table/column.h"
 #include "table/date.h"
-#include "table/reader.h"
 #include "table/words.h"
 
 #include <math.h>
@@ -22,24 +22,24 @@ enum {
     LOOK_AHEAD = 128
 };
 
-typedef struct cell {
+typedef struct sheet_cell {
     const char *text;
     size_t row;
-} cell;
+} sheet_cell;
 
 /* What one pass over a column found. */
-typedef struct survey {
+typedef struct column_survey {
     bcat_column_type type;
     unsigned readings; /* Those that suit every cell; 0 for text. */
-    cell doubt;        /* The first cell whose two readings differ. */
+    sheet_cell doubt;        /* The first cell whose two readings differ. */
     bcat__flaw not_number, not_date;
-} survey;
+} column_survey;
 
 typedef struct conversion {
     bcat__sheet *sheet;
     const bcat_csv *options;
     bcat__column **columns;
-    survey *surveys;
+    column_survey *surveys;
     unsigned marks_seen, orders_seen; /* Readings that some column of the file needs. */
 } conversion;
 
@@ -52,7 +52,7 @@ static unsigned allowed_readings(const bcat_csv *options, bcat_column_type type)
     return EITHER;
 }
 
-static void record_flaw(const conversion *c, survey *s, cell at, const char *cause)
+static void record_flaw(const conversion *c, column_survey *s, sheet_cell at, const char *cause)
 {
     bcat__flaw *flaw = s->type == BCAT_COLUMN_DATE ? &s->not_date : &s->not_number;
     flaw->cause = cause;
@@ -81,7 +81,7 @@ static const char *misfit(const conversion *c, bcat_column_type type, const char
 }
 
 /* Reads the column as `s->type`, narrowing `s->readings`, and stores the first reading left. */
-static bcat_status read_values(const conversion *c, size_t index, survey *s, bcat__worker *worker)
+static bcat_status read_values(const conversion *c, size_t index, column_survey *s, bcat__worker *worker)
 {
     const char *next = c->sheet->cells[index].data, *end = next + c->sheet->cells[index].size;
     double *numbers = c->columns[index]->numbers;
@@ -109,11 +109,11 @@ static bcat_status read_values(const conversion *c, size_t index, survey *s, bca
         }
         readings &= valid;
         if (!readings) {
-            record_flaw(c, s, (cell){text, row}, misfit(c, s->type, text, valid));
+            record_flaw(c, s, (sheet_cell){text, row}, misfit(c, s->type, text, valid));
             break;
         }
         if (readings == EITHER && values[0] != values[1] && !s->doubt.text)
-            s->doubt = (cell){text, row};
+            s->doubt = (sheet_cell){text, row};
         numbers[row] = readings == 2 ? values[1] : values[0];
     }
     s->readings = readings;
@@ -166,9 +166,9 @@ static bcat_status make_text(const conversion *c, size_t index, bcat__worker *wo
 }
 
 /* Dates such as 16-07-25 are as often written with the year first as last. */
-static void doubt_short_years(const conversion *c, size_t index, survey *s)
+static void doubt_short_years(const conversion *c, size_t index, column_survey *s)
 {
-    cell first = {c->sheet->cells[index].data, 0};
+    sheet_cell first = {c->sheet->cells[index].data, 0};
     for (; isnan(c->columns[index]->numbers[first.row]); first.row++)
         first.text += strlen(first.text) + 1;
     if (strspn(first.text, "0123456789-") == strlen("16-07-25") && first.text[2] == '-' &&
@@ -182,7 +182,7 @@ static void doubt_short_years(const conversion *c, size_t index, survey *s)
 static bcat_status survey_column(void *context, size_t index, bcat__worker *worker)
 {
     const conversion *c = context;
-    survey *s = &c->surveys[index];
+    column_survey *s = &c->surveys[index];
     c->columns[index] = bcat__column_new(BCAT_COLUMN_NUMBER, c->sheet->rows);
     if (!c->columns[index])
         return bcat__out_of_memory(worker->err);
@@ -203,7 +203,7 @@ static bcat_status survey_column(void *context, size_t index, bcat__worker *work
 }
 
 /* The reading of a column that allows both, or 0 if nothing decides. */
-static unsigned likely_reading(const conversion *c, const survey *s)
+static unsigned likely_reading(const conversion *c, const column_survey *s)
 {
     bool dotted = s->doubt.text[strcspn(s->doubt.text, ".,/:")] == '.';
     if (s->type == BCAT_COLUMN_DATE) {
@@ -222,7 +222,7 @@ static unsigned likely_reading(const conversion *c, const survey *s)
 static bcat_status settle_column(void *context, size_t index, bcat__worker *worker)
 {
     const conversion *c = context;
-    survey *s = &c->surveys[index];
+    column_survey *s = &c->surveys[index];
     if (!c->sheet->cells[index].data)
         return BCAT_OK;
     if (s->readings == EITHER)
@@ -249,7 +249,7 @@ static bcat_status convert(conversion *c, const bcat_control *control, bcat_erro
     BCAT_TRY(bcat__parallel_for(&stage, bcat__thread_count(control, large ? width : 1, false),
                                 width, survey_column, c, err));
     for (size_t i = 0; i < width; i++) {
-        const survey *s = &c->surveys[i];
+        const column_survey *s = &c->surveys[i];
         doubts += c->sheet->cells[i].data != NULL;
         if (s->readings != EITHER)
             *(s->type == BCAT_COLUMN_DATE ? &c->orders_seen : &c->marks_seen) |= s->readings;
@@ -266,7 +266,7 @@ bcat_status bcat__sheet_convert(bcat__sheet *sheet, const bcat_csv *options,
     conversion c = {.sheet = sheet,
                     .options = options,
                     .columns = columns,
-                    .surveys = bcat__alloc(sheet->width, sizeof(survey))};
+                    .surveys = bcat__alloc(sheet->width, sizeof(column_survey))};
     if (!c.surveys)
         return bcat__out_of_memory(err);
     bcat_status status = convert(&c, control, err);

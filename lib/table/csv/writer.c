@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "table/column.h"
+#include "table/storage.h"
 #include "table/date.h"
 #include "table/output.h"
 

@@ -1,79 +1,12 @@
-#include "table/reader.h"
-
+/* Reads CSV in stages: source (bytes to UTF-8), layout (separator and header), sheet (rows to
+ * columns of cells), and conversion (cells to numbers, dates or levels). */
 #include "core/error.h"
 #include "core/text.h"
-#include "table/column.h"
+#include "table/csv/convert.h"
 
 #include <math.h>
 
 #define SPLITTING_SHARE 0.6 /* Of the time that reading takes. */
-
-bcat_status bcat_csv_new(bcat_csv **out, bcat_error *err)
-{
-    BCAT_REQUIRE_OUT(out);
-    *out = bcat__alloc(1, sizeof **out);
-    return *out ? BCAT_OK : bcat__out_of_memory(err);
-}
-
-bcat_status bcat_csv_set_separator(bcat_csv *csv, char separator, bcat_error *err)
-{
-    BCAT_REQUIRE(csv);
-    if (separator && !strchr(",;\t| :~^", separator))
-        return bcat__fail(err, BCAT_ERR_ARGUMENT,
-                          "the separator must be a tab, a space or one of , ; | : ~ ^");
-    csv->separator = separator;
-    return BCAT_OK;
-}
-
-bcat_status bcat_csv_set_decimal_mark(bcat_csv *csv, char mark, bcat_error *err)
-{
-    BCAT_REQUIRE(csv);
-    if (mark && mark != '.' && mark != ',')
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "the decimal mark must be a point or a comma");
-    csv->decimal_mark = mark;
-    return BCAT_OK;
-}
-
-bcat_status bcat_csv_set_date_order(bcat_csv *csv, bcat_date_order order, bcat_error *err)
-{
-    BCAT_REQUIRE(csv);
-    if ((unsigned)order > BCAT_DATES_MONTH_FIRST)
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "%d is not a date order", (int)order);
-    csv->date_order = order;
-    return BCAT_OK;
-}
-
-bcat_status bcat_csv_set_encoding(bcat_csv *csv, const char *encoding, bcat_error *err)
-{
-    BCAT_REQUIRE(csv);
-    if (!encoding)
-        encoding = "";
-    if (strlen(encoding) >= sizeof csv->encoding)
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "unknown encoding \"%s\"", encoding);
-    if (*encoding)
-        BCAT_TRY(bcat__check_encoding(encoding, err));
-    memcpy(csv->encoding, encoding, strlen(encoding) + 1);
-    return BCAT_OK;
-}
-
-bcat_status bcat_csv_set_keep_case(bcat_csv *csv, bool keep, bcat_error *err)
-{
-    BCAT_REQUIRE(csv);
-    csv->keep_case = keep;
-    return BCAT_OK;
-}
-
-bcat_status bcat_csv_set_control(bcat_csv *csv, const bcat_control *control, bcat_error *err)
-{
-    BCAT_REQUIRE(csv);
-    csv->control = bcat__control(control);
-    return BCAT_OK;
-}
-
-void bcat_csv_free(bcat_csv *csv)
-{
-    free(csv);
-}
 
 /* Enters a name in `seen`, and says whether it was new. */
 static bcat_status enter_name(bcat__spellings *seen, const char *name, bool *is_new,
