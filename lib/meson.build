@@ -3,6 +3,7 @@ library_deps = [
   dependency('gsl'),
   dependency('sleef'),
   dependency('iconv'),
+  dependency('libutf8proc'),
   cc.find_library('csv', has_headers: 'csv.h'),
   math_dep,
   threads_dep,

@@ -60,8 +60,8 @@ BCAT_API bcat_status bcat_table_subset(const bcat_table *table, size_t count, co
  *
  * The separator, the header, the decimal mark and the date order are found from the file; a
  * ::bcat_csv overrides them. A column with a malformed or ambiguous cell is read as text, and a
- * call that needs it as numbers or dates names that cell. Spellings that differ only in letter
- * case, spaces or a final full stop are one level.
+ * call that needs it as numbers or dates names that cell. Spellings of a word that differ only
+ * in letter case, spaces or a final full stop are one level: see ::bcat_labels.
  * @retval BCAT_ERR_IO The file cannot be read.
  * @retval BCAT_ERR_DATA It is not UTF-8 text, or has a short or long row, an unclosed quote, a
  *         duplicate column name or no rows.
@@ -146,8 +146,27 @@ BCAT_API bcat_status bcat_csv_set_date_order(bcat_csv *csv, bcat_date_order orde
  */
 BCAT_API bcat_status bcat_csv_set_encoding(bcat_csv *csv, const char *encoding, bcat_error *err);
 
-/** Keep spellings such as `AA`, `Aa` and `aa` as separate levels. @since 0.1 */
+/** In every column, keep apart levels that differ only in letter case. @since 0.1 */
 BCAT_API bcat_status bcat_csv_set_keep_case(bcat_csv *csv, bool keep, bcat_error *err);
+
+/** Which spellings in a column are one label. */
+typedef enum bcat_labels {
+    /** Those that plainly are, as `Black` and `BLACK`. Where the file leaves a doubt, a call that
+     * needs the column as categories fails. */
+    BCAT_LABELS_AUTO = 0,
+    /** None: `AA` is not `Aa`, `3.1` is not `3.10`, and `007` is not `7`. The column is text, and
+     * only an empty cell is missing, so `NA` is a label. */
+    BCAT_LABELS_EXACT = 1,
+    /** All that differ only in letter case, spaces or padding zeros; and `NA` is missing. */
+    BCAT_LABELS_MERGED = 2
+} bcat_labels;
+
+/**
+ * Set how the labels of one column are read. Reading fails if the file has no such column.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_csv_set_labels(bcat_csv *csv, const char *column, bcat_labels labels,
+                                         bcat_error *err);
 
 /** Set the threads and the progress callback. @since 0.1 */
 BCAT_API bcat_status bcat_csv_set_control(bcat_csv *csv, const bcat_control *control,

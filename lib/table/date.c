@@ -1,13 +1,14 @@
 #include "table/date.h"
 
 #include "core/text.h"
+#include "table/unicode.h"
 #include "table/words.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { SECONDS_A_DAY = 86400, DAYS_TO_1970 = 719162, CENTURY_PIVOT = 69 };
+enum { SECONDS_A_DAY = 86400, DAYS_TO_1970 = 719162, CENTURY_PIVOT = 40 };
 
 static const char *const MONTHS[] = {"january",  "february", "march",  "april",     "may",
                                      "june",     "july",     "august", "september", "october",
@@ -180,7 +181,7 @@ static void arrange(const part parts[3], double days[2])
         days[0] = days[1];
 }
 
-unsigned bcat__read_date(const char *text, double values[2])
+unsigned bcat__read_date_and_year(const char *text, double values[2], bool *short_year)
 {
     if (is_letter(*text) && take_word(&text, WEEKDAYS))
         take_mark(&text);
@@ -202,6 +203,7 @@ unsigned bcat__read_date(const char *text, double values[2])
         seconds = read_time(text);
     }
     arrange(parts, values);
+    *short_year = parts[0].digits != 4 && parts[2].digits == 2;
     unsigned valid = 0;
     for (unsigned i = 0; i < 2; i++) {
         values[i] += seconds / SECONDS_A_DAY;

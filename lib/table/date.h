@@ -4,6 +4,8 @@
 
 #include "table/number.h"
 
+#include <stdbool.h>
+
 /* The years 1 to 9999. */
 #define BCAT_FIRST_DAY (-719162.0)
 #define BCAT_END_DAY 2932897.0
@@ -12,7 +14,13 @@
 size_t bcat__format_date(double days, char text[BCAT_VALUE_SIZE]);
 
 /* Reads trimmed text in two ways: `values[0]` with the month before the day, `values[1]` with the
- * day first. Bit i of the result says that reading i is valid. */
-unsigned bcat__read_date(const char *text, double values[2]);
+ * day first. Bit i of the result says that reading i is valid. A short year, of two digits, is one
+ * from 1940 to 2039. */
+unsigned bcat__read_date_and_year(const char *text, double values[2], bool *short_year);
+
+static inline unsigned bcat__read_date(const char *text, double values[2])
+{
+    return bcat__read_date_and_year(text, values, &(bool){false});
+}
 
 #endif

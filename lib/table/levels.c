@@ -2,10 +2,13 @@
 
 #include "core/error.h"
 #include "core/sort.h"
+#include "table/labels.h"
 #include "table/sizes.h"
-#include "table/words.h"
+#include "table/unicode.h"
 
-enum { KEY_BYTES = 6 };
+#include <limits.h>
+
+enum { KEY_BYTES = 6, KEY_BLOCK = 1 << 16 };
 
 /* Has room for `count` pointers. Takes over `storage`, even on failure. */
 static bcat__levels *new_levels(size_t count, char *storage)
@@ -54,9 +57,15 @@ typedef struct key_range {
 } key_range;
 
 typedef struct sorter {
-    const char **keys; /* By code. */
-    uint32_t *order;   /* Codes, by key. */
-    bool *repeats;     /* By position in the order: the key equals the one before it. */
+    const bcat__spellings *spellings;
+    bcat__arena arena;
+    char *room; /* For more keys. */
+    size_t room_size;
+    char letters[UCHAR_MAX + 1]; /* The keys of one byte. */
+    uint32_t in_doubt[2];        /* Equal if there is no doubt. */
+    const char **keys;           /* By code. */
+    uint32_t *order;             /* Codes, by key. */
+    bool *repeats;               /* By position in the order: the key equals the one before it. */
     double *prefixes;
     uint32_t *moves, *moved;
     key_range *pending;
@@ -74,8 +83,8 @@ static double prefix_of(const char *key)
     return (double)prefix;
 }
 
-/* Orders a span by its next few bytes, and queues each run that they do not settle. */
-static bcat_status sort_span(sorter *s, key_range part, bcat_error *err)
+/* Orders a range by its next few bytes, and queues each run that they do not settle. */
+static bcat_status sort_by_prefix(sorter *s, key_range part, bcat_error *err)
 {
     uint32_t *order = s->order + part.start;
     for (size_t i = 0; i < part.count; i++)
@@ -98,42 +107,89 @@ static bcat_status sort_span(sorter *s, key_range part, bcat_error *err)
     return BCAT_OK;
 }
 
-/* Keys are folded spellings. Unless they are to merge, the spelling itself breaks ties. */
-static void write_keys(const bcat__spellings *spellings, bool merge, char *room, const char **keys)
+static bcat_status sort_range(sorter *s, uint32_t start, uint32_t count, bcat_error *err)
 {
-    for (size_t code = 0; code < spellings->count; code++) {
-        const char *text = spellings->storage.data + bcat__spelling_start(spellings, code);
-        keys[code] = room;
-        room += bcat__fold(text, room);
-        if (!merge) {
-            *room++ = '\1';
-            room = stpcpy(room, text);
-        }
-        room++;
-    }
+    memset(s->repeats + start, false, count);
+    s->pending[s->pending_count++] = (key_range){start, count, 0};
+    while (s->pending_count > 0)
+        BCAT_TRY(sort_by_prefix(s, s->pending[--s->pending_count], err));
+    return BCAT_OK;
 }
 
-static bcat_status sort_spellings(const bcat__spellings *spellings, bool merge, bcat__arena *arena,
-                                  sorter *s, bcat_error *err)
+static const char *spelling_of(const sorter *s, uint32_t code)
 {
-    size_t count = spellings->count;
-    *s = (sorter){.keys = bcat__take(arena, count, sizeof(char *)),
-                  .order = bcat__take(arena, count, sizeof(uint32_t)),
-                  .repeats = bcat__take(arena, count, sizeof(bool)),
-                  .prefixes = bcat__doubles(arena, count),
-                  .moves = bcat__take(arena, count, sizeof(uint32_t)),
-                  .moved = bcat__take(arena, count, sizeof(uint32_t)),
-                  .pending = bcat__take(arena, count / 2 + 1, sizeof(key_range))};
-    char *room = bcat__take(arena, spellings->storage.size, merge ? 1 : 2);
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    write_keys(spellings, merge, room, s->keys);
-    for (size_t code = 0; code < count; code++)
-        s->order[code] = (uint32_t)code;
+    return s->spellings->storage.data + bcat__spelling_start(s->spellings, code);
+}
 
-    s->pending[s->pending_count++] = (key_range){0, (uint32_t)count, 0};
-    while (s->pending_count > 0)
-        BCAT_TRY(sort_span(s, s->pending[--s->pending_count], err));
+static bcat_status write_key(sorter *s, uint32_t code, bool fold_case, bcat_error *err)
+{
+    size_t length;
+    while ((length = bcat__normalise(spelling_of(s, code), fold_case, s->room, s->room_size)) >=
+           s->room_size) {
+        s->room_size = length + 1 + bcat__min(s->spellings->storage.size, KEY_BLOCK);
+        s->room = bcat__reserve(&s->arena, s->room_size, 1);
+        if (!s->room)
+            return bcat__out_of_memory(err);
+    }
+    if (length == 1 && fold_case && !strchr(s->letters, *s->room))
+        s->letters[strlen(s->letters)] = *s->room;
+    s->keys[code] = s->room;
+    s->room += length + 1;
+    s->room_size -= length + 1;
+    return BCAT_OK;
+}
+
+/* Sorts spellings whose keys are equal by a finer key, and marks which of them are one level. */
+static bcat_status part_equals(sorter *s, uint32_t start, uint32_t count, bcat__merging merging,
+                               bcat_error *err)
+{
+    const uint32_t *order = s->order + start;
+    const char *key = s->keys[*order];
+    if (merging == BCAT_MERGE_ANY_CASE || (merging == BCAT_MERGE_CHANCE_CASE && *key && !key[1] &&
+                                           bcat__letter_is_word(*key, s->letters)))
+        return BCAT_OK;
+    for (size_t i = 0; i < count; i++)
+        if (merging == BCAT_MERGE_NONE)
+            s->keys[order[i]] = spelling_of(s, order[i]);
+        else
+            BCAT_TRY(write_key(s, order[i], false, err));
+    BCAT_TRY(sort_range(s, start, count, err));
+    if (merging != BCAT_MERGE_CHANCE_CASE)
+        return BCAT_OK;
+    for (size_t i = 1; i < count; i++)
+        if (!s->repeats[start + i] &&
+            !bcat__case_is_chance(s->keys[order[i - 1]], s->keys[order[i]])) {
+            if (s->in_doubt[0] == s->in_doubt[1])
+                memcpy(s->in_doubt, order + i - 1, sizeof s->in_doubt);
+            return BCAT_OK;
+        }
+    memset(s->repeats + start + 1, true, count - 1);
+    return BCAT_OK;
+}
+
+static bcat_status sort_spellings(sorter *s, bcat__merging merging, bcat_error *err)
+{
+    uint32_t count = (uint32_t)s->spellings->count;
+    s->keys = bcat__take(&s->arena, count, sizeof *s->keys);
+    s->order = bcat__take(&s->arena, count, sizeof *s->order);
+    s->repeats = bcat__take(&s->arena, count, sizeof *s->repeats);
+    s->prefixes = bcat__doubles(&s->arena, count);
+    s->moves = bcat__take(&s->arena, count, sizeof *s->moves);
+    s->moved = bcat__take(&s->arena, count, sizeof *s->moved);
+    s->pending = bcat__take(&s->arena, count / 2 + 1, sizeof *s->pending);
+    if (s->arena.failed)
+        return bcat__out_of_memory(err);
+    for (uint32_t code = 0; code < count; code++) {
+        s->order[code] = code;
+        BCAT_TRY(write_key(s, code, true, err));
+    }
+    BCAT_TRY(sort_range(s, 0, count, err));
+    for (uint32_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && s->repeats[end])
+            end++;
+        if (end - start > 1)
+            BCAT_TRY(part_equals(s, start, end - start, merging, err));
+    }
     return BCAT_OK;
 }
 
@@ -155,17 +211,18 @@ static void choose_levels(const bcat__spellings *spellings, const sorter *s, uin
         uses[code] = count - 1;
     }
     levels->count = count;
+    for (size_t i = 0; i < 2 && s->in_doubt[0] != s->in_doubt[1]; i++)
+        levels->in_doubt[i] = levels->text[uses[s->in_doubt[i]]];
 }
 
-bcat_status bcat__spellings_finish(bcat__spellings *spellings, bool merge, size_t rows,
+bcat_status bcat__spellings_finish(bcat__spellings *spellings, bcat__merging merging, size_t rows,
                                    uint32_t *codes, bcat__levels **out, bcat_error *err)
 {
     free(spellings->slots);
     spellings->slots = NULL;
-    bcat__arena arena = {0};
-    uint32_t *uses = bcat__take(&arena, spellings->count, sizeof *uses);
-    sorter s;
-    bcat_status status = sort_spellings(spellings, merge, &arena, &s, err);
+    sorter s = {.spellings = spellings};
+    uint32_t *uses = bcat__take(&s.arena, spellings->count, sizeof *uses);
+    bcat_status status = sort_spellings(&s, merging, err);
     if (status != BCAT_OK)
         goto done;
     *out = new_levels(spellings->count, bcat__bytes_detach(&spellings->storage));
@@ -173,7 +230,8 @@ bcat_status bcat__spellings_finish(bcat__spellings *spellings, bool merge, size_
         status = bcat__out_of_memory(err);
         goto done;
     }
-    for (size_t row = 0; merge && row < rows; row++)
+    bool merges = memchr(s.repeats, true, spellings->count);
+    for (size_t row = 0; merges && row < rows; row++)
         if (codes[row] != BCAT_MISSING_LEVEL)
             uses[codes[row]]++;
     choose_levels(spellings, &s, uses, *out);
@@ -181,6 +239,6 @@ bcat_status bcat__spellings_finish(bcat__spellings *spellings, bool merge, size_
         if (codes[row] != BCAT_MISSING_LEVEL)
             codes[row] = uses[codes[row]];
 done:
-    bcat__arena_release(&arena);
+    bcat__arena_release(&s.arena);
     return status;
 }

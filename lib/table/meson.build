@@ -1,4 +1,5 @@
 sources += files(
+  'categories.c',
   'csv/convert.c',
   'csv/layout.c',
   'csv/options.c',
@@ -8,6 +9,7 @@ sources += files(
   'csv/writer.c',
   'date.c',
   'file.c',
+  'labels.c',
   'levels.c',
   'lookup.c',
   'number.c',
@@ -16,5 +18,6 @@ sources += files(
   'spellings.c',
   'storage.c',
   'table.c',
+  'unicode.c',
   'words.c',
 )

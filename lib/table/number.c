@@ -1,8 +1,10 @@
 #include "table/number.h"
 
 #include "core/text.h"
+#include "table/unicode.h"
 #include "table/words.h"
 
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -76,17 +78,6 @@ static inline size_t take_digits(const char **cursor, uint64_t *mantissa)
     return (size_t)(at - start);
 }
 
-/* The same, faster for a long run, by taking eight digits at a time. */
-static inline size_t take_many_digits(const char **cursor, uint64_t *mantissa)
-{
-    size_t taken = 0, length = strlen(*cursor);
-    for (uint32_t value; taken + 8 <= length && bcat__read_digits(*cursor + taken, &value) == 8;
-         taken += 8)
-        *mantissa = *mantissa * 100000000 + value;
-    *cursor += taken;
-    return taken + take_digits(cursor, mantissa);
-}
-
 static size_t group_mark_length(const char *text, char decimal_mark)
 {
     if (*text == (decimal_mark == '.' ? ',' : '.') || *text == '\'')
@@ -153,7 +144,7 @@ static inline double read_rest(numeral n, char decimal_mark)
     return isinf(value) ? NAN : value;
 }
 
-static __attribute__((noinline)) unsigned read_any(const char *text, double values[2])
+unsigned bcat__read_number(const char *text, double values[2])
 {
     double sign = 1;
     if (!bcat__is_digit(*text)) {
@@ -172,7 +163,7 @@ static __attribute__((noinline)) unsigned read_any(const char *text, double valu
         return BOTH_READINGS;
     }
     if ((*text == 'I' || *text == 'i') &&
-        (bcat__same_words(text, "inf") || bcat__same_words(text, "infinity"))) {
+        bcat__is_one_of(text, (const char *[]){"inf", "infinity", NULL})) {
         values[0] = values[1] = sign * INFINITY;
         return BOTH_READINGS;
     }
@@ -181,32 +172,113 @@ static __attribute__((noinline)) unsigned read_any(const char *text, double valu
     return (isnan(values[0]) ? 0U : 1U) | (isnan(values[1]) ? 0U : 2U);
 }
 
-unsigned bcat__read_number(const char *text, double values[2])
+static inline unsigned leading_zeros(const char *text)
 {
-    /* Nearly every number is a few digits, with a point or without. */
+    unsigned zeros = 0;
+    while (text[zeros] == '0' && bcat__is_digit(text[zeros + 1]) &&
+           zeros < UINT8_MAX / BCAT_LEADING_ZERO)
+        zeros++;
+    return zeros * BCAT_LEADING_ZERO;
+}
+
+/* Of a fraction that is not 0. */
+static inline unsigned trailing_zeros(const char *end)
+{
+    unsigned zeros = 0;
+    while (*--end == '0' && zeros < BCAT_LEADING_ZERO - 1)
+        zeros++;
+    return zeros;
+}
+
+bcat__zeros bcat__count_zeros(const char *text, size_t length, double value)
+{
+    bool trails = text[length - 1] == '0' && value != floor(value) && !strpbrk(text, "eE");
+    return (bcat__zeros)(leading_zeros(text) + (trails ? trailing_zeros(text + length) : 0));
+}
+
+/* Counts and reads the digits that 8 readable bytes start with, with no branch to mispredict. */
+static inline size_t read_digits(const char *text, uint32_t *value)
+{
+    const uint64_t bytes = UINT64_MAX / 0xFF;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = le64toh(word) ^ ('0' * bytes);
+    uint64_t others = (word | (word + 6 * bytes)) & (0xF0 * bytes);
+    size_t digits = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+    word = word << (32 - 4 * digits) << (32 - 4 * digits);
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    *value = (uint32_t)(word * 10000 + (word >> 32));
+    return digits;
+}
+
+/* Returns the end of a whole number of up to eight digits, or NULL. */
+static inline const char *read_short_whole(const char *text, double *value, unsigned *zeros)
+{
+    static const uint32_t least[] = {0, 0, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    uint32_t whole;
+    size_t digits = read_digits(text, &whole);
+    if (digits == 0 || text[digits])
+        return NULL;
+    *value = whole;
+    *zeros = whole < least[digits] ? leading_zeros(text) : 0;
+    return text + digits;
+}
+
+/* The same for digits with a sign, and with a fraction unless `mark` is no character of a cell. */
+static inline const char *read_decimal(const char *text, char mark, const char *end, double *value,
+                                       unsigned *zeros)
+{
     bool negative = *text == '-';
     const char *rest = text + negative;
     uint64_t mantissa = 0;
     size_t whole = take_digits(&rest, &mantissa), decimals = 0;
-    bool has_point = *rest == '.';
-    if (has_point) {
+    uint64_t whole_part = mantissa;
+    if (*rest == mark) {
         rest++;
-        decimals = take_many_digits(&rest, &mantissa);
+        for (uint32_t eight; end - rest > 8 && read_digits(rest, &eight) == 8; rest += 8) {
+            mantissa = mantissa * 100000000 + eight;
+            decimals += 8;
+        }
+        decimals += take_digits(&rest, &mantissa);
     }
-    bool may_be_grouped = decimals == 3 && whole <= 3;
-    if (*rest || whole == 0 || whole + decimals > (has_point ? MANTISSA_DIGITS : DBL_DIG) ||
-        may_be_grouped)
-        return read_any(text, values);
-    double size = has_point ? compose(mantissa, -(int)decimals) : (double)(int64_t)mantissa;
-    values[0] = values[1] = copysign(size, -(int)negative);
-    return has_point ? 1 : BOTH_READINGS;
+    if (*rest || whole == 0 || whole + decimals > (decimals ? MANTISSA_DIGITS : DBL_DIG))
+        return NULL;
+    double size = compose(mantissa, -(int)decimals);
+    *value = copysign(size, -(int)negative);
+    *zeros = whole > 1 ? leading_zeros(text) : 0;
+    if (rest[-1] == '0' && size != (double)(int64_t)whole_part)
+        *zeros += trailing_zeros(rest);
+    return rest;
+}
+
+size_t bcat__read_plain_numbers(const char **cursor, const char *end, unsigned readings,
+                                size_t count, double *values, bcat__zeros *zeros)
+{
+    const char *text = *cursor, mark = "?.,\xFF"[readings];
+    size_t done = 0;
+    for (; done < count && end - text > 8; done++) {
+        unsigned padding;
+        const char *last = NULL;
+        if (readings == BOTH_READINGS)
+            last = read_short_whole(text, &values[done], &padding);
+        if (!last)
+            last = read_decimal(text, mark, end, &values[done], &padding);
+        if (!last || (padding && !zeros))
+            break;
+        if (zeros)
+            zeros[done] = (bcat__zeros)padding;
+        text = last + 1;
+    }
+    *cursor = text;
+    return done;
 }
 
 /* Finds a mantissa of few digits that gives the positive `value` back. */
 static uint64_t decompose(double value, int *exponent)
 {
     *exponent = 0;
-    if (value < POWERS[DBL_DIG] && value == (double)(int64_t)value)
+    if (value <= (double)EXACT_INTEGERS && value == (double)(int64_t)value)
         return (uint64_t)value;
     int magnitude = (int)floor(log10(value));
     uint64_t mantissa = 0;
@@ -240,7 +312,8 @@ static char *put_magnitude(char *end, double value)
     for (uint64_t bound = 10; mantissa >= bound; bound *= 10)
         digits++;
     int magnitude = exponent + digits - 1;
-    if (magnitude >= -4 && magnitude < DBL_DIG) {
+    /* Any whole number that reads back is written out, since it may be an identifier. */
+    if (magnitude >= -4 && value <= (double)EXACT_INTEGERS) {
         for (; exponent > 0; exponent--)
             mantissa *= 10;
         return put_digits(end, mantissa, -exponent);
@@ -263,6 +336,17 @@ size_t bcat__format_number(double value, char text[BCAT_VALUE_SIZE])
         *--start = '-';
     size_t length = (size_t)(end - start);
     memmove(text, start, length);
+    text[length] = '\0';
+    return length;
+}
+
+size_t bcat__format_padded(double value, bcat__zeros zeros, char text[BCAT_PADDED_SIZE])
+{
+    size_t before = zeros / BCAT_LEADING_ZERO, after = zeros % BCAT_LEADING_ZERO;
+    memset(text, '0', before);
+    size_t length = before + bcat__format_number(value, text + before);
+    for (after = after && strchr(text, 'e') ? 0 : after; after > 0; after--)
+        text[length++] = '0';
     text[length] = '\0';
     return length;
 }

@@ -95,7 +95,7 @@ static bcat_status add_draft(bcat_table *table, draft *source, bcat_error *err)
     }
     column->type = BCAT_COLUMN_TEXT;
     column->codes = cells;
-    return bcat__spellings_finish(&source->spellings, false, table->rows, column->codes,
+    return bcat__spellings_finish(&source->spellings, BCAT_MERGE_NONE, table->rows, column->codes,
                                   &column->levels, err);
 }
 

@@ -38,8 +38,11 @@ static uint32_t hash_text(const char *text, size_t length)
 static bool is_spelt(const bcat__spellings *spellings, size_t code, const char *text, size_t length)
 {
     size_t start = bcat__spelling_start(spellings, code);
-    return bcat__spelling_start(spellings, code + 1) - start == length + 1 &&
-           memcmp(spellings->storage.data + start, text, length) == 0;
+    const char *stored = spellings->storage.data + start;
+    if (bcat__spelling_start(spellings, code + 1) - start != length + 1)
+        return false;
+    return length <= 8 ? short_word(stored, length) == short_word(text, length)
+                       : memcmp(stored, text, length) == 0;
 }
 
 /* Slots follow the hash's high bits, so that growing walks through memory in order. */

@@ -24,6 +24,7 @@ void bcat__column_release(bcat__column *column)
         return;
     bcat__levels_release(column->levels);
     free(column->numbers);
+    free(column->zeros);
     free(column->codes);
     free(column);
 }

@@ -3,6 +3,7 @@
 #define BCAT_TABLE_STORAGE_H
 
 #include "table/levels.h"
+#include "table/number.h"
 #include "table/sizes.h"
 
 #include <bayescat/table.h>
@@ -18,6 +19,7 @@ typedef struct bcat__column {
     bcat__references references;
     bcat_column_type type;
     double *numbers;      /* Numbers and dates. */
+    bcat__zeros *zeros;   /* Numbers from a file. NULL if there are none. */
     uint32_t *codes;      /* Text. */
     bcat__levels *levels; /* Text. */
     bcat__flaw not_number, not_date;

@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "table/storage.h"
 #include "table/date.h"
+#include "table/storage.h"
 
 #include <math.h>
 
@@ -74,8 +74,8 @@ static bcat_status encode_text(size_t rows, const char *const *values, bcat__col
                                          &column->codes[row], err);
     }
     if (status == BCAT_OK)
-        status =
-            bcat__spellings_finish(&spellings, false, rows, column->codes, &column->levels, err);
+        status = bcat__spellings_finish(&spellings, BCAT_MERGE_NONE, rows, column->codes,
+                                        &column->levels, err);
     bcat__spellings_release(&spellings);
     return status;
 }
@@ -146,8 +146,12 @@ bcat_status bcat__table_share(const bcat_table *table, bcat_table **out, bcat_er
 static bcat__column *gather(const bcat__column *source, size_t count, const uint32_t *rows)
 {
     bcat__column *column = bcat__column_new(source->type, count);
-    if (!column)
+    if (column && source->zeros)
+        column->zeros = bcat__alloc(count, sizeof *column->zeros);
+    if (!column || !column->zeros != !source->zeros) {
+        bcat__column_release(column);
         return NULL;
+    }
     column->not_number = source->not_number;
     column->not_date = source->not_date;
     column->levels = source->levels;
@@ -157,6 +161,8 @@ static bcat__column *gather(const bcat__column *source, size_t count, const uint
         column->codes[i] = source->codes[rows[i]];
     for (size_t i = 0; column->numbers && i < count; i++)
         column->numbers[i] = source->numbers[rows[i]];
+    for (size_t i = 0; column->zeros && i < count; i++)
+        column->zeros[i] = source->zeros[rows[i]];
     return column;
 }
 

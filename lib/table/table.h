@@ -36,19 +36,29 @@ bcat_status bcat__table_require(const bcat_table *table, size_t column, bcat_col
                                 bcat_error *err);
 
 /* Fails if a text column is evidently numbers or dates that were spoilt by a few bad cells or by
- * an ambiguity. Call it before taking a text column for categories without being told to. */
+ * an ambiguity, or if its labels are in doubt. Call it before taking a text column for categories
+ * without being told to. */
 bcat_status bcat__table_require_real_text(const bcat_table *table, size_t column, bcat_error *err);
 
 /* A table whose one text column, of the same name, holds any column as categories. Numbers and
- * dates become levels in ascending order, spelt as the CSV writer spells them. */
+ * dates become levels in ascending order, spelt as the CSV writer spells them. Fails if the
+ * labels are in doubt: 3.1 beside 3.10, AA beside Aa, or NA among countries. */
 bcat_status bcat__table_categories(const bcat_table *table, size_t column, bcat_table **out,
                                    bcat_error *err);
 
-/* The level of a text column that `value` means, forgiving what the reader forgives: letter case,
- * stray spaces, "2.0" for "2", "yes" for "TRUE". BCAT_MISSING_LEVEL if there is none. */
+/* The level of a text column that a typed `value` means, forgiving what the reader forgives: letter
+ * case, stray spaces, "2.0" for "2", "yes" for "TRUE". BCAT_MISSING_LEVEL if there is none. */
 uint32_t bcat__table_find_level(const bcat_table *table, size_t column, const char *value);
 
-/* As above, but failing with a message that lists the levels found. */
+/* For new rows: gives each level of a text column the index of the name that it means, or
+ * BCAT_MISSING_LEVEL, in O(names + levels) time. A level that may differ from a name, as 3.10 from
+ * 3.1 or Aa from AA, is not that name, unless the names were `typed` by a user and none is closer.
+ */
+bcat_status bcat__table_match_levels(const bcat_table *table, size_t column, size_t count,
+                                     const char *const *names, bool typed, uint32_t *name_of_level,
+                                     bcat_error *err);
+
+/* As bcat__table_find_level, but failing with a message that lists the levels found. */
 bcat_status bcat__table_require_level(const bcat_table *table, size_t column, const char *value,
                                       uint32_t *level, bcat_error *err);
 

@@ -1,28 +1,16 @@
-/* How people spell things: letter case, stray spaces, and the words for "missing". */
+/* Words with a meaning of their own in a table, such as those for "missing". */
 #ifndef BCAT_TABLE_WORDS_H
 #define BCAT_TABLE_WORDS_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 static inline bool bcat__is_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
 
-/* The length in bytes of the space that `text` starts with, or 0. Control characters, no-break
- * spaces, zero-width spaces and byte-order marks count. */
-size_t bcat__space_length(const char *text);
-
-/* Removes the spaces around terminated text of `length` bytes, and returns what length is left. */
-size_t bcat__trim(char *text, size_t length);
-
-/* Writes `text` in lower case, trimmed, with single spaces and no final full stop, and returns the
- * length, which is no more than it was. Knows the case of Latin, Greek and Cyrillic letters. */
-size_t bcat__fold(const char *text, char *folded);
-
-/* Whether the two fold to the same. */
-bool bcat__same_words(const char *a, const char *b);
+/* Whether `text` is, in any case, one of the short lower-case `words`, which end with NULL. */
+bool bcat__is_one_of(const char *text, const char *const *words);
 
 /* Whether a cell of any column is missing: empty, NA, N/A, #N/A, NaN or NULL. */
 bool bcat__spells_missing(const char *text);
@@ -41,8 +29,5 @@ int bcat__spells_truth(const char *text);
 
 /* Whether a spreadsheet would run this text, once any leading apostrophes were gone. */
 bool bcat__looks_like_formula(const char *text);
-
-/* The length of the valid UTF-8 character that terminated `text` starts with, or 0. */
-size_t bcat__character_length(const char *text);
 
 #endif

@@ -55,7 +55,7 @@ END_TEST
 
 static const char *const spellings[][2] = {
     {"t,e,g\n2,1,a\n3,0,a\n4,1,b\n", PLAIN "by g=a"},
-    {"T,E,G\n2.0,TRUE,A\n3,no,a\n4,yes,B\n", PLAIN "by g=a"},
+    {"T,E,G\n2.0,TRUE,A\n3,no,A\n4,yes,B\n", PLAIN "by g=a"},
     {"t,e,g\n2,yes,a\n3,no,a\n4,TRUE,b\n", "time t; event e=yes; by g=a"},
     {"t,e,g,unused\n2,2,a,NA\n3,1,a,\n9,NA,a,1\n4,2,c,x\n", "time t; event e=2; by g=a"},
     {"t,e,g,n\n2,1,a,1\n3,0,a,1\n7,1,a,0\n4,1,b,1\n", PLAIN "by g=a; count n"},

@@ -20,13 +20,16 @@ bcat_status build_table(trial *t)
 bcat_status parse_csv(trial *t)
 {
     static const char text[] = "Cats\r\n\r\nKILO;In;Name;\r\n1,5;01.02.2020;ISIS;\r\n"
-                               "2,25;03.02.2020 10:30;\"isis\";\r\nNA;;Zo\xeb;\r\n";
+                               "02,50;03.02.2020 10:30;\"isis\";\r\nNA;;Zo\xeb;\r\n";
     bcat_csv **csv = OWNED(csv);
     CALL(csv_new, csv);
     CALL(csv_set_date_order, *csv, BCAT_DATES_DAY_FIRST);
     CALL(csv_set_encoding, *csv, "latin1");
+    CALL(csv_set_labels, *csv, "name", BCAT_LABELS_AUTO);
     CALL(csv_set_control, *csv, t->control);
-    LAST(csv_parse, *csv, strlen(text), text, OWNED(table));
+    bcat_table **table = OWNED(table);
+    CALL(csv_parse, *csv, strlen(text), text, table);
+    LAST(table_subset, *table, 2, (size_t[]){1, 0}, OWNED(table));
 }
 
 bcat_status read_csv(trial *t)

@@ -22,7 +22,10 @@ static void use_column(const bcat_table *table, size_t column)
     bcat__table_require_real_text(table, column, &error);
 
     bcat_table *categories;
-    require(bcat__table_categories(table, column, &categories, &error) == BCAT_OK);
+    if (bcat__table_categories(table, column, &categories, &error) != BCAT_OK) {
+        require(strstr(error.message, "may be") || strlen(error.message) > 200);
+        return;
+    }
     for (size_t row = 0; row < bcat_table_rows(table); row++) {
         const char *text = bcat_table_text(categories, 0, row);
         require(!text == bcat__table_is_missing(table, column, row));

@@ -34,6 +34,19 @@ static const char *const SAVED_OTHERWISE[] = {
     "# made by, a, tool, of, ours\ndays,kg,colour,came\n# a, b\n12,1.5,Black,2016-07-31\n"
     "1500,,Brown Tabby,2016-02-01\n3,-0.25,Black,2015-12-03\n#\n",
 
+    "#Days\tWeight (kg)\tColour\tIntake\n#NUMBER\tNUMBER\tSTRING\tDATE\n#1\t1\t1\t1\n"
+    "days\tkg\tcolour\tcame\n12\t1.5\tBlack\t2016-07-31\n"
+    "1500\t[Not Available]\tBrown Tabby\t2016-02-01\n3\t-0.25\tBlack\t2015-12-03\n",
+
+    "#a,\"b\n#c,d,e,f\n\ndays,kg,colour,came\n12,1.5,Black,2016-07-31\n"
+    "1500,\u2014,Brown Tabby,2016-02-01\n3,-0.25,Black,2015-12-03\n",
+
+    "# Our cats\n# days,kg,colour,came\n12,1.5,Black,2016-07-31\n"
+    "1500,,Brown Tabby,2016-02-01\n# a note\n3,-0.25,Black,2015-12-03\n",
+
+    "#Our,cats,of,late\n#days,kg,colour,came\n012,1.50,Black,2016-07-31\n"
+    "1500,,Brown Tabby,2016-02-01\n003,-0.25,Black,2015-12-03\n",
+
     "days,kg,colour,came\n12,1.5,Black,2016-07-31\n1500,,Brown Tabby,2016-02-01\n"
     "3,-0.25,Black,2015-12-03\n1515,1.25,Total,\n",
 };
@@ -64,6 +77,7 @@ static const struct {
     {"\n,,\n", "empty"},
     {"a,b\n1,Cr\xE8me\n", "line 2 is not UTF-8"},
     {"a,b\n1,\xED\xA0\x80\n", "line 2 is not UTF-8"},
+    {"a,b\n1,x\n1,Cr\xC3\n1,enough text to let the short cut run\n", "line 3 is not UTF-8"},
     {"PK\3\4", "workbook"},
 };
 
@@ -103,6 +117,8 @@ static const struct {
     {"x,y\n1/1/2024,1\n01/02/2024,1\n", BCAT_COLUMN_DATE, "\"01/02/2024\" is ambiguous"},
     {"x,y\nNA,1\n16-07-25,1\n", BCAT_COLUMN_DATE,
      "line 3, column \"x\": \"16-07-25\" is ambiguous"},
+    {"x,y\n12/13/24,1\n12/13/45,1\n", BCAT_COLUMN_DATE,
+     "line 3, column \"x\": \"12/13/45\" is ambiguous"},
     {"x,y\n13/1/2024,1\n1/13/2024,1\n", BCAT_COLUMN_DATE, "line 3"},
     {"x,y\n2023-02-27,1\n2023-02-28,1\n2023-02-29,1\n", BCAT_COLUMN_DATE, "-29\" is not a date"},
 };
@@ -123,6 +139,58 @@ START_TEST(a_scale_with_an_open_end_is_real_text)
 {
     bcat_table *table = parse("stage\n1\n2\n3+\n1\n2\n3+\n1\n3+\n");
     ASSERT_OK(bcat__table_require_real_text(table, 0, &error));
+    bcat_table_free(table);
+}
+END_TEST
+
+START_TEST(short_years_keep_their_order)
+{
+    bcat_table *table = parse("short,full\n12/13/45,1945-12-13\n4/20/68,1968-04-20\n"
+                              "4/20/69,1969-04-20\n1/31/04,2004-01-31\n12/31/9999,9999-12-31\n");
+    for (size_t row = 0; row < bcat_table_rows(table); row++)
+        ASSERT_NEAR(numbers_of(table, "short")[row], numbers_of(table, "full")[row], 0);
+    bcat_table_free(table);
+    table = parse("due\n12/31/19\n12/31/39\n");
+    ASSERT_NEAR(numbers_of(table, "due")[1] - numbers_of(table, "due")[0], 20 * 365.25, 0);
+    bcat_table_free(table);
+}
+END_TEST
+
+START_TEST(a_name_or_label_may_start_with_the_comment_sign)
+{
+    const char *files[] = {"#,days\n#1,12\n#2,13\n", "#id,days\n#a,12\nb,13\n",
+                           "# of visits,days\n1,12\n2,13\n", "#note\nid,days\n#1,12\n#2,13\n",
+                           "# note\nid,days\n#N/A,12\n2,13\n"};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        bcat_table *table = parse(files[i]);
+        ck_assert_msg(bcat_table_rows(table) == 2 && numbers_of(table, "days")[0] == 12, "%s",
+                      files[i]);
+        bcat_table_free(table);
+    }
+}
+END_TEST
+
+/* The last cells of a column take the general path, and the others the quick one. */
+START_TEST(plain_numbers_are_read_as_strtod_reads_them)
+{
+    enum { ROWS = 5000 };
+    static char text[ROWS * 32];
+    static double expected[ROWS];
+    bcat__random random = bcat__stream(1, BCAT_STREAM_TEST, 0);
+    char *end = stpcpy(text, "x;y\n");
+    for (size_t row = 0; row < ROWS; row++) {
+        double value = bcat__normal(&random) * pow(10, (double)bcat__uniform_index(&random, 12));
+        int length = sprintf(end, "%0*.*f;\n", (int)(row % 5),
+                             row < 100 ? 0 : (int)(row % 19) * (fabs(value) < 1e6), value);
+        expected[row] = strtod(end, NULL);
+        char *point = strchr(end, '.');
+        if (point && _i == 1)
+            *point = ',';
+        end += length;
+    }
+    bcat_table *table = parse(text);
+    for (size_t row = 0; row < ROWS; row++)
+        ASSERT_NEAR(bcat_table_numbers(table, 0)[row], expected[row], 0);
     bcat_table_free(table);
 }
 END_TEST
@@ -230,6 +298,10 @@ START_TEST(the_short_cut_agrees_with_libcsv)
                            "'=1",
                            "#1",
                            "\u00E8",
+                           "\"\u00E8,\u4E2D\"",
+                           "more than sixteen \u00E8 letters",
+                           "\u00A0\u00E8",
+                           "\u00E8\u3000",
                            "5\" tall",
                            "sixteen letters.",
                            "\"more than sixteen letters\""};
@@ -362,7 +434,9 @@ RUN_TESTS({a_file_saved_otherwise_gives_the_same_table, NULL, COUNT(SAVED_OTHERW
           {a_malformed_file_is_refused_with_its_cause_and_line, NULL, COUNT(MALFORMED)},
           {a_nul_byte_or_a_missing_file_is_refused},
           {a_bad_cell_fails_only_where_its_column_is_used, NULL, COUNT(SPOILT)},
-          {a_scale_with_an_open_end_is_real_text}, {other_columns_settle_a_doubt},
+          {a_scale_with_an_open_end_is_real_text}, {short_years_keep_their_order},
+          {a_name_or_label_may_start_with_the_comment_sign},
+          {plain_numbers_are_read_as_strtod_reads_them, NULL, 2}, {other_columns_settle_a_doubt},
           {options_say_what_is_meant}, {other_encodings_are_decoded},
           {levels_merge_and_ignore_row_order, NULL, 2}, {odd_but_clear_files_are_read},
           {the_short_cut_agrees_with_libcsv}, {input_past_a_limit_is_refused},

@@ -80,8 +80,11 @@ END_TEST
 
 START_TEST(numbers_are_written_briefly)
 {
-    const char *texts[] = {"0",    "12",   "-0.1",   "0.0001",   "1.5e-5", "0.30000000000000004",
-                           "1200", "1e15", "2e-320", "123456.7", "NaN",    "Inf"};
+    const char *texts[] = {"0",      "12",       "-0.1",
+                           "0.0001", "1.5e-5",   "0.30000000000000004",
+                           "1200",   "1e16",     "9007199254740991",
+                           "2e-320", "123456.7", "NaN",
+                           "Inf"};
     for (size_t i = 0; i < COUNT(texts); i++) {
         char text[BCAT_VALUE_SIZE];
         bcat__format_number(strtod(texts[i], NULL), text);

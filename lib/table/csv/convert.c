@@ -9,6 +9,7 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "table/date.h"
+#include "table/labels.h"
 #include "table/words.h"
 
 #include <math.h>
@@ -22,6 +23,9 @@ enum {
     LOOK_AHEAD = 128
 };
 
+/* Two-digit years that lie further apart may as well belong to the other centuries. */
+#define LONGEST_SHORT_SPAN (60 * 365.25)
+
 typedef struct sheet_cell {
     const char *text;
     size_t row;
@@ -29,16 +33,20 @@ typedef struct sheet_cell {
 
 /* What one pass over a column found. */
 typedef struct column_survey {
+    bcat_labels labels;
+    bool labels_set;
     bcat_column_type type;
-    unsigned readings; /* Those that suit every cell; 0 for text. */
-    sheet_cell doubt;        /* The first cell whose two readings differ. */
+    unsigned readings;         /* Those that suit every cell; 0 for text. */
+    sheet_cell doubt;          /* The first cell whose two readings differ. */
+    sheet_cell earliest_short; /* Of the dates whose year has two digits. */
+    double short_days[2];      /* The first and last of those. */
     bcat__flaw not_number, not_date;
 } column_survey;
 
 typedef struct conversion {
     bcat__sheet *sheet;
     const bcat_csv *options;
-    bcat__column **columns;
+    bcat__named_column *columns;
     column_survey *surveys;
     unsigned marks_seen, orders_seen; /* Readings that some column of the file needs. */
 } conversion;
@@ -80,52 +88,126 @@ static const char *misfit(const conversion *c, bcat_column_type type, const char
                                             : "has too many digits to be held exactly as a number";
 }
 
-/* Reads the column as `s->type`, narrowing `s->readings`, and stores the first reading left. */
-static bcat_status read_values(const conversion *c, size_t index, column_survey *s, bcat__worker *worker)
+static void note_short_year(column_survey *s, sheet_cell at, double day)
 {
-    const char *next = c->sheet->cells[index].data, *end = next + c->sheet->cells[index].size;
-    double *numbers = c->columns[index]->numbers;
-    bool dates = s->type == BCAT_COLUMN_DATE;
-    unsigned readings = s->readings;
-    s->doubt.text = NULL;
-    for (size_t row = 0, rows = c->sheet->rows; row < rows; row++) {
-        const char *text = next;
-        if (row % POLL_ROWS == POLL_ROWS - 1)
-            BCAT_TRY(bcat__poll(worker, (double)row / (double)rows));
-        uint32_t whole = 0; /* A short whole number is the commonest cell, and suits any reading. */
-        size_t digits =
-            !dates && readings == EITHER && end - text > 8 ? bcat__read_digits(text, &whole) : 0;
-        if (digits > 0 && !text[digits]) {
-            numbers[row] = whole;
-            next += digits + 1;
-            continue;
-        }
-        next += strlen(text) + 1;
-        double values[2];
-        unsigned valid = dates ? bcat__read_date(text, values) : bcat__read_number(text, values);
-        if (!valid && bcat__spells_no_value(text)) {
-            numbers[row] = NAN;
-            continue;
-        }
-        readings &= valid;
-        if (!readings) {
-            record_flaw(c, s, (sheet_cell){text, row}, misfit(c, s->type, text, valid));
-            break;
-        }
-        if (readings == EITHER && values[0] != values[1] && !s->doubt.text)
-            s->doubt = (sheet_cell){text, row};
-        numbers[row] = readings == 2 ? values[1] : values[0];
+    if (!s->earliest_short.text || day < s->short_days[0]) {
+        s->short_days[1] = s->earliest_short.text ? s->short_days[1] : day;
+        s->short_days[0] = day;
+        s->earliest_short = at;
     }
-    s->readings = readings;
+    s->short_days[1] = day > s->short_days[1] ? day : s->short_days[1];
+}
+
+static bcat_status note_zeros(const conversion *c, size_t index, size_t row, bcat__zeros zeros,
+                              bcat_error *err)
+{
+    bcat__column *column = c->columns[index].data;
+    if (zeros == 0 || c->surveys[index].labels == BCAT_LABELS_MERGED)
+        return BCAT_OK;
+    if (!column->zeros)
+        column->zeros = bcat__alloc(c->sheet->rows, sizeof *column->zeros);
+    if (!column->zeros)
+        return bcat__out_of_memory(err);
+    column->zeros[row] = zeros;
+    return BCAT_OK;
+}
+
+/* Reads a cell in any spelling, narrowing `s->readings`, and stores the first reading left. */
+static bcat_status read_cell(const conversion *c, size_t index, sheet_cell at, size_t length,
+                             bcat_error *err)
+{
+    column_survey *s = &c->surveys[index];
+    double values[2], *value = &c->columns[index].data->numbers[at.row];
+    bool dates = s->type == BCAT_COLUMN_DATE, short_year = false;
+    unsigned valid = dates ? bcat__read_date_and_year(at.text, values, &short_year)
+                           : bcat__read_number(at.text, values);
+    if (!valid && bcat__spells_no_value(at.text)) {
+        *value = NAN;
+        return BCAT_OK;
+    }
+    s->readings &= valid;
+    if (!s->readings) {
+        record_flaw(c, s, at, misfit(c, s->type, at.text, valid));
+        return BCAT_OK;
+    }
+    if (s->readings == EITHER && values[0] != values[1] && !s->doubt.text)
+        s->doubt = at;
+    *value = values[s->readings == 2];
+    if (short_year)
+        note_short_year(s, at, *value);
+    return dates ? BCAT_OK
+                 : note_zeros(c, index, at.row, bcat__count_zeros(at.text, length, *value), err);
+}
+
+/* Reads the column as `s->type`, until a cell leaves it no reading. */
+static bcat_status read_values(const conversion *c, size_t index, column_survey *s,
+                               bcat__worker *worker)
+{
+    const char *text = c->sheet->cells[index].data, *end = text + c->sheet->cells[index].size;
+    bcat__column *column = c->columns[index].data;
+    s->doubt.text = NULL;
+    free(column->zeros);
+    column->zeros = NULL;
+    for (size_t row = 0, until = 0, rows = c->sheet->rows; row < rows && s->readings;) {
+        if (row == until) {
+            BCAT_TRY(bcat__poll(worker, (double)row / (double)rows));
+            until = bcat__min(row + POLL_ROWS, rows);
+        }
+        if (s->type == BCAT_COLUMN_NUMBER)
+            row += bcat__read_plain_numbers(&text, end, s->readings, until - row,
+                                            column->numbers + row,
+                                            column->zeros ? column->zeros + row : NULL);
+        if (row < until) {
+            size_t length = strlen(text);
+            BCAT_TRY(read_cell(c, index, (sheet_cell){text, row++}, length, worker->err));
+            text += length + 1;
+        }
+    }
+    return BCAT_OK;
+}
+
+/* Spellings of "missing" that are also labels. Until the rest of the column shows which they are,
+ * they have the codes just below BCAT_MISSING_LEVEL. */
+static const char *const NA[] = {"NA", "Na"};
+enum { NA_SPELLINGS = sizeof NA / sizeof *NA };
+
+static uint32_t code_of_missing(const char *text, bool seen[NA_SPELLINGS])
+{
+    for (uint32_t i = 0; i < NA_SPELLINGS; i++)
+        if (strcmp(text, NA[i]) == 0) {
+            seen[i] = true;
+            return BCAT_MISSING_LEVEL - 1 - i;
+        }
+    return BCAT_MISSING_LEVEL;
+}
+
+static bcat_status settle_na(const conversion *c, size_t index, const bool seen[NA_SPELLINGS],
+                             bcat__spellings *spellings, const char **in_doubt, bcat_error *err)
+{
+    bcat__meaning meanings[NA_SPELLINGS] = {BCAT_MEANS_MISSING};
+    for (size_t i = 0; i < NA_SPELLINGS; i++)
+        if (seen[i] && c->surveys[index].labels == BCAT_LABELS_AUTO)
+            meanings[i] = bcat__meaning_of_na(NA[i], spellings);
+    uint32_t *codes = c->columns[index].data->codes;
+    for (uint32_t i = 0; i < NA_SPELLINGS; i++) {
+        uint32_t code = BCAT_MISSING_LEVEL;
+        if (meanings[i] != BCAT_MEANS_MISSING)
+            BCAT_TRY(bcat__spellings_add(spellings, NA[i], strlen(NA[i]), &code, err));
+        if (meanings[i] == BCAT_MEANS_EITHER)
+            *in_doubt = NA[i];
+        for (size_t row = 0; seen[i] && row < c->sheet->rows; row++)
+            codes[row] = codes[row] == BCAT_MISSING_LEVEL - 1 - i ? code : codes[row];
+    }
     return BCAT_OK;
 }
 
 static bcat_status read_levels(const conversion *c, size_t index, bcat__spellings *spellings,
-                               bcat__worker *worker)
+                               const char **in_doubt, bcat__worker *worker)
 {
     const char *text = c->sheet->cells[index].data, *ahead = text;
     const char *end = text + c->sheet->cells[index].size;
-    uint32_t *codes = c->columns[index]->codes;
+    uint32_t *codes = c->columns[index].data->codes;
+    bool exact = c->surveys[index].labels == BCAT_LABELS_EXACT, seen[NA_SPELLINGS] = {false};
     for (size_t row = 0; row < c->sheet->rows; row++) {
         if (row % POLL_ROWS == POLL_ROWS - 1)
             BCAT_TRY(bcat__poll(worker, (double)row / (double)c->sheet->rows));
@@ -133,12 +215,27 @@ static bcat_status read_levels(const conversion *c, size_t index, bcat__spelling
             for (ahead = ahead < text ? text : ahead; ahead < end && ahead - text < LOOK_AHEAD;)
                 ahead += bcat__spellings_expect(spellings, ahead) + 1;
         size_t length = strlen(text);
-        codes[row] = BCAT_MISSING_LEVEL;
-        if (!bcat__spells_missing(text))
+        if (exact ? length == 0 : bcat__spells_missing(text))
+            codes[row] = code_of_missing(text, seen);
+        else
             BCAT_TRY(bcat__spellings_add(spellings, text, length, &codes[row], worker->err));
         text += length + 1;
     }
-    return BCAT_OK;
+    return settle_na(c, index, seen, spellings, in_doubt, worker->err);
+}
+
+static bcat__merging merging_of(const conversion *c, size_t index)
+{
+    if (c->surveys[index].labels != BCAT_LABELS_AUTO)
+        return c->surveys[index].labels == BCAT_LABELS_EXACT ? BCAT_MERGE_NONE
+                                                             : BCAT_MERGE_ANY_CASE;
+    return c->options->keep_case ? BCAT_MERGE_SAME_CASE : BCAT_MERGE_CHANCE_CASE;
+}
+
+static bcat__column *replace_column(const conversion *c, size_t index, bcat_column_type type)
+{
+    bcat__column_release(c->columns[index].data);
+    return c->columns[index].data = bcat__column_new(type, c->sheet->rows);
 }
 
 static void release_cells(const conversion *c, size_t index)
@@ -149,27 +246,29 @@ static void release_cells(const conversion *c, size_t index)
 
 static bcat_status make_text(const conversion *c, size_t index, bcat__worker *worker)
 {
-    bcat__column_release(c->columns[index]);
-    bcat__column *column = c->columns[index] = bcat__column_new(BCAT_COLUMN_TEXT, c->sheet->rows);
+    bcat__column *column = replace_column(c, index, BCAT_COLUMN_TEXT);
     if (!column)
         return bcat__out_of_memory(worker->err);
     column->not_number = c->surveys[index].not_number;
     column->not_date = c->surveys[index].not_date;
     bcat__spellings spellings = {0};
-    bcat_status status = read_levels(c, index, &spellings, worker);
+    const char *na = NULL;
+    bcat_status status = read_levels(c, index, &spellings, &na, worker);
     release_cells(c, index);
     if (status == BCAT_OK)
-        status = bcat__spellings_finish(&spellings, !c->options->keep_case, c->sheet->rows,
+        status = bcat__spellings_finish(&spellings, merging_of(c, index), c->sheet->rows,
                                         column->codes, &column->levels, worker->err);
+    if (status == BCAT_OK && !column->levels->in_doubt[0])
+        column->levels->in_doubt[0] = na;
     bcat__spellings_release(&spellings);
     return status;
 }
 
 /* Dates such as 16-07-25 are as often written with the year first as last. */
-static void doubt_short_years(const conversion *c, size_t index, column_survey *s)
+static void doubt_place_of_year(const conversion *c, size_t index, column_survey *s)
 {
     sheet_cell first = {c->sheet->cells[index].data, 0};
-    for (; isnan(c->columns[index]->numbers[first.row]); first.row++)
+    for (; isnan(c->columns[index].data->numbers[first.row]); first.row++)
         first.text += strlen(first.text) + 1;
     if (strspn(first.text, "0123456789-") == strlen("16-07-25") && first.text[2] == '-' &&
         first.text[5] == '-')
@@ -183,18 +282,23 @@ static bcat_status survey_column(void *context, size_t index, bcat__worker *work
 {
     const conversion *c = context;
     column_survey *s = &c->surveys[index];
-    c->columns[index] = bcat__column_new(BCAT_COLUMN_NUMBER, c->sheet->rows);
-    if (!c->columns[index])
+    if (s->labels == BCAT_LABELS_EXACT)
+        return make_text(c, index, worker);
+    if (!replace_column(c, index, BCAT_COLUMN_NUMBER))
         return bcat__out_of_memory(worker->err);
     const bcat_column_type types[] = {BCAT_COLUMN_NUMBER, BCAT_COLUMN_DATE};
     for (size_t i = 0; i < 2 && !s->readings; i++) {
-        s->type = c->columns[index]->type = types[i];
+        s->type = c->columns[index].data->type = types[i];
         s->readings = allowed_readings(c->options, s->type);
         BCAT_TRY(read_values(c, index, s, worker));
     }
     if (s->type == BCAT_COLUMN_DATE && s->readings & DAY_FIRST &&
         c->options->date_order == BCAT_DATES_AUTO)
-        doubt_short_years(c, index, s);
+        doubt_place_of_year(c, index, s);
+    if (s->readings && s->short_days[1] - s->short_days[0] > LONGEST_SHORT_SPAN)
+        record_flaw(c, s, s->earliest_short,
+                    "is ambiguous: the column's years lie too far apart to tell their centuries; "
+                    "write them in full");
     if (!s->readings)
         return make_text(c, index, worker);
     if (!s->doubt.text || s->readings == 1)
@@ -259,17 +363,30 @@ static bcat_status convert(conversion *c, const bcat_control *control, bcat_erro
                               settle_column, c, err);
 }
 
+static bcat_status find_label_options(conversion *c, const bcat_table *table, bcat_error *err)
+{
+    for (const bcat__label_option *option = c->options->labels; option; option = option->next) {
+        size_t index;
+        BCAT_TRY(bcat_table_find(table, option->column, &index, err));
+        if (!c->surveys[index].labels_set)
+            c->surveys[index].labels = option->labels;
+        c->surveys[index].labels_set = true;
+    }
+    return BCAT_OK;
+}
+
 bcat_status bcat__sheet_convert(bcat__sheet *sheet, const bcat_csv *options,
-                                const bcat_control *control, bcat__column **columns,
-                                bcat_error *err)
+                                const bcat_control *control, bcat_table *table, bcat_error *err)
 {
     conversion c = {.sheet = sheet,
                     .options = options,
-                    .columns = columns,
+                    .columns = table->columns,
                     .surveys = bcat__alloc(sheet->width, sizeof(column_survey))};
     if (!c.surveys)
         return bcat__out_of_memory(err);
-    bcat_status status = convert(&c, control, err);
+    bcat_status status = find_label_options(&c, table, err);
+    if (status == BCAT_OK)
+        status = convert(&c, control, err);
     free(c.surveys);
     return status;
 }

@@ -6,10 +6,8 @@
 #include "table/csv/sheet.h"
 #include "table/storage.h"
 
-/* Makes a column of each of the sheet's, releasing its cells. The caller releases `columns`,
- * which start as NULL, even if this fails. */
+/* Fills the table's columns, which so far have only their names, and releases the sheet's cells. */
 bcat_status bcat__sheet_convert(bcat__sheet *sheet, const bcat_csv *options,
-                                const bcat_control *control, bcat__column **columns,
-                                bcat_error *err);
+                                const bcat_control *control, bcat_table *table, bcat_error *err);
 
 #endif

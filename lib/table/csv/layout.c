@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "table/date.h"
+#include "table/unicode.h"
 #include "table/words.h"
 
 #include <csv.h>
@@ -22,9 +23,15 @@ typedef struct record {
 typedef struct sample {
     size_t count;
     record current;
-    bool first_is_comment;
+    bool first_is_comment, first_is_no_comment;
     record records[SAMPLE_RECORDS];
 } sample;
+
+/* A name or a label may start with # too, but not like this. */
+static bool is_plain_comment(const char *text)
+{
+    return text[0] == '#' && (text[1] == ' ' || text[1] == '#');
+}
 
 static void note_field(void *field, size_t length, void *context)
 {
@@ -34,8 +41,8 @@ static void note_field(void *field, size_t length, void *context)
         return;
     const char *text = field;
     double values[2];
-    if (current->fields == 1)
-        current->is_comment = text[0] == '#' && (text[1] == ' ' || text[1] == '#');
+    if (current->fields == 1 && !(current->line == 1 && ((sample *)context)->first_is_no_comment))
+        current->is_comment = is_plain_comment(text);
     current->filled++;
     current->extent = current->fields;
     current->values += bcat__is_digit(*text) || bcat__read_number(text, values) ||
@@ -164,29 +171,72 @@ static char declared_separator(const char *text, size_t size)
     return 0;
 }
 
-bcat_status bcat__find_layout(const char *text, size_t size, bool whole, char separator,
-                              bcat__layout *layout, bcat_error *err)
+/* Where a line starts. */
+typedef struct line_start {
+    size_t offset, line;
+} line_start;
+
+typedef struct file_start {
+    const char *text;
+    size_t size;
+    bool whole;
+    const char *separators; /* Those to try. */
+} file_start;
+
+/* Finds the layout of what follows `from`, and whether its header looks more like names than the
+ * row below does. With `as_header`, the first line is no comment, and only it will do. */
+static bcat_status try_layout(const file_start *file, line_start from, bool as_header,
+                              bcat__layout *layout, bool *has_names, bcat_error *err)
 {
-    char declared = declared_separator(text, size);
-    size_t skipped = declared ? bcat__next_line(text, size, 0) : 0;
-    char given[2] = {separator};
-    if (!separator)
-        given[0] = declared;
     /* In a tie the earlier wins, since cells hold commas more often than tabs. A file of one
      * column is taken to use commas, so that a stray one is noticed. */
     size_t best = 0;
-    for (const char *candidate = *given ? given : "\t;,|"; *candidate; candidate++) {
+    for (const char *candidate = file->separators; *candidate; candidate++) {
         sample s;
-        BCAT_TRY(take_sample(text + skipped, size - skipped, whole, *candidate, &s, err));
+        s.first_is_no_comment = as_header;
+        BCAT_TRY(take_sample(file->text + from.offset, file->size - from.offset, file->whole,
+                             *candidate, &s, err));
         size_t score = merit(&s);
         if (score < best || (score == best && (best > 1 || *candidate != ',')))
             continue;
         best = score;
-        record header = s.count ? s.records[find_header(&s)] : (record){.line = 1};
+        size_t at = find_header(&s);
+        record header = s.count ? s.records[at] : (record){.line = 1};
+        *has_names =
+            s.count > 0 && !(as_header && header.line > 1) &&
+            (header.values == 0 || (at + 1 < s.count && header.values < s.records[at + 1].values));
         *layout = (bcat__layout){.separator = *candidate,
-                                 .header_offset = skipped + header.offset,
-                                 .header_line = header.line + (skipped > 0),
+                                 .header_offset = from.offset + header.offset,
+                                 .header_line = from.line + header.line - 1,
                                  .has_comments = s.first_is_comment};
     }
+    return BCAT_OK;
+}
+
+bcat_status bcat__find_layout(const char *text, size_t size, bool whole, char separator,
+                              bcat__layout *layout, bcat_error *err)
+{
+    char declared = declared_separator(text, size), given[2] = {separator};
+    if (!separator)
+        given[0] = declared;
+    file_start file = {text, size, whole, *given ? given : "\t;,|"};
+    line_start top = {declared ? bcat__next_line(text, size, 0) : 0, declared ? 2 : 1};
+
+    /* Opening lines that start with # are comments if names follow them. If data do, the last of
+     * those lines may be the header. */
+    line_start below = top, last = {0};
+    bool plain_comments = false, has_names = false;
+    while (below.offset + 1 < size && text[below.offset] && strchr("#\r\n", text[below.offset])) {
+        last = text[below.offset] == '#' ? below : last;
+        plain_comments |= is_plain_comment(text + below.offset);
+        below = (line_start){bcat__next_line(text, size, below.offset), below.line + 1};
+    }
+    if (last.line > 0)
+        BCAT_TRY(try_layout(&file, below, false, layout, &has_names, err));
+    if (last.line > 0 && !has_names)
+        BCAT_TRY(try_layout(&file, last, true, layout, &has_names, err));
+    if (!has_names)
+        return try_layout(&file, top, false, layout, &has_names, err);
+    layout->has_comments |= plain_comments;
     return BCAT_OK;
 }

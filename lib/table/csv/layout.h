@@ -10,7 +10,7 @@ size_t bcat__next_line(const char *text, size_t size, size_t offset);
 typedef struct bcat__layout {
     char separator;
     size_t header_offset, header_line;
-    bool has_comments; /* A line above the header starts with #, so later ones may too. */
+    bool has_comments; /* The file opens with a comment, so a later line with a # is one too. */
 } bcat__layout;
 
 /* Judges from the start of a file, which is all of it if `whole`. A `separator` of 0 is unknown. */

@@ -59,6 +59,23 @@ bcat_status bcat_csv_set_keep_case(bcat_csv *csv, bool keep, bcat_error *err)
     return BCAT_OK;
 }
 
+bcat_status bcat_csv_set_labels(bcat_csv *csv, const char *column, bcat_labels labels,
+                                bcat_error *err)
+{
+    BCAT_REQUIRE(csv);
+    BCAT_REQUIRE(column);
+    if ((unsigned)labels > BCAT_LABELS_MERGED)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "%d is not a way to read labels", (int)labels);
+    bcat__label_option *option = bcat__alloc(1, sizeof *option + strlen(column) + 1);
+    if (!option)
+        return bcat__out_of_memory(err);
+    option->next = csv->labels;
+    option->labels = labels;
+    memcpy(option->column, column, strlen(column) + 1);
+    csv->labels = option;
+    return BCAT_OK;
+}
+
 bcat_status bcat_csv_set_control(bcat_csv *csv, const bcat_control *control, bcat_error *err)
 {
     BCAT_REQUIRE(csv);
@@ -68,5 +85,10 @@ bcat_status bcat_csv_set_control(bcat_csv *csv, const bcat_control *control, bca
 
 void bcat_csv_free(bcat_csv *csv)
 {
+    while (csv && csv->labels) {
+        bcat__label_option *next = csv->labels->next;
+        free(csv->labels);
+        csv->labels = next;
+    }
     free(csv);
 }

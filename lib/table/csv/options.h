@@ -6,11 +6,18 @@
 
 #include <bayescat/table.h>
 
+typedef struct bcat__label_option {
+    struct bcat__label_option *next; /* Set earlier. */
+    bcat_labels labels;
+    char column[];
+} bcat__label_option;
+
 /* {0} is the default, and finds everything out from the file. */
 struct bcat_csv {
     char separator, decimal_mark;
     bcat_date_order date_order;
     bool keep_case;
+    bcat__label_option *labels;
     char encoding[32];
     bcat_control control;
 };

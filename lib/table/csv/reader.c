@@ -46,24 +46,37 @@ static bool is_empty(const bcat__column *column, size_t rows)
     return true;
 }
 
-/* A column with no name is dropped if empty, and otherwise named after its position. */
-static bcat_status add_columns(bcat_table *table, const bcat__sheet *sheet, bcat__spellings *names,
-                               bcat__column **columns, bcat_error *err)
+/* Adds columns that have no data yet. One with no name is named after its position. */
+static bcat_status name_columns(bcat_table *table, const bcat__sheet *sheet, bcat__spellings *names,
+                                bcat_error *err)
 {
     const char *name = sheet->names.data;
     for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1) {
-        if (!*name && is_empty(columns[i], sheet->rows))
-            continue;
         char invented[32];
         bool is_new = *name != '\0';
         for (size_t number = i + 1; !is_new; number += sheet->width) {
             bcat__format(invented, sizeof invented, "column_%zu", number);
             BCAT_TRY(enter_name(names, invented, &is_new, err));
         }
-        bcat__retain(&columns[i]->references);
-        BCAT_TRY(bcat__table_adopt(table, *name ? name : invented, columns[i], err));
+        BCAT_TRY(bcat__table_adopt(table, *name ? name : invented,
+                                   bcat__alloc(1, sizeof(bcat__column)), err));
     }
     return BCAT_OK;
+}
+
+static void drop_empty_unnamed_columns(bcat_table *table, const bcat__sheet *sheet)
+{
+    const char *name = sheet->names.data;
+    table->count = 0;
+    for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1) {
+        bcat__named_column column = table->columns[i];
+        if (*name || !is_empty(column.data, sheet->rows)) {
+            table->columns[table->count++] = column;
+        } else {
+            free(column.name);
+            bcat__column_release(column.data);
+        }
+    }
 }
 
 static bcat_status keep_lines(bcat_table *table, bcat__sheet *sheet, bcat_error *err)
@@ -79,23 +92,19 @@ static bcat_status keep_lines(bcat_table *table, bcat__sheet *sheet, bcat_error 
 static bcat_status make_table(const bcat_csv *csv, bcat__sheet *sheet, size_t header_line,
                               bcat_table **out, bcat_error *err)
 {
-    bcat__column **columns = bcat__alloc(sheet->width, sizeof(bcat__column *));
-    if (!columns)
-        return bcat__out_of_memory(err);
     bcat__spellings names = {0};
     bcat_control stage = bcat__stage(&csv->control, SPLITTING_SHARE, 1);
     bcat_status status = check_sheet(sheet, header_line, &names, err);
     if (status == BCAT_OK)
-        status = bcat__sheet_convert(sheet, csv, &stage, columns, err);
-    if (status == BCAT_OK)
         status = bcat_table_new(sheet->rows, out, err);
+    if (status == BCAT_OK)
+        status = name_columns(*out, sheet, &names, err);
+    if (status == BCAT_OK)
+        status = bcat__sheet_convert(sheet, csv, &stage, *out, err);
     if (status == BCAT_OK)
         status = keep_lines(*out, sheet, err);
     if (status == BCAT_OK)
-        status = add_columns(*out, sheet, &names, columns, err);
-    for (size_t i = 0; i < sheet->width; i++)
-        bcat__column_release(columns[i]);
-    free((void *)columns);
+        drop_empty_unnamed_columns(*out, sheet);
     bcat__spellings_release(&names);
     return bcat__table_deliver(status, *out, out);
 }

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "table/number.h"
 #include "table/sizes.h"
+#include "table/unicode.h"
 #include "table/words.h"
 
 #include <csv.h>
@@ -99,7 +100,8 @@ static bcat_status store(splitter *s, size_t column, char *text, size_t length)
     BCAT_TRY(tidy(s, text, &length));
     if (!s->sheet->cells)
         return store_name(s, column, text, length);
-    s->in_comment |= column == 0 && s->skips_comments && *text == '#' && !s->parser.quoted;
+    s->in_comment |= column == 0 && s->skips_comments && *text == '#' && !s->parser.quoted &&
+                     !bcat__spells_missing(text);
     if (length == 0 || s->in_comment)
         return BCAT_OK;
     if (column >= s->sheet->width)
@@ -206,6 +208,25 @@ static inline size_t plain_bytes(block bytes, block stop)
 #endif
 }
 
+/* Goes on where plain_bytes met a byte beyond ASCII, `length` bytes into a cell. Copies the cell
+ * and returns its length, or 0 unless it is valid, needs no trimming and ends within `room` bytes.
+ */
+static __attribute__((noinline, cold)) size_t take_wide_cell(const char *text, size_t length,
+                                                             size_t room, char stop, char *copy)
+{
+    for (size_t step; length + sizeof(block) < room; length += step) {
+        unsigned char byte = (unsigned char)text[length];
+        if (byte < ' ' || byte == '"' || text[length] == stop) {
+            memcpy(copy, text, length);
+            return bcat__space_length(text) || bcat__ends_in_space(text, length) ? 0 : length;
+        }
+        step = byte < 0x80 ? 1 : bcat__character_length(text + length);
+        if (step == 0)
+            break;
+    }
+    return 0;
+}
+
 /* Stores the cell at `text` if it needs no parsing or tidying, and `mark` follows it, where LF
  * stands for either line end. Returns the position of that mark, or NULL. */
 static inline __attribute__((always_inline)) const char *
@@ -223,6 +244,8 @@ take_plain_cell(const char *text, const char *end, bool quoted, block stop, char
         memcpy(data + size + length, &bytes, sizeof bytes);
         plain = plain_bytes(bytes, stop);
     }
+    if (text[length] & 0x80) /* After a failure, the mark is not found below. */
+        length = take_wide_cell(text, length, room, (char)stop[0], data + size);
     const char *after = text + length + quoted;
     if ((quoted && text[length] != '"') || (*after != mark && (mark != '\n' || *after != '\r')))
         return NULL;
@@ -244,8 +267,8 @@ static const char *take_plain_rows(splitter *s, const char *text, const char *en
     bcat__bytes *cells = s->sheet->cells;
     end = text + bcat__min((size_t)(end - text), BCAT_MAX_FIELD);
     /* A row that starts with an empty cell may be an empty row. */
-    while (s->status == BCAT_OK && end - text > 2 && *text >= ' ' && *text != separator &&
-           (text[0] != '"' || text[1] != '"')) {
+    while (s->status == BCAT_OK && end - text > 2 && (unsigned char)*text >= ' ' &&
+           *text != separator && (text[0] != '"' || text[1] != '"')) {
         for (size_t column = 0; column < width; column++) {
             char next = (char)(column + 1 < width ? separator : '\n');
             const char *mark =

@@ -1,19 +1,22 @@
 #include "core/error.h"
-#include "table/storage.h"
 #include "table/date.h"
 #include "table/output.h"
+#include "table/storage.h"
 
 #include <math.h>
 
 static void write_cell(bcat__output *output, const bcat__column *column, size_t row,
                        const char *missing)
 {
-    char date[BCAT_VALUE_SIZE];
-    if (column->type == BCAT_COLUMN_NUMBER) {
+    char text[BCAT_PADDED_SIZE];
+    if (column->zeros && column->zeros[row]) {
+        bcat__format_padded(column->numbers[row], column->zeros[row], text);
+        bcat__output_text(output, text);
+    } else if (column->type == BCAT_COLUMN_NUMBER) {
         bcat__output_number(output, column->numbers[row]);
     } else if (column->type == BCAT_COLUMN_DATE && !isnan(column->numbers[row])) {
-        bcat__format_date(column->numbers[row], date);
-        bcat__output_text(output, date);
+        bcat__format_date(column->numbers[row], text);
+        bcat__output_text(output, text);
     } else if (column->type == BCAT_COLUMN_TEXT && column->codes[row] != BCAT_MISSING_LEVEL &&
                *column->levels->text[column->codes[row]]) {
         bcat__output_cell(output, column->levels->text[column->codes[row]]);
