@@ -8,6 +8,7 @@ export BAYESCAT_NO_SKIPS=1
 source "$ci/../tests/support/setup.sh"
 
 cats=$reference_data/austin_cats.csv
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/bayescat
 clang_packages=(clang libclang-rt-dev llvm)
 
 # Options for a build of the library and nothing else.

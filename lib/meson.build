@@ -31,7 +31,7 @@ libbayescat = library(
   'bayescat',
   sources,
   objects: kernel_objects,
-  c_args: ['-DBCAT_VERSION_TEXT="@0@"'.format(meson.project_version()), '-fno-math-errno'],
+  c_args: '-fno-math-errno',
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
@@ -57,3 +57,16 @@ bayescat_internal_dep = declare_dependency(
 )
 
 import('pkgconfig').generate(libbayescat, description: 'Bayesian analysis of waiting times')
+foreach name : ['bayescat-config.cmake', 'bayescat-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    format: 'cmake@',
+    configuration: {
+      'version': meson.project_version(),
+      'libdir': get_option('prefix') / get_option('libdir'),
+      'includedir': get_option('prefix') / get_option('includedir'),
+    },
+    install_dir: get_option('libdir') / 'cmake' / 'bayescat',
+  )
+endforeach

@@ -16,6 +16,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/** The version of these headers, as text. bcat_version() gives that of the library in use. */
+#define BCAT_VERSION "0.2.0"
+#define BCAT_VERSION_MAJOR 0 /**< Its first number, for the preprocessor. */
+#define BCAT_VERSION_MINOR 2 /**< Its second. */
+#define BCAT_VERSION_PATCH 0 /**< Its third. */
+
 /** Marks a function that the shared library exports. */
 #define BCAT_API __attribute__((visibility("default")))
 

@@ -82,6 +82,36 @@ BCAT_API bcat_status bcat_table_read_csv(const char *path, bcat_table **out, bca
 BCAT_API bcat_status bcat_table_write_csv(const bcat_table *table, const char *path,
                                           bcat_error *err);
 
+/** A stream of record batches, as Arrow's C stream interface defines it. */
+struct ArrowArrayStream;
+
+/**
+ * Copy every batch of an Arrow stream into a table, in time linear in its size, on every core.
+ *
+ * Numbers, decimals and booleans become numbers, and so do durations and times of day, in days.
+ * Dates and timestamps become dates, in UTC if they have a zone. Strings and dictionaries become
+ * text, exactly as spelt, and so do whole numbers if one is above 2^53. Nulls and empty strings are
+ * missing.
+ * @param stream Released by this call, even if it fails, unless @p out is NULL.
+ * @retval BCAT_ERR_DATA A column has another type, a duplicate name or an invalid cell.
+ * @retval BCAT_ERR_IO The stream reported an error.
+ * @retval BCAT_ERR_LIMIT It exceeds 100,000 columns, 100 million levels or 2^31 - 1 rows.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_table_from_arrow(struct ArrowArrayStream *stream, bcat_table **out,
+                                           bcat_error *err);
+
+/**
+ * Offer a table as an Arrow stream of one batch, which shares its cells and may outlive it.
+ *
+ * Numbers become float64, and text a dictionary of strings. Dates become date32 or, if one has a
+ * time of day, timestamps in milliseconds. Missing cells are null.
+ * @param[out] out The consumer calls its `release`, which is NULL on failure.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_table_to_arrow(const bcat_table *table, struct ArrowArrayStream *out,
+                                         bcat_error *err);
+
 /** The number of rows. @since 0.1 */
 BCAT_API size_t bcat_table_rows(const bcat_table *table);
 
@@ -182,6 +212,38 @@ BCAT_API bcat_status bcat_csv_parse(const bcat_csv *csv, size_t size, const char
 
 /** Release options. @since 0.1 */
 BCAT_API void bcat_csv_free(bcat_csv *csv);
+
+/**
+ * Writes one CSV file from a sequence of tables, as bcat_table_write_csv() does from one, in
+ * memory that does not grow with the file. The file appears whole, or not at all. A pipe, a device
+ * or `/dev/stdout` cannot wait for that, and gets the rows of each table as it is added.
+ */
+typedef struct bcat_csv_writer bcat_csv_writer;
+
+/**
+ * Start a file. Release the writer with bcat_csv_writer_free().
+ * @retval BCAT_ERR_IO Nothing can be written at @p path.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_csv_writer_new(const char *path, bcat_csv_writer **out, bcat_error *err);
+
+/**
+ * Append the rows of @p table, whose columns have the names and types of the first table's.
+ * @retval BCAT_ERR_IO They cannot be written, and the writer can now only be released.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_csv_writer_add(bcat_csv_writer *writer, const bcat_table *table,
+                                         bcat_error *err);
+
+/**
+ * Put the file in place, once at least one table has been added, if only of no rows.
+ * @retval BCAT_ERR_IO It cannot be written. An earlier file is left as it was.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_csv_writer_finish(bcat_csv_writer *writer, bcat_error *err);
+
+/** Release a writer. If it has not finished, an earlier file is left as it was. @since 0.2 */
+BCAT_API void bcat_csv_writer_free(bcat_csv_writer *writer);
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,7 @@
 
 const char *bcat_version(void)
 {
-    return BCAT_VERSION_TEXT;
+    return BCAT_VERSION;
 }
 
 void bcat__describe(bcat_error *err, bcat_status status, const char *format, ...)

@@ -1,4 +1,7 @@
 sources += files(
+  'arrow/cells.c',
+  'arrow/export.c',
+  'arrow/import.c',
   'categories.c',
   'csv/convert.c',
   'csv/layout.c',

@@ -52,6 +52,11 @@ static inline double compose(uint64_t mantissa, int exponent)
     return strtod(text, NULL);
 }
 
+double bcat__compose(uint64_t mantissa, int exponent)
+{
+    return compose(mantissa, exponent);
+}
+
 /* The same for more digits than a mantissa holds. NaN if they are absurdly many. */
 static double compose_long(const char *start, const char *end, int exponent)
 {

@@ -8,6 +8,9 @@
 /* Holds any number or date that is written here, with its terminator. */
 enum { BCAT_VALUE_SIZE = 32 };
 
+/* The double nearest to mantissa * 10^exponent. */
+double bcat__compose(uint64_t mantissa, int exponent);
+
 /* Writes a short text that reads back as the same double, and returns its length. What is not
  * finite is NaN, Inf or -Inf. */
 size_t bcat__format_number(double value, char text[BCAT_VALUE_SIZE]);

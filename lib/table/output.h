@@ -20,6 +20,9 @@ void bcat__output_number(bcat__output *output, double value);
 /* Writes a user's text as a CSV cell: quoted where needed, and never a spreadsheet formula. */
 void bcat__output_cell(bcat__output *output, const char *text);
 
+/* Passes on what has been written so far. */
+void bcat__output_flush(bcat__output *output);
+
 /* Whether a write has failed, so that a long loop can stop early. */
 bool bcat__output_failed(const bcat__output *output);
 

@@ -1,6 +1,7 @@
 #include "table/storage.h"
 
 #include "core/error.h"
+#include "core/text.h"
 
 bcat__column *bcat__column_new(bcat_column_type type, size_t rows)
 {
@@ -92,6 +93,55 @@ bcat_status bcat__table_adopt(bcat_table *table, const char *name, bcat__column 
     }
     table->columns[table->count++] = (bcat__named_column){copy, column};
     return BCAT_OK;
+}
+
+/* Enters a name in `seen`, and says whether it was new. */
+static bcat_status enter_name(bcat__spellings *seen, const char *name, bool *is_new,
+                              bcat_error *err)
+{
+    size_t before = seen->count;
+    uint32_t code;
+    BCAT_TRY(bcat__spellings_add(seen, name, strlen(name), &code, err));
+    *is_new = seen->count > before;
+    return BCAT_OK;
+}
+
+static bcat_status name_columns(bcat_table *table, size_t count, const char *const *names,
+                                const char *header, bcat__spellings *seen, bcat_error *err)
+{
+    bool is_new;
+    for (size_t i = 0; i < count; i++) {
+        BCAT_TRY(enter_name(seen, names[i], &is_new, err));
+        if (*names[i] && !is_new)
+            return bcat__fail(err, BCAT_ERR_DATA, "%s has a duplicate column name, \"%s\"", header,
+                              names[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        char invented[32];
+        is_new = *names[i] != '\0';
+        for (size_t number = i + 1; !is_new; number += count) {
+            bcat__format(invented, sizeof invented, "column_%zu", number);
+            BCAT_TRY(enter_name(seen, invented, &is_new, err));
+        }
+        BCAT_TRY(bcat__table_adopt(table, *names[i] ? names[i] : invented,
+                                   bcat__alloc(1, sizeof(bcat__column)), err));
+    }
+    return BCAT_OK;
+}
+
+bcat_status bcat__table_name_columns(bcat_table *table, size_t count, const char *const *names,
+                                     const char *header, bcat_error *err)
+{
+    bcat__spellings seen = {0};
+    bcat_status status = name_columns(table, count, names, header, &seen, err);
+    bcat__spellings_release(&seen);
+    return status;
+}
+
+bcat__column *bcat__table_renew_column(bcat_table *table, size_t column, bcat_column_type type)
+{
+    bcat__column_release(table->columns[column].data);
+    return table->columns[column].data = bcat__column_new(type, table->rows);
 }
 
 bcat_status bcat__table_check_column(const bcat_table *table, size_t column, bcat_error *err)

@@ -45,6 +45,14 @@ void bcat__column_release(bcat__column *column);
 bcat_status bcat__table_adopt(bcat_table *table, const char *name, bcat__column *column,
                               bcat_error *err);
 
+/* For a reader: appends columns that have no cells yet. One whose name is empty is called after its
+ * position. Fails on a duplicate, saying that `header` has it. */
+bcat_status bcat__table_name_columns(bcat_table *table, size_t count, const char *const *names,
+                                     const char *header, bcat_error *err);
+
+/* For a reader: puts a bcat__column_new in a column's place, and returns it. */
+bcat__column *bcat__table_renew_column(bcat_table *table, size_t column, bcat_column_type type);
+
 /* Ends a constructor: hands `table` to `out` on success, and releases it otherwise. */
 bcat_status bcat__table_deliver(bcat_status status, bcat_table *table, bcat_table **out);
 

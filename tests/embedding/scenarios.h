@@ -11,6 +11,8 @@
     DO(build_table, 0)                                                                             \
     DO(parse_csv, LONG)                                                                            \
     DO(read_csv, 0)                                                                                \
+    DO(pass_through_arrow, 0)                                                                      \
+    DO(write_csv_in_parts, WRITES)                                                                 \
     DO(write_csv, WRITES)                                                                          \
     DO(check_gradient, LONG)                                                                       \
     DO(sample_callback, LONG)                                                                      \

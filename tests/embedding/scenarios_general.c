@@ -1,5 +1,6 @@
 /* Scenarios for tables, densities, the sampler, draws, comparisons and cross-validation. */
 #include "embedding/scenarios.h"
+#include "table/arrow/abi.h"
 
 static const double times[] = {5, 10, 20};
 static const char *const names[] = {"a", "b.c", "d"};
@@ -40,6 +41,25 @@ bcat_status read_csv(trial *t)
 bcat_status write_csv(trial *t)
 {
     LAST(table_write_csv, given.cats, t->path);
+}
+
+bcat_status write_csv_in_parts(trial *t)
+{
+    bcat_csv_writer **writer = OWNED(csv_writer);
+    CALL(csv_writer_new, t->path, writer);
+    CALL(csv_writer_add, *writer, given.cats);
+    CALL(csv_writer_add, *writer, given.cats);
+    LAST(csv_writer_finish, *writer);
+}
+
+bcat_status pass_through_arrow(trial *t)
+{
+    static const char text[] = "kg,name,day\n1.5,Isis,2020-02-01\n2,,\n,Tom,2020-02-03\n";
+    bcat_table **table = OWNED(table);
+    struct ArrowArrayStream stream;
+    CALL(csv_parse, NULL, strlen(text), text, table);
+    CALL(table_to_arrow, *table, &stream);
+    LAST(table_from_arrow, &stream, OWNED(table));
 }
 
 static bcat_status new_density(trial *t, bcat_density **density)

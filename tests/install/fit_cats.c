@@ -2,6 +2,24 @@
  * cats' daily chance of adoption with its closed form. */
 #include <bayescat/bayescat.h>
 #include <stdio.h>
+#include <string.h>
+
+#if BCAT_VERSION_MAJOR == 0 && BCAT_VERSION_MINOR < 2
+#error "The headers lack their version"
+#endif
+
+/* The headers, the library and, where the build passes it on, the package have one version. */
+static bool versions_agree(void)
+{
+    char parts[32];
+    snprintf(parts, sizeof parts, "%d.%d.%d", BCAT_VERSION_MAJOR, BCAT_VERSION_MINOR,
+             BCAT_VERSION_PATCH);
+#ifdef PACKAGE_VERSION
+    if (strcmp(parts, PACKAGE_VERSION) != 0)
+        return false;
+#endif
+    return strcmp(parts, BCAT_VERSION) == 0 && strcmp(parts, bcat_version()) == 0;
+}
 
 int main(int argc, char **argv)
 {
@@ -12,6 +30,10 @@ int main(int argc, char **argv)
     bcat_model *model = NULL;
     bcat_fit *fit = NULL;
     size_t black;
+    if (!versions_agree()) {
+        fputs("The versions in core.h and meson.build differ\n", stderr);
+        return 1;
+    }
     if (argc != 2 || bcat_table_read_csv(argv[1], &cats, &err) ||
         bcat_roles_new("days_to_event", "out_event", "Adoption", &roles, &err) ||
         bcat_roles_set_group(roles, "color", "Black", &err) ||

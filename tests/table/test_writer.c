@@ -98,6 +98,55 @@ START_TEST(replacing_keeps_a_link_and_the_permissions)
 }
 END_TEST
 
+START_TEST(tables_in_sequence_make_one_file_or_none)
+{
+    enter_folder();
+    bcat_table *first = parse("id,c\n007,a\n"), *second = parse("id,c\n3.10,b\n4,c\n");
+    bcat_table *renamed = parse("id,d\n1,a\n"), *retyped = parse("id,c\n1,2\n");
+    bcat_csv_writer *writer;
+    ASSERT_OK(bcat_csv_writer_new("out.csv", &writer, &error));
+    ASSERT_REFUSED(bcat_csv_writer_finish(writer, &error), BCAT_ERR_ARGUMENT, "no table");
+    ASSERT_OK(bcat_csv_writer_add(writer, first, &error));
+    ASSERT_REFUSED(bcat_csv_writer_add(writer, renamed, &error), BCAT_ERR_ARGUMENT, "\"d\"");
+    ASSERT_REFUSED(bcat_csv_writer_add(writer, retyped, &error), BCAT_ERR_ARGUMENT, "\"c\"");
+    ASSERT_OK(bcat_csv_writer_add(writer, second, &error));
+    ck_assert(access("out.csv", F_OK) != 0 && chdir("/") == 0);
+    ASSERT_OK(bcat_csv_writer_finish(writer, &error));
+    ASSERT_REFUSED(bcat_csv_writer_add(writer, first, &error), BCAT_ERR_ARGUMENT, "finished");
+    bcat_csv_writer_free(writer);
+    ck_assert_int_eq(chdir(folder), 0);
+
+    ASSERT_OK(bcat_csv_writer_new("out.csv", &writer, &error));
+    ASSERT_OK(bcat_csv_writer_add(writer, first, &error));
+    bcat_csv_writer_free(writer);
+    ck_assert_str_eq(contents(), "id,c\n007,a\n3.10,b\n4,c\n");
+    bcat_table_free(first);
+    bcat_table_free(second);
+    bcat_table_free(renamed);
+    bcat_table_free(retyped);
+    leave_folder();
+}
+END_TEST
+
+START_TEST(a_pipe_gets_each_table_as_it_comes)
+{
+    int ends[2];
+    char path[32], text[16] = "";
+    ck_assert_int_eq(pipe2(ends, O_NONBLOCK), 0);
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
+    bcat_table *table = parse("x\n1\n");
+    bcat_csv_writer *writer;
+    ASSERT_OK(bcat_csv_writer_new(path, &writer, &error));
+    ASSERT_OK(bcat_csv_writer_add(writer, table, &error));
+    ASSERT_OK(bcat_csv_writer_add(writer, table, &error));
+    ck_assert_int_gt(read(ends[0], text, sizeof text - 1), 0);
+    ck_assert_str_eq(text, "x\n1\n1\n");
+    bcat_csv_writer_free(writer);
+    bcat_table_free(table);
+    ck_assert(close(ends[0]) == 0 && close(ends[1]) == 0);
+}
+END_TEST
+
 START_TEST(standard_streams_keep_their_position)
 {
     enter_folder();
@@ -155,5 +204,6 @@ START_TEST(a_table_passes_through_a_socket_that_does_not_block)
 END_TEST
 
 RUN_TESTS({text_stays_text_and_everything_reads_back}, {a_full_disk_leaves_the_earlier_file_whole},
-          {replacing_keeps_a_link_and_the_permissions}, {standard_streams_keep_their_position},
+          {replacing_keeps_a_link_and_the_permissions}, {tables_in_sequence_make_one_file_or_none},
+          {a_pipe_gets_each_table_as_it_comes}, {standard_streams_keep_their_position},
           {a_table_passes_through_a_socket_that_does_not_block})

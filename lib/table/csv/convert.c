@@ -46,7 +46,7 @@ typedef struct column_survey {
 typedef struct conversion {
     bcat__sheet *sheet;
     const bcat_csv *options;
-    bcat__named_column *columns;
+    bcat_table *table;
     column_survey *surveys;
     unsigned marks_seen, orders_seen; /* Readings that some column of the file needs. */
 } conversion;
@@ -101,7 +101,7 @@ static void note_short_year(column_survey *s, sheet_cell at, double day)
 static bcat_status note_zeros(const conversion *c, size_t index, size_t row, bcat__zeros zeros,
                               bcat_error *err)
 {
-    bcat__column *column = c->columns[index].data;
+    bcat__column *column = c->table->columns[index].data;
     if (zeros == 0 || c->surveys[index].labels == BCAT_LABELS_MERGED)
         return BCAT_OK;
     if (!column->zeros)
@@ -117,7 +117,7 @@ static bcat_status read_cell(const conversion *c, size_t index, sheet_cell at, s
                              bcat_error *err)
 {
     column_survey *s = &c->surveys[index];
-    double values[2], *value = &c->columns[index].data->numbers[at.row];
+    double values[2], *value = &c->table->columns[index].data->numbers[at.row];
     bool dates = s->type == BCAT_COLUMN_DATE, short_year = false;
     unsigned valid = dates ? bcat__read_date_and_year(at.text, values, &short_year)
                            : bcat__read_number(at.text, values);
@@ -144,7 +144,7 @@ static bcat_status read_values(const conversion *c, size_t index, column_survey 
                                bcat__worker *worker)
 {
     const char *text = c->sheet->cells[index].data, *end = text + c->sheet->cells[index].size;
-    bcat__column *column = c->columns[index].data;
+    bcat__column *column = c->table->columns[index].data;
     s->doubt.text = NULL;
     free(column->zeros);
     column->zeros = NULL;
@@ -188,7 +188,7 @@ static bcat_status settle_na(const conversion *c, size_t index, const bool seen[
     for (size_t i = 0; i < NA_SPELLINGS; i++)
         if (seen[i] && c->surveys[index].labels == BCAT_LABELS_AUTO)
             meanings[i] = bcat__meaning_of_na(NA[i], spellings);
-    uint32_t *codes = c->columns[index].data->codes;
+    uint32_t *codes = c->table->columns[index].data->codes;
     for (uint32_t i = 0; i < NA_SPELLINGS; i++) {
         uint32_t code = BCAT_MISSING_LEVEL;
         if (meanings[i] != BCAT_MEANS_MISSING)
@@ -206,7 +206,7 @@ static bcat_status read_levels(const conversion *c, size_t index, bcat__spelling
 {
     const char *text = c->sheet->cells[index].data, *ahead = text;
     const char *end = text + c->sheet->cells[index].size;
-    uint32_t *codes = c->columns[index].data->codes;
+    uint32_t *codes = c->table->columns[index].data->codes;
     bool exact = c->surveys[index].labels == BCAT_LABELS_EXACT, seen[NA_SPELLINGS] = {false};
     for (size_t row = 0; row < c->sheet->rows; row++) {
         if (row % POLL_ROWS == POLL_ROWS - 1)
@@ -232,12 +232,6 @@ static bcat__merging merging_of(const conversion *c, size_t index)
     return c->options->keep_case ? BCAT_MERGE_SAME_CASE : BCAT_MERGE_CHANCE_CASE;
 }
 
-static bcat__column *replace_column(const conversion *c, size_t index, bcat_column_type type)
-{
-    bcat__column_release(c->columns[index].data);
-    return c->columns[index].data = bcat__column_new(type, c->sheet->rows);
-}
-
 static void release_cells(const conversion *c, size_t index)
 {
     free(c->sheet->cells[index].data);
@@ -246,7 +240,7 @@ static void release_cells(const conversion *c, size_t index)
 
 static bcat_status make_text(const conversion *c, size_t index, bcat__worker *worker)
 {
-    bcat__column *column = replace_column(c, index, BCAT_COLUMN_TEXT);
+    bcat__column *column = bcat__table_renew_column(c->table, index, BCAT_COLUMN_TEXT);
     if (!column)
         return bcat__out_of_memory(worker->err);
     column->not_number = c->surveys[index].not_number;
@@ -268,7 +262,7 @@ static bcat_status make_text(const conversion *c, size_t index, bcat__worker *wo
 static void doubt_place_of_year(const conversion *c, size_t index, column_survey *s)
 {
     sheet_cell first = {c->sheet->cells[index].data, 0};
-    for (; isnan(c->columns[index].data->numbers[first.row]); first.row++)
+    for (; isnan(c->table->columns[index].data->numbers[first.row]); first.row++)
         first.text += strlen(first.text) + 1;
     if (strspn(first.text, "0123456789-") == strlen("16-07-25") && first.text[2] == '-' &&
         first.text[5] == '-')
@@ -284,11 +278,11 @@ static bcat_status survey_column(void *context, size_t index, bcat__worker *work
     column_survey *s = &c->surveys[index];
     if (s->labels == BCAT_LABELS_EXACT)
         return make_text(c, index, worker);
-    if (!replace_column(c, index, BCAT_COLUMN_NUMBER))
+    if (!bcat__table_renew_column(c->table, index, BCAT_COLUMN_NUMBER))
         return bcat__out_of_memory(worker->err);
     const bcat_column_type types[] = {BCAT_COLUMN_NUMBER, BCAT_COLUMN_DATE};
     for (size_t i = 0; i < 2 && !s->readings; i++) {
-        s->type = c->columns[index].data->type = types[i];
+        s->type = c->table->columns[index].data->type = types[i];
         s->readings = allowed_readings(c->options, s->type);
         BCAT_TRY(read_values(c, index, s, worker));
     }
@@ -363,11 +357,11 @@ static bcat_status convert(conversion *c, const bcat_control *control, bcat_erro
                               settle_column, c, err);
 }
 
-static bcat_status find_label_options(conversion *c, const bcat_table *table, bcat_error *err)
+static bcat_status find_label_options(conversion *c, bcat_error *err)
 {
     for (const bcat__label_option *option = c->options->labels; option; option = option->next) {
         size_t index;
-        BCAT_TRY(bcat_table_find(table, option->column, &index, err));
+        BCAT_TRY(bcat_table_find(c->table, option->column, &index, err));
         if (!c->surveys[index].labels_set)
             c->surveys[index].labels = option->labels;
         c->surveys[index].labels_set = true;
@@ -380,11 +374,11 @@ bcat_status bcat__sheet_convert(bcat__sheet *sheet, const bcat_csv *options,
 {
     conversion c = {.sheet = sheet,
                     .options = options,
-                    .columns = table->columns,
+                    .table = table,
                     .surveys = bcat__alloc(sheet->width, sizeof(column_survey))};
     if (!c.surveys)
         return bcat__out_of_memory(err);
-    bcat_status status = find_label_options(&c, table, err);
+    bcat_status status = find_label_options(&c, err);
     if (status == BCAT_OK)
         status = convert(&c, control, err);
     free(c.surveys);

@@ -8,34 +8,23 @@
 
 #define SPLITTING_SHARE 0.6 /* Of the time that reading takes. */
 
-/* Enters a name in `seen`, and says whether it was new. */
-static bcat_status enter_name(bcat__spellings *seen, const char *name, bool *is_new,
-                              bcat_error *err)
-{
-    size_t before = seen->count;
-    uint32_t code;
-    BCAT_TRY(bcat__spellings_add(seen, name, strlen(name), &code, err));
-    *is_new = seen->count > before;
-    return BCAT_OK;
-}
-
-static bcat_status check_sheet(const bcat__sheet *sheet, size_t header_line, bcat__spellings *names,
-                               bcat_error *err)
+static bcat_status name_columns(bcat_table *table, const bcat__sheet *sheet, size_t header_line,
+                                bcat_error *err)
 {
     if (sheet->width == 0)
         return bcat__fail(err, BCAT_ERR_DATA, "the file is empty: line 1 has no header");
-    const char *name = sheet->names.data;
-    for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1) {
-        bool is_new;
-        BCAT_TRY(enter_name(names, name, &is_new, err));
-        if (*name && !is_new)
-            return bcat__fail(err, BCAT_ERR_DATA, "line %zu has a duplicate column name, \"%s\"",
-                              header_line, name);
-    }
-    if (sheet->rows == 0)
-        return bcat__fail(err, BCAT_ERR_DATA, "line %zu is a header with no rows below it",
-                          header_line);
-    return BCAT_OK;
+    const char **names = bcat__alloc(sheet->width, sizeof *names), *name = sheet->names.data;
+    if (!names)
+        return bcat__out_of_memory(err);
+    for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1)
+        names[i] = name;
+    char header[32];
+    bcat__format(header, sizeof header, "line %zu", header_line);
+    bcat_status status = bcat__table_name_columns(table, sheet->width, names, header, err);
+    free((void *)names);
+    if (status == BCAT_OK && sheet->rows == 0)
+        return bcat__fail(err, BCAT_ERR_DATA, "%s is a header with no rows below it", header);
+    return status;
 }
 
 static bool is_empty(const bcat__column *column, size_t rows)
@@ -44,24 +33,6 @@ static bool is_empty(const bcat__column *column, size_t rows)
         if (!column->numbers || !isnan(column->numbers[row]))
             return false;
     return true;
-}
-
-/* Adds columns that have no data yet. One with no name is named after its position. */
-static bcat_status name_columns(bcat_table *table, const bcat__sheet *sheet, bcat__spellings *names,
-                                bcat_error *err)
-{
-    const char *name = sheet->names.data;
-    for (size_t i = 0; i < sheet->width; i++, name += strlen(name) + 1) {
-        char invented[32];
-        bool is_new = *name != '\0';
-        for (size_t number = i + 1; !is_new; number += sheet->width) {
-            bcat__format(invented, sizeof invented, "column_%zu", number);
-            BCAT_TRY(enter_name(names, invented, &is_new, err));
-        }
-        BCAT_TRY(bcat__table_adopt(table, *name ? name : invented,
-                                   bcat__alloc(1, sizeof(bcat__column)), err));
-    }
-    return BCAT_OK;
 }
 
 static void drop_empty_unnamed_columns(bcat_table *table, const bcat__sheet *sheet)
@@ -92,20 +63,16 @@ static bcat_status keep_lines(bcat_table *table, bcat__sheet *sheet, bcat_error 
 static bcat_status make_table(const bcat_csv *csv, bcat__sheet *sheet, size_t header_line,
                               bcat_table **out, bcat_error *err)
 {
-    bcat__spellings names = {0};
     bcat_control stage = bcat__stage(&csv->control, SPLITTING_SHARE, 1);
-    bcat_status status = check_sheet(sheet, header_line, &names, err);
+    bcat_status status = bcat_table_new(sheet->rows, out, err);
     if (status == BCAT_OK)
-        status = bcat_table_new(sheet->rows, out, err);
-    if (status == BCAT_OK)
-        status = name_columns(*out, sheet, &names, err);
+        status = name_columns(*out, sheet, header_line, err);
     if (status == BCAT_OK)
         status = bcat__sheet_convert(sheet, csv, &stage, *out, err);
     if (status == BCAT_OK)
         status = keep_lines(*out, sheet, err);
     if (status == BCAT_OK)
         drop_empty_unnamed_columns(*out, sheet);
-    bcat__spellings_release(&names);
     return bcat__table_deliver(status, *out, out);
 }
 
