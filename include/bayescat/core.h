@@ -71,9 +71,9 @@ BCAT_API bcat_status bcat_control_new(bcat_control **out, bcat_error *err);
 /**
  * Set the most threads that a call uses, up to 1024.
  *
- * With 0, the default, built-in work uses every core that the process may use, and work that
- * calls back stays on the calling thread. A count above 1 promises that callbacks are
- * thread-safe.
+ * With 0, the default, built-in work uses every core that the process may use, within the CPU quota
+ * of its cgroup, and work that calls back stays on the calling thread. A count above 1 promises
+ * that callbacks are thread-safe.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_control_set_threads(bcat_control *control, size_t threads,

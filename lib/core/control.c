@@ -1,12 +1,14 @@
 #include "core/control.h"
 
+#include "core/cgroup.h"
 #include "core/error.h"
 #include "core/memory.h"
 
 #include <math.h>
 #include <sched.h>
+#include <time.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, QUOTA_SECONDS = 10 };
 
 bcat_status bcat_control_new(bcat_control **out, bcat_error *err)
 {
@@ -63,10 +65,26 @@ bcat_status bcat__report(const bcat_control *control, double fraction, bcat_erro
     return bcat__fail(err, BCAT_ERR_CANCELLED, "cancelled by the progress callback");
 }
 
+/* Reading the quota opens several files, which a small call would feel, and it seldom changes.
+ * Threads that find it stale together all read it, and store the same. */
+static size_t recent_quota(void)
+{
+    static atomic_size_t quota;
+    static _Atomic time_t stale_from;
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (now.tv_sec >= stale_from) {
+        quota = bcat__cpu_quota("");
+        stale_from = now.tv_sec + QUOTA_SECONDS;
+    }
+    return quota;
+}
+
 static size_t usable_cores(void)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    cpu_set_t set;
+    size_t cores = sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+    return cores > 1 ? bcat__min(cores, recent_quota()) : 1;
 }
 
 size_t bcat__thread_count(const bcat_control *control, size_t tasks, bool calls_user)

@@ -1,4 +1,5 @@
 sources += files(
+  'cgroup.c',
   'control.c',
   'distinct.c',
   'error.c',
