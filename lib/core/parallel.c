@@ -7,7 +7,8 @@
 #include <signal.h>
 #include <time.h>
 
-enum { TICKS_PER_TASK = 1 << 20, WAIT_NANOSECONDS = 20000000, BILLION = 1000000000 };
+#define TICKS_PER_TASK 0x1p20
+enum { WAIT_NANOSECONDS = 20000000, BILLION = 1000000000 };
 
 struct bcat__job {
     const bcat_control *control;

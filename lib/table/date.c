@@ -206,7 +206,7 @@ unsigned bcat__read_date_and_year(const char *text, double values[2], bool *shor
     *short_year = parts[0].digits != 4 && parts[2].digits == 2;
     unsigned valid = 0;
     for (unsigned i = 0; i < 2; i++) {
-        values[i] += seconds / SECONDS_A_DAY;
+        values[i] += seconds / (double)SECONDS_A_DAY;
         valid |= (values[i] >= BCAT_FIRST_DAY && values[i] < BCAT_END_DAY ? 1U : 0U) << i;
     }
     return valid;

@@ -27,7 +27,7 @@ if localedef.found() and import('fs').exists('/usr/share/i18n/locales/tr_TR')
     build_by_default: true,
   )
   locales = {'LOCPATH': meson.current_build_dir()}
-  test('locale', programs['locale'], env: locales, suite: 'embedding', timeout: 600)
+  test('locale', programs['locale'], env: locales, suite: ['embedding', 'locales'], timeout: 600)
 else
   skip = 'echo "SKIP locale: needs localedef and its sources"; exit 77'
   test('locale', find_program('sh'), args: ['-c', skip], suite: 'embedding')

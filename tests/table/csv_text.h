@@ -17,6 +17,12 @@ static inline bcat_table *parse(const char *text)
     return parse_with(NULL, text);
 }
 
+static inline void assert_place(const bcat_table *table, size_t row, const char *expected)
+{
+    bcat__place place = bcat__table_place(table, row);
+    ck_assert_str_eq(place.text, expected);
+}
+
 static inline bool same_cell(const bcat_table *a, const bcat_table *b, size_t column, size_t row)
 {
     if (bcat__table_is_missing(a, column, row) || bcat__table_is_missing(b, column, row))

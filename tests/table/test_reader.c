@@ -320,8 +320,7 @@ START_TEST(the_short_cut_agrees_with_libcsv)
     }
     assert_same_table(tables[0], tables[1]);
     size_t last = bcat_table_rows(tables[0]) - 1;
-    ck_assert_str_eq(bcat__table_place(tables[0], last).text,
-                     bcat__table_place(tables[1], last).text);
+    assert_place(tables[0], last, bcat__table_place(tables[1], last).text);
     bcat_table_free(tables[0]);
     bcat_table_free(tables[1]);
 }
@@ -379,7 +378,7 @@ START_TEST(a_long_pipe_of_identifiers_is_read)
         ASSERT_NEAR(bcat_table_numbers(table, 1)[row], row, 0);
         ASSERT_NEAR(bcat__table_codes(table, 0)[row], LONG_ROWS - 1 - row, 0);
     }
-    ck_assert_str_eq(bcat__table_place(table, LONG_ROWS - 1).text, "line 60001");
+    assert_place(table, LONG_ROWS - 1, "line 60001");
     bcat_table_free(table);
 }
 END_TEST

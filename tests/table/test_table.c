@@ -40,7 +40,7 @@ START_TEST(a_subset_keeps_lines_and_levels_and_outlives_its_table)
     ASSERT_NEAR(numbers_of(shared, "n")[0], 3, 0);
     ck_assert_str_eq(text_at(shared, "c", 1), "y");
     ck_assert_uint_eq(bcat_table_levels(shared, 1), 3);
-    ck_assert_str_eq(bcat__table_place(shared, 1).text, "line 4");
+    assert_place(shared, 1, "line 4");
     bcat_table_free(shared);
 }
 END_TEST
