@@ -146,7 +146,7 @@ void open_folder(const char *path, const char *input)
 {
     folder = path;
     input_path = input;
-    char *nearest = format("%s", path);
+    char *nearest = format("%s/.", path);
     while (access(*nearest ? nearest : ".", W_OK | X_OK) != 0) {
         if (errno != ENOENT || !*nearest)
             cannot("write to", path);
