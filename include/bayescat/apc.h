@@ -2,14 +2,15 @@
  * Average predictive comparisons: how much a prediction changes with one input, u, while the
  * others, v, stay as they are.
  *
- * Each start row is paired with end rows of similar v, and takes their u. The pair's weight is
- * 1 / (c + d), where d is the squared Mahalanobis distance between the two v. Results do not depend
- * on the order of the rows, on whether alike rows are merged into counts, or on the units of v.
+ * Each start row is paired with end rows, and takes their u. By default those are rows whose v
+ * gives u the same distribution. The pair's weight is 1 / (c + d), where d is the pairing's squared
+ * distance. Results do not depend on the order of the rows, on whether alike rows are merged into
+ * counts, on the units of v, or on the threads.
  *
  * Every call that runs the predictor passes on its failure, and can also fail with
- * ::BCAT_ERR_NUMERIC (a prediction is not finite; the message names the row), ::BCAT_ERR_LIMIT
- * (v has over 1000 numbers and levels, not counting its text column with the most) or
- * ::BCAT_ERR_CANCELLED.
+ * ::BCAT_ERR_NUMERIC (a prediction is not finite; the message names the row), ::BCAT_ERR_CALLBACK
+ * (a prediction was left unwritten), ::BCAT_ERR_LIMIT (for local or all pairs, v has over 1000
+ * numbers and levels, not counting its text column with the most) or ::BCAT_ERR_CANCELLED.
  */
 #ifndef BAYESCAT_APC_H
 #define BAYESCAT_APC_H
@@ -39,13 +40,16 @@ typedef bcat_status (*bcat_predict_fn)(void *user, size_t draw, size_t rows,
 
 /** Which rows, of N, a start row is paired with. */
 typedef enum bcat_pairing {
-    /** The nearest ceil(sqrt(N)) other rows, ties included, and any with d <= 1 / N. The default:
-     * it converges to the true comparison. */
+    /** The nearest ceil(sqrt(N)) other rows by the Mahalanobis distance, ties included, and any
+     * with d <= 1 / N. It needs no model of u, but converges slowly unless v has few columns. */
     BCAT_PAIRS_LOCAL = 0,
     /** Every other row: the published estimator, which is biased when u depends on v. */
     BCAT_PAIRS_ALL = 1,
     /** The rows with the same v, itself included. For discrete v. */
-    BCAT_PAIRS_EXACT = 2
+    BCAT_PAIRS_EXACT = 2,
+    /** The nearest ceil(cbrt(N)) other rows in the centre, spread and skew of u, as fitted from v.
+     * The default: it converges in many dimensions too. @since 0.2 */
+    BCAT_PAIRS_MATCHED = 3
 } bcat_pairing;
 
 /**
@@ -64,8 +68,8 @@ BCAT_API bcat_status bcat_apc_new(const bcat_table *inputs, bcat_predict_fn fn, 
 BCAT_API bcat_status bcat_apc_set_pairing(bcat_apc *apc, bcat_pairing pairing, bcat_error *err);
 
 /**
- * Pair each row with its @p count nearest, ties included, in place of the local or the all-pairs
- * rule. 0, the default, restores the rule.
+ * Pair each row with its @p count nearest, ties included, by the pairing's distance and in place of
+ * its rule. 0, the default, restores the rule.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_set_nearest(bcat_apc *apc, size_t count, bcat_error *err);
@@ -133,8 +137,8 @@ BCAT_API bcat_status bcat_apc_set_batch_size(bcat_apc *apc, size_t rows, bcat_er
 /**
  * Start from a random sample of @p count rows; a count as large as the table means every row.
  *
- * With 0, the default, every row is a start, except that local pairing samples up to 30,000 when v
- * takes over 250,000 distinct values or an input would cost over 450 million pairs.
+ * With 0, the default, every row is a start, except in large tables, as `note` then says. Matching
+ * does all its work on one sample, of this size or 5,000 rows if that is more.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_set_start_rows(bcat_apc *apc, size_t count, bcat_error *err);
@@ -145,6 +149,17 @@ BCAT_API bcat_status bcat_apc_set_start_rows(bcat_apc *apc, size_t count, bcat_e
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_set_end_rows(bcat_apc *apc, size_t count, bcat_error *err);
+
+/**
+ * Ask the predictor for at most @p count rows in a run, over all its inputs and draws; 0, the
+ * default, means no limit.
+ *
+ * Where that binds, a start row's partners are sampled down to four, and then the start rows are
+ * sampled, unless bcat_apc_set_start_rows() has fixed them. A run fails with ::BCAT_ERR_LIMIT if
+ * that would leave fewer than two. The listings of pairs ignore the limit.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_apc_set_prediction_limit(bcat_apc *apc, size_t count, bcat_error *err);
 
 /** Set the seed of both samples. @since 0.1 */
 BCAT_API bcat_status bcat_apc_set_seed(bcat_apc *apc, uint64_t seed, bcat_error *err);
@@ -165,7 +180,13 @@ BCAT_API bcat_status bcat_apc_set_control(bcat_apc *apc, const bcat_control *con
  * - For each of those four values, which are means over the draws, columns with the endings `_sd`,
  *   `_q5`, `_q50` and `_q95` (NaN with one draw) and `_mcse`, the error due to sampling rows.
  * - `rows`: how many start rows had a partner.
- * - `note`: why a value is NaN, and how many rows were left out or sampled by default.
+ * - `note`: why a value is NaN, whether partners "matched badly", and how many rows were left out
+ *   or sampled by default.
+ * - For each of the four values, a column with the ending `_se`: its standard error as an estimate
+ *   for the population that the rows came from, `_mcse` included. NaN for all pairs.
+ * - `mismatch`: how many times more u differs between matched partners than between the truly
+ *   nearest rows. About 1 or less is good; where it is clearly more, the nearest rows are used. NaN
+ *   for the other pairings.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_run(const bcat_apc *apc, bcat_table **out, bcat_error *err);

@@ -24,14 +24,15 @@ bcat_status bcat__all_ends_build(const bcat_apc *apc, const bcat__mahalanobis *m
                                  const bcat__cells *cells, bcat__arena *arena, bcat__all_ends *all,
                                  bcat_error *err)
 {
-    *all = (bcat__all_ends){
-        .apc = apc,
-        .cells = cells,
-        .points = bcat__points_new(metric, cells->count, apc->total > cells->count, arena),
-        .values = bcat__doubles(arena, cells->count + BCAT_PAIR_SLACK),
-        .slot = bcat__take(arena, cells->count, sizeof(uint32_t)),
-        .point = bcat__take(arena, cells->count, sizeof(uint32_t)),
-        .first_extra = bcat__take(arena, cells->count + 1, sizeof(uint32_t))};
+    *all =
+        (bcat__all_ends){.apc = apc,
+                         .cells = cells,
+                         .points = bcat__points_new(&(bcat__space){.metric = metric}, cells->count,
+                                                    apc->total > cells->count, arena),
+                         .values = bcat__doubles(arena, cells->count + BCAT_PAIR_SLACK),
+                         .slot = bcat__take(arena, cells->count, sizeof(uint32_t)),
+                         .point = bcat__take(arena, cells->count, sizeof(uint32_t)),
+                         .first_extra = bcat__take(arena, cells->count + 1, sizeof(uint32_t))};
     uint32_t *placed = bcat__take(arena, cells->count, sizeof *placed);
     uint32_t *rows = bcat__take(arena, cells->count, sizeof *rows);
     if (arena->failed)

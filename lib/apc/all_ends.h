@@ -4,7 +4,7 @@
 #ifndef BCAT_APC_ALL_ENDS_H
 #define BCAT_APC_ALL_ENDS_H
 
-#include "apc/mahalanobis.h"
+#include "apc/tree.h"
 
 typedef struct bcat__all_ends {
     const bcat_apc *apc;

@@ -119,13 +119,16 @@ bcat_status bcat__apc_new(const bcat_table *inputs, const bcat__predictor *predi
             predictor->release(predictor->user);
         return bcat__out_of_memory(err);
     }
+    bcat__isa isa = bcat__best_isa();
     *apc = (bcat_apc){.predictor = *predictor,
                       .draws = predictor->draws,
                       .batch = BCAT_APC_BATCH,
                       .constant = 1,
                       .renormalise = true,
                       .shares = 1,
-                      .kernels = bcat__pair_kernels_for(bcat__best_isa())};
+                      .pairing = BCAT_PAIRS_MATCHED,
+                      .isa = isa,
+                      .kernels = bcat__pair_kernels_for(isa)};
     bcat_status status = read_inputs(apc, inputs, err);
     if (status == BCAT_OK)
         *out = apc;
@@ -148,7 +151,7 @@ bcat_status bcat_apc_new(const bcat_table *inputs, bcat_predict_fn fn, void *use
 bcat_status bcat_apc_set_pairing(bcat_apc *apc, bcat_pairing pairing, bcat_error *err)
 {
     BCAT_REQUIRE(apc);
-    if ((unsigned)pairing > BCAT_PAIRS_EXACT)
+    if ((unsigned)pairing > BCAT_PAIRS_MATCHED)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "there is no pairing %d", (int)pairing);
     apc->pairing = pairing;
     return BCAT_OK;
@@ -234,6 +237,7 @@ bcat_status bcat_apc_set_groups(bcat_apc *apc, const bcat_table *table, const ch
     }
     bcat_table_free(apc->groups);
     apc->groups = groups;
+    apc->group_of = groups ? bcat__table_codes(groups, 0) : NULL;
     return BCAT_OK;
 }
 
@@ -269,6 +273,13 @@ bcat_status bcat_apc_set_end_rows(bcat_apc *apc, size_t count, bcat_error *err)
 {
     BCAT_REQUIRE(apc);
     apc->end_rows = count;
+    return BCAT_OK;
+}
+
+bcat_status bcat_apc_set_prediction_limit(bcat_apc *apc, size_t count, bcat_error *err)
+{
+    BCAT_REQUIRE(apc);
+    apc->limit = count;
     return BCAT_OK;
 }
 

@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/random.h"
 #include "core/sort.h"
-#include "table/table.h"
 
 #include <string.h>
 
@@ -62,10 +61,11 @@ static bcat_status sort_rows(const bcat_apc *apc, size_t input, sorted_rows *sor
     for (size_t column = 0; column < apc->width; column++)
         if (column != input && apc->inputs[column].kind != BCAT_APC_CONSTANT)
             BCAT_TRY(refine(sorted, &apc->inputs[column].data, NEW_SITE, err));
-    BCAT_TRY(refine(sorted, &apc->inputs[input].data, NEW_CELL, err));
+    if (input != BCAT_NO_INPUT)
+        BCAT_TRY(refine(sorted, &apc->inputs[input].data, NEW_CELL, err));
     if (!apc->groups)
         return BCAT_OK;
-    return refine(sorted, &(bcat__key){.codes = bcat__table_codes(apc->groups, 0)}, NEW_CELL, err);
+    return refine(sorted, &(bcat__key){.codes = apc->group_of}, NEW_CELL, err);
 }
 
 static void merge_rows(const bcat_apc *apc, size_t input, const sorted_rows *sorted,
@@ -75,9 +75,10 @@ static void merge_rows(const bcat_apc *apc, size_t input, const sorted_rows *sor
         uint32_t row = sorted->rows[i];
         if (sorted->change[i] == NEW_SITE)
             cells->first[cells->sites++] = (uint32_t)cells->count;
-        if (sorted->change[i] != SAME_CELL)
-            cells->cell[cells->count++] =
-                (bcat__cell){.u = bcat__key_value(&apc->inputs[input].data, row) + 0.0, .row = row};
+        if (sorted->change[i] != SAME_CELL) {
+            double u = input == BCAT_NO_INPUT ? 0 : bcat__key_value(&apc->inputs[input].data, row);
+            cells->cell[cells->count++] = (bcat__cell){.u = u + 0.0, .row = row};
+        }
         bcat__cell *cell = &cells->cell[cells->count - 1];
         cell->starts = cell->ends = cell->count += bcat__row_count(apc, row);
         if (first_alike)
@@ -126,9 +127,9 @@ static uint32_t take_from(selection *sample, uint32_t rows)
     return taken;
 }
 
-void bcat__sample_starts(const bcat_apc *apc, size_t size, bcat__cells *cells)
+void bcat__sample_starts(const bcat_apc *apc, size_t stream, size_t size, bcat__cells *cells)
 {
-    selection sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_START, 0), apc->total, size};
+    selection sample = {bcat__stream(apc->seed, BCAT_STREAM_APC_START, stream), apc->total, size};
     for (size_t i = 0; i < cells->count; i++)
         cells->cell[i].starts = take_from(&sample, cells->cell[i].count);
 }

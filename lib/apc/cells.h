@@ -21,16 +21,14 @@ typedef struct bcat__cells {
     uint32_t *first; /* [sites + 1]: site s holds the cells from first[s] up to first[s + 1]. */
 } bcat__cells;
 
-/* The sample of end rows is also dealt into folds, whose spread shows the error of sampling. */
-enum { BCAT_END_FOLDS = 8 };
-
-/* Every row begins as a start and an end. `first_alike`, unless NULL, receives for each row the
- * first of its cell. */
+/* Every row begins as a start and an end. With BCAT_NO_INPUT a site is a whole row, and u is 0.
+ * `first_alike`, unless NULL, receives for each row the first of its cell. */
 bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *arena,
                               bcat__cells *cells, uint32_t *first_alike, bcat_error *err);
 
 /* Both sample `size` rows without replacement. Folds count from 1; fold 0 is the whole sample. */
-void bcat__sample_starts(const bcat_apc *apc, size_t size, bcat__cells *cells);
+enum { BCAT_START_SAMPLE, BCAT_SUBTABLE_SAMPLE };
+void bcat__sample_starts(const bcat_apc *apc, size_t stream, size_t size, bcat__cells *cells);
 void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cells *cells);
 
 /* Keeps as starts only every `shares`-th site, from `share`. */

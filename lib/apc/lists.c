@@ -14,6 +14,12 @@ typedef struct list {
     size_t index;
     size_t first, count;
     size_t start_count;
+
+    /* A few of its values, which stand for all in pairs among the partners. */
+    uint32_t few[BCAT_FEW_VALUES];
+    double few_weights[BCAT_FEW_VALUES];
+    double distinct_share; /* Of those pairs, that join two rows. 0 if none are wanted. */
+    double among[BCAT_SUMS];
 } list;
 
 typedef struct bcat__lists {
@@ -134,6 +140,70 @@ static bcat_status compare_site(bcat__apc_worker *worker, const list *site, bcat
     return BCAT_OK;
 }
 
+/* All the values, or else a systematic sample in proportion to weight. A lone start is left out,
+ * which changes none of its own sums. */
+static void choose_few(const bcat__apc_worker *worker, list *site, const bcat__start *start)
+{
+    const bcat__pairing *pairing = worker->pairing;
+    if (!worker->tallies || worker->sweep->fold || pairing->apc->pairing == BCAT_PAIRS_ALL)
+        return;
+    double *weights = worker->lists->weights + site->first;
+    bool lone = site->start_count == 1;
+    if (lone)
+        weights[start->slot] = fmax(
+            weights[start->slot] - bcat__self(pairing, start->cell) / pairing->apc->constant, 0);
+    double total = pairing->apc->kernels->sum(site->count, weights);
+    if (!(total > 0))
+        return;
+    site->distinct_share = 1 - 1.0 / BCAT_FEW_VALUES;
+    if (site->count <= BCAT_FEW_VALUES) {
+        bool thinned = site->count == pairing->cases_per_start;
+        size_t rows = (thinned ? site->count - 1 : pairing->neighbours.nearest) + !lone;
+        site->distinct_share = 1 - 1 / fmax((double)rows, worker->partners.own_rows);
+        for (uint32_t k = 0; k < site->count; k++) {
+            site->few[k] = k;
+            site->few_weights[k] = weights[k] / total;
+        }
+        return;
+    }
+    /* Off the middle of each share, where equal weights would leave the choice to rounding. */
+    double passed = 0.4371, scale = BCAT_FEW_VALUES / total;
+    uint32_t before[BCAT_FEW_VALUES + 1] = {0};
+    for (uint32_t k = 0; k < site->count; k++) {
+        passed += scale * weights[k];
+        before[(int)passed] = k + 1;
+    }
+    for (uint32_t k = 0, slot = 0; k < BCAT_FEW_VALUES; k++) {
+        site->few[k] = slot = before[k] > slot ? before[k] : slot;
+        site->few_weights[k] = 1.0 / BCAT_FEW_VALUES;
+    }
+}
+
+static void compare_among(const bcat__apc_worker *worker, list *site)
+{
+    const bcat_apc *apc = worker->pairing->apc;
+    const bcat__apc_input *input = &apc->inputs[worker->pairing->input];
+    double u[BCAT_FEW_VALUES], f[BCAT_FEW_VALUES];
+    for (size_t k = 0; k < BCAT_FEW_VALUES; k++) {
+        u[k] = worker->lists->u[site->first + site->few[k]];
+        f[k] = worker->lists->f[site->first + site->few[k]];
+    }
+    bcat__sums sums = {0};
+    if (input->kind != BCAT_APC_UNORDERED)
+        sums = apc->kernels->compare_few(site->few_weights, u, f);
+    for (size_t a = 0;
+         input->kind == BCAT_APC_UNORDERED && a < bcat__min(site->count, BCAT_FEW_VALUES); a++)
+        for (size_t b = 0; b < a; b++) {
+            double weight = 2 * site->few_weights[a] * site->few_weights[b];
+            sums.change += weight * (f[a] - f[b]) * (f[a] - f[b]);
+            sums.span += weight * (u[a] != u[b]);
+        }
+    double scale = 1 / (site->distinct_share * (double)apc->draws);
+    site->among[BCAT_SIGNED] += scale * sums.signed_change;
+    site->among[BCAT_ABSOLUTE] += scale * sums.change;
+    site->among[BCAT_SPAN] += scale * sums.span / bcat__unit(input);
+}
+
 static bcat_status compare_draw(bcat__apc_worker *worker, size_t draw)
 {
     lists *queue = worker->lists;
@@ -141,12 +211,14 @@ static bcat_status compare_draw(bcat__apc_worker *worker, size_t draw)
     BCAT_TRY(bcat__predict(&worker->caller, draw, queue->values, queue->u, queue->f, err));
     bool finite = isfinite(worker->pairing->apc->kernels->sum(queue->values, queue->f));
     bcat__start *starts = queue->starts;
-    for (const list *site = queue->lists; site < queue->lists + queue->count; site++) {
+    for (list *site = queue->lists; site < queue->lists + queue->count; site++) {
         if (!finite)
             BCAT_TRY(bcat__require_finite(&worker->caller, &worker->pairing->cells, site->index,
                                           draw, site->count, queue->u + site->first,
                                           queue->f + site->first, err));
         BCAT_TRY(compare_site(worker, site, starts, draw));
+        if (site->distinct_share > 0)
+            compare_among(worker, site);
         starts += site->start_count;
     }
     return bcat__worked(worker, queue->values);
@@ -162,8 +234,10 @@ bcat_status bcat__lists_flush(bcat__apc_worker *worker)
                      site->first, site->count);
     for (size_t draw = 0; draw < worker->pairing->apc->draws; draw++)
         BCAT_TRY(compare_draw(worker, draw));
-    for (size_t i = 0; i < queue->start_count; i++)
-        bcat__start_close(worker, &queue->starts[i]);
+    const bcat__start *start = queue->starts;
+    for (const list *site = queue->lists; site < queue->lists + queue->count; site++)
+        for (size_t i = 0; i < site->start_count; i++)
+            bcat__start_close(worker, start++, site->among);
     queue->count = queue->values = queue->start_count = 0;
     return BCAT_OK;
 }
@@ -184,7 +258,8 @@ bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__f
 
     const bcat__cell *cell = pairing->cells.cell + pairing->cells.first[site];
     list *added = &queue->lists[queue->count++];
-    *added = (list){.index = site, .first = queue->values, .count = partners->count};
+    *added = (list){
+        .index = site, .first = queue->values, .count = partners->count, .among[BCAT_WEIGHT] = 1};
     queue->values += partners->count;
     for (; cell < pairing->cells.cell + pairing->cells.first[site + 1]; cell++) {
         if (!cell->starts)
@@ -197,7 +272,8 @@ bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__f
             worker, start,
             bcat__total_weight(pairing, cell, partners->own_rows, partners->other_weight));
     }
+    choose_few(worker, added, &queue->starts[queue->start_count - 1]);
     if (queue->values >= pairing->apc->batch || queue->start_count >= pairing->apc->batch)
         BCAT_TRY(bcat__lists_flush(worker));
-    return bcat__worked(worker, pairing->nearest);
+    return bcat__worked(worker, pairing->neighbours.nearest);
 }

@@ -19,14 +19,15 @@ bcat__lookahead *bcat__lookahead_new(const bcat__pairing *pairing, size_t count,
 {
     if (pairing->source != BCAT_FROM_TREE)
         return NULL;
-    size_t nearest = bcat__min(pairing->nearest, pairing->tree.count) + BCAT_LEAF_POINTS;
+    size_t nearest =
+        bcat__min(pairing->neighbours.nearest, pairing->neighbours.tree.count) + BCAT_LEAF_POINTS;
     size_t round = bcat__min(count, PARTNERS_PER_ROUND / nearest);
     size_t useful = alone ? bcat__min(round / GROUP, round * nearest / PARTNERS_PER_THREAD) : 1;
     size_t threads = bcat__thread_count(&pairing->apc->control, useful, false);
-    if (threads == 1 && (!pairing->tree.flat || round < GROUP))
+    if (threads == 1 && (!pairing->neighbours.tree.flat || round < GROUP))
         return NULL;
     bcat__lookahead ahead = {pairing, count, threads, sites, .round = threads > 1 ? round : GROUP};
-    ahead.lists = bcat__found_new(&pairing->tree, ahead.round, 3 * nearest, arena);
+    ahead.lists = bcat__found_new(&pairing->neighbours.tree, ahead.round, 3 * nearest, arena);
     return bcat__take_copy(arena, &ahead, 1, sizeof ahead);
 }
 
@@ -35,8 +36,8 @@ static bcat_status search_group(void *context, size_t group, bcat__worker *threa
     (void)thread;
     const bcat__lookahead *ahead = context;
     size_t first = ahead->from + group * GROUP;
-    bcat__find_partners(ahead->pairing, bcat__min(GROUP, ahead->to - first), ahead->sites + first,
-                        ahead->lists + group * GROUP);
+    bcat__find_partners(&ahead->pairing->neighbours, bcat__min(GROUP, ahead->to - first),
+                        ahead->sites + first, ahead->lists + group * GROUP);
     return BCAT_OK;
 }
 

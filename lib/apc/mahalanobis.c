@@ -4,20 +4,14 @@
 #include "core/linalg.h"
 #include "kernels/math_kernels.h"
 
-#include <float.h>
 #include <math.h>
 
-enum { MAX_TERMS = 1000, BLOCK = 256 };
+enum { BLOCK = 256 };
 
 /* A term is redundant when the others leave less than this share of its variance. */
 static const double RANK_TOLERANCE = 1e-9;
 
-/* A number, shifted and scaled so that its square cannot overflow, or a level's indicator. */
-typedef struct bcat__mahalanobis_term {
-    bcat__key data;
-    double scale, origin;
-    uint32_t level;
-} term;
+typedef bcat__mahalanobis_term term;
 
 static double term_value(const term *of, size_t row)
 {
@@ -39,21 +33,20 @@ static void write_residuals(const bcat__mahalanobis *metric, size_t t, size_t co
 }
 
 /* Writes the input's terms unless `terms` is NULL, and counts them. */
-static size_t terms_of(const bcat__apc_input *input, term *terms)
+static size_t terms_of(const bcat_apc *apc, size_t column, term *terms)
 {
+    const bcat__apc_input *input = &apc->inputs[column];
     if (input->data.codes) {
         size_t count = (size_t)(input->high - input->low);
         for (size_t i = 0; terms && i < count; i++)
-            terms[i] = (term){input->data, .level = (uint32_t)input->high - (uint32_t)i};
+            terms[i] =
+                (term){input->data, .level = (uint32_t)input->high - (uint32_t)i, .column = column};
         return count;
     }
-    double size = fmax(fmax(-input->low, input->high), DBL_MIN);
-    if (input->high - input->low <= 4 * DBL_EPSILON * size) /* Constant, but for rounding. */
-        return 0;
-    double scale = ldexp(1, -ilogb(size));
-    if (terms)
-        *terms = (term){input->data, .scale = scale, .origin = input->low * scale};
-    return 1;
+    double scale = bcat__safe_scale(input);
+    if (terms && scale > 0)
+        *terms = (term){input->data, scale, input->low * scale, .column = column};
+    return scale > 0;
 }
 
 static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__apc_input *largest,
@@ -62,7 +55,7 @@ static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__apc_inpu
     size_t count = 0;
     for (size_t column = 0; column < apc->width; column++)
         if (column != input && &apc->inputs[column] != largest)
-            count += terms_of(&apc->inputs[column], terms ? terms + count : NULL);
+            count += terms_of(apc, column, terms ? terms + count : NULL);
     return count;
 }
 
@@ -72,9 +65,9 @@ static const bcat__apc_input *largest_text(const bcat_apc *apc, size_t input)
     size_t most = 0;
     for (size_t column = 0; column < apc->width; column++) {
         const bcat__apc_input *other = &apc->inputs[column];
-        if (column != input && other->data.codes && terms_of(other, NULL) > most) {
+        if (column != input && other->data.codes && terms_of(apc, column, NULL) > most) {
             largest = other;
-            most = terms_of(other, NULL);
+            most = terms_of(apc, column, NULL);
         }
     }
     return largest;
@@ -144,17 +137,23 @@ static void factorise(bcat__mahalanobis *metric, double *floors)
     metric->dimension = bcat__cholesky_rank(width, metric->factor, floors, metric->order);
 }
 
+size_t bcat__mahalanobis_terms(const bcat_apc *apc, size_t input, size_t *levels)
+{
+    const bcat__apc_input *largest = largest_text(apc, input);
+    *levels = largest ? (size_t)largest->high + 1 : 1;
+    return list_terms(apc, input, largest, NULL);
+}
+
 bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
                                   bcat__arena *arena, bcat__mahalanobis *metric, bcat_error *err)
 {
     const bcat__apc_input *largest = largest_text(apc, input);
-    size_t width = list_terms(apc, input, largest, NULL);
-    size_t levels = largest ? (size_t)largest->high + 1 : 1;
-    if (width > MAX_TERMS)
+    size_t levels = 0, width = bcat__mahalanobis_terms(apc, input, &levels);
+    if (width > BCAT_MOST_TERMS)
         return bcat__fail(
             err, BCAT_ERR_LIMIT,
             "the inputs other than \"%s\" make %zu numbers and levels; the most is %d",
-            bcat_table_name(apc->table, input), width, MAX_TERMS);
+            bcat_table_name(apc->table, input), width, BCAT_MOST_TERMS);
     *metric = (bcat__mahalanobis){.term_count = width,
                                   .terms = bcat__take(arena, width, sizeof(term)),
                                   .levels = largest ? largest->data.codes : NULL,
@@ -170,20 +169,6 @@ bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat_
     find_covariance(metric, cells, (double)apc->total, block, metric->factor);
     factorise(metric, variances);
     return BCAT_OK;
-}
-
-bcat__points bcat__points_new(const bcat__mahalanobis *metric, size_t count, bool weighted,
-                              bcat__arena *arena)
-{
-    /* An odd number of cache lines, so that the columns do not compete for the same sets. */
-    size_t stride = bcat__padded(count + BCAT_PAIR_SLACK) | BCAT_MAX_LANES;
-    size_t width = bcat__point_width(metric);
-    double *columns = bcat__doubles(arena, stride * (width + weighted));
-    return (bcat__points){.columns = columns,
-                          .stride = stride,
-                          .dimension = metric->dimension,
-                          .has_level = metric->levels != NULL,
-                          .mass = weighted && columns ? columns + width * stride : NULL};
 }
 
 static void locate_block(const bcat__mahalanobis *metric, size_t count, const uint32_t *rows,

@@ -9,9 +9,19 @@
 
 #include "apc/cells.h"
 
+enum { BCAT_MOST_TERMS = 1000 };
+
+/* A number, shifted and scaled so that its square cannot overflow, or a level's indicator. */
+typedef struct bcat__mahalanobis_term {
+    bcat__key data;
+    double scale, origin;
+    uint32_t level;
+    size_t column;
+} bcat__mahalanobis_term;
+
 typedef struct bcat__mahalanobis {
     size_t term_count;
-    struct bcat__mahalanobis_term *terms;
+    bcat__mahalanobis_term *terms;
     const uint32_t *levels; /* Of the largest text column, or NULL for a single level. */
     double *level_means;    /* [level][term] */
     double *remoteness;     /* [level] */
@@ -19,6 +29,9 @@ typedef struct bcat__mahalanobis {
     size_t *order;          /* [term]: first the terms that the others do not determine. */
     double *factor;         /* [term][term]: the Cholesky factor of their covariance, so ordered. */
 } bcat__mahalanobis;
+
+/* How many terms v has, beside the `levels` of its largest text column. */
+size_t bcat__mahalanobis_terms(const bcat_apc *apc, size_t input, size_t *levels);
 
 bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
                                   bcat__arena *arena, bcat__mahalanobis *metric, bcat_error *err);
@@ -28,10 +41,6 @@ static inline size_t bcat__point_width(const bcat__mahalanobis *metric)
 {
     return metric->dimension + (metric->levels ? 2 : 0);
 }
-
-/* Room for `count` points, and for their masses if `weighted`. */
-bcat__points bcat__points_new(const bcat__mahalanobis *metric, size_t count, bool weighted,
-                              bcat__arena *arena);
 
 /* Writes the points of `count` rows, in columns that are `stride` apart. */
 void bcat__locate(const bcat__mahalanobis *metric, size_t count, const uint32_t *rows,

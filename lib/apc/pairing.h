@@ -3,7 +3,7 @@
 #define BCAT_APC_PAIRING_H
 
 #include "apc/all_ends.h"
-#include "apc/tree.h"
+#include "apc/neighbours.h"
 
 typedef enum bcat__partner_source {
     BCAT_FROM_OWN_SITE,
@@ -11,33 +11,53 @@ typedef enum bcat__partner_source {
     BCAT_FROM_ALL_ENDS
 } bcat__partner_source;
 
+/* What the pairings of all the inputs share. Only matching needs more than the settings. */
+typedef struct bcat__apc_shared {
+    const bcat_apc *apc; /* The settings and the rows to work with. */
+    bcat__subtable subtable;
+    bcat__features features;
+    bcat__linear linear;
+    bcat__arena arena;
+} bcat__apc_shared;
+
+/* `row_of` is as for bcat__subtable_build, if there is one. Release the arena even if this fails.
+ */
+bcat_status bcat__apc_shared_open(const bcat_apc *apc, uint32_t *row_of, bcat__apc_shared *shared,
+                                  bcat_error *err);
+
+/* What a pairing has to tell of itself. Doubles throughout, so that it travels as an array. */
+typedef struct bcat__pairing_facts {
+    double rows;   /* That it worked with, which may be a sample of the table's. */
+    double copies; /* How many of them count as one observation. */
+    double mismatch;
+    double fell_back; /* 1 if the truly nearest rows took the place of the matched ones. */
+    double scarce;    /* 1 if even the closest partners differ in the centre of u. */
+} bcat__pairing_facts;
+
 typedef struct bcat__pairing {
     const bcat_apc *apc;
     size_t input;
     bcat__cells cells;
-    bcat__mahalanobis metric;
     bcat__partner_source source;
-    bcat__kd_tree tree;
-    bool in_tree_order; /* Site i is point i. */
+    bcat__mahalanobis metric;
+    bcat__matching matching;
+    bcat__neighbours neighbours;
     bcat__all_ends all_ends;
-    size_t nearest;
-    double least_distance;
-    bcat__arena arena, ends_arena;
+    size_t
+        cases_per_start; /* The most that a site may have for each start cell; 0 for any number. */
+    bcat__pairing_facts facts;
+    bcat__arena arena;
 } bcat__pairing;
 
 /* Samples the start rows, and takes all the end rows or their whole sample. `first_alike` is as for
- * bcat__cells_build. Close the pairing even if this fails. */
-bcat_status bcat__pairing_open(const bcat_apc *apc, size_t input, uint32_t *first_alike,
+ * bcat__cells_build. The pairing must stay where it is, and be closed even if this fails. */
+bcat_status bcat__pairing_open(const bcat__apc_shared *shared, size_t input, uint32_t *first_alike,
                                bcat__pairing *pairing, bcat_error *err);
 
 /* Changes to one fold of the sample of end rows. */
 bcat_status bcat__pairing_use_fold(bcat__pairing *pairing, size_t fold, bcat_error *err);
 
 void bcat__pairing_close(bcat__pairing *pairing);
-
-/* Searches the tree for the partners of each of `count` sites. */
-void bcat__find_partners(const bcat__pairing *pairing, size_t count, const uint32_t *sites,
-                         bcat__found *found);
 
 /* How many of a cell's end rows are the start row itself, and so no partner of it. On average, if
  * only some of its rows were sampled. */

@@ -22,6 +22,7 @@ typedef struct pair {
 /* Visits the start cells in turn, each with its pairs. */
 typedef struct pair_iterator {
     bcat_apc settings;
+    bcat__apc_shared shared;
     bcat__pairing pairing;
     bcat__partners partners;
     size_t site, pair_count;
@@ -30,21 +31,30 @@ typedef struct pair_iterator {
     pair *pairs;
 } pair_iterator;
 
-/* `self->settings` is set. Close the pairing even if this fails. */
+/* `self->settings` is set. Close it even if this fails. */
 static bcat_status open_iterator(pair_iterator *self, const char *input, bcat_error *err)
 {
     size_t column = 0;
     BCAT_TRY(bcat_table_find(self->settings.table, input, &column, err));
     self->settings.groups = NULL;
+    self->settings.group_of = NULL;
+    self->settings.limit = 0;
     if (self->settings.pairing == BCAT_PAIRS_ALL && !self->settings.nearest)
         self->settings.nearest = SIZE_MAX; /* The tree, unlike the all_ends, gives distances. */
-    BCAT_TRY(bcat__pairing_open(&self->settings, column, NULL, &self->pairing, err));
+    BCAT_TRY(bcat__apc_shared_open(&self->settings, NULL, &self->shared, err));
+    BCAT_TRY(bcat__pairing_open(&self->shared, column, NULL, &self->pairing, err));
     bcat__arena *arena = &self->pairing.arena;
     self->partners = bcat__partners_new(&self->pairing, arena);
     self->partners.values = bcat__doubles(arena, self->pairing.cells.count);
     self->partners.weights = bcat__doubles(arena, self->pairing.cells.count + BCAT_PAIR_SLACK);
     self->pairs = bcat__take(arena, self->pairing.cells.count, sizeof(pair));
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+static void close_iterator(pair_iterator *self)
+{
+    bcat__pairing_close(&self->pairing);
+    bcat__arena_release(&self->shared.arena);
 }
 
 static void add_pairs(pair_iterator *self, size_t site, double distance)
@@ -120,9 +130,15 @@ static bcat_status write_pairs(const pair_iterator *self, const double *f, pair_
     size_t own = bcat__slot_of(&self->pairing, &self->partners, self->start);
     for (const pair *at = self->pairs; at < self->pairs + self->pair_count; at++) {
         size_t other = bcat__slot_of(&self->pairing, &self->partners, at->end);
-        const double row[] = {self->start->row, at->end->row,   self->start->starts * at->count,
-                              at->distance,     at->raw_weight, at->weight,
-                              self->start->u,   at->end->u,     f[own],
+        const double row[] = {(double)bcat__table_row(self->shared.apc, self->start->row),
+                              (double)bcat__table_row(self->shared.apc, at->end->row),
+                              self->start->starts * at->count,
+                              at->distance,
+                              at->raw_weight,
+                              at->weight,
+                              self->start->u,
+                              at->end->u,
+                              f[own],
                               f[other]};
         if (to->fn && to->rows++ == 0)
             to->result = bcat__result_new(PAIR_COLUMNS);
@@ -141,7 +157,7 @@ static bcat_status list_pairs(pair_iterator *self, const char *input, size_t dra
                           self->settings.draws);
     BCAT_TRY(open_iterator(self, input, err));
     bcat__pairing *pairing = &self->pairing;
-    bcat__caller caller = bcat__caller_new(&self->settings, pairing->input, &pairing->arena);
+    bcat__caller caller = bcat__caller_new(pairing->apc, pairing->input, &pairing->arena);
     double *f = bcat__doubles(&pairing->arena, pairing->cells.count + BCAT_PAIR_SLACK);
     if (pairing->arena.failed)
         return bcat__out_of_memory(err);
@@ -168,7 +184,7 @@ bcat_status bcat_apc_pairs(const bcat_apc *apc, const char *input, size_t draw, 
     pair_iterator self = {.settings = *apc};
     pair_output to = {.result = bcat__result_new(PAIR_COLUMNS)};
     bcat_status status = list_pairs(&self, input, draw, &to, err);
-    bcat__pairing_close(&self.pairing);
+    close_iterator(&self);
     if (status == BCAT_OK)
         return bcat__result_finish(to.result, out, err);
     bcat__result_discard(to.result);
@@ -183,7 +199,7 @@ bcat_status bcat_apc_stream_pairs(const bcat_apc *apc, const char *input, size_t
     pair_iterator self = {.settings = *apc};
     pair_output to = {.fn = fn, .user = user};
     bcat_status status = list_pairs(&self, input, draw, &to, err);
-    bcat__pairing_close(&self.pairing);
+    close_iterator(&self);
     bcat__result_discard(to.result);
     return status;
 }
@@ -261,6 +277,6 @@ bcat_status bcat_apc_cumulative_weights(const bcat_apc *apc, const char *input, 
     if (!apc->start_rows || apc->start_rows > CURVE_ROWS)
         self.settings.start_rows = CURVE_ROWS;
     bcat_status status = list_curves(&self, input, out, err);
-    bcat__pairing_close(&self.pairing);
+    close_iterator(&self);
     return status;
 }

@@ -1,6 +1,10 @@
 #include "apc/partners.h"
 
+#include "core/random.h"
+
 #include <string.h>
+
+enum { FIRST_THINNING_STREAM = 2 };
 
 bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *arena)
 {
@@ -9,7 +13,8 @@ bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *are
         partners.scratch = bcat__doubles(arena, pairing->cells.count + BCAT_PAIR_SLACK);
         return partners;
     }
-    partners.found = bcat__found_new(&pairing->tree, 1, pairing->tree.count, arena);
+    partners.found =
+        bcat__found_new(&pairing->neighbours.tree, 1, pairing->neighbours.tree.count, arena);
     partners.slots = bcat__take(arena, pairing->cells.values, sizeof(uint32_t));
     partners.numbers = bcat__reserve(arena, pairing->cells.values, sizeof(uint32_t));
     return partners;
@@ -52,6 +57,46 @@ static void list_found(const bcat__pairing *pairing, size_t site, const bcat__fo
     *partners = list;
 }
 
+/* Cuts a list down to what a limit on predictions allows, by a systematic sample in proportion to
+ * weight. That leaves the expectation of every sum as it was. The values of the site's starts all
+ * stay. */
+static void thin(const bcat__pairing *pairing, size_t site, bcat__partners *list)
+{
+    const bcat__cells *cells = &pairing->cells;
+    size_t most = 0, own = 0;
+    for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
+        most += cells->cell[i].starts ? pairing->cases_per_start : 0;
+    if (list->count <= most)
+        return;
+    for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++) {
+        double *weight =
+            cells->cell[i].starts ? &list->weights[list->slots[cells->cell[i].value] - 1] : NULL;
+        if (weight && !signbit(*weight)) {
+            *weight = -*weight; /* Marks it. */
+            own++;
+        }
+    }
+    double step = 0;
+    for (size_t k = 0; k < list->count; k++)
+        step += fmax(list->weights[k], 0) / (double)(most - own);
+    bcat__random random =
+        bcat__stream(pairing->apc->seed, BCAT_STREAM_APC_END, FIRST_THINNING_STREAM + site);
+    double passed = bcat__uniform(&random);
+    size_t count = 0;
+    for (size_t k = 0; k < list->count; k++) {
+        bool stays = signbit(list->weights[k]);
+        passed += stays ? 0 : list->weights[k] / step;
+        double hits = floor(passed);
+        passed -= hits;
+        list->slots[list->numbers[k]] = stays || hits > 0 ? (uint32_t)count + 1 : 0;
+        list->weights[count] = stays ? -list->weights[k] : hits * step;
+        list->values[count] = list->values[k];
+        list->numbers[count] = list->numbers[k];
+        count += stays || hits > 0;
+    }
+    list->count = count;
+}
+
 static void list_all(const bcat__pairing *pairing, size_t site, bcat__partners *partners)
 {
     const bcat__cells *cells = &pairing->cells;
@@ -71,11 +116,13 @@ void bcat__list_partners(const bcat__pairing *pairing, size_t site, const bcat__
 {
     partners->own_rows = bcat__site(&pairing->cells, site).ends;
     if (pairing->source == BCAT_FROM_TREE && !found)
-        bcat__find_partners(pairing, 1, &(uint32_t){(uint32_t)site}, partners->found);
+        bcat__find_partners(&pairing->neighbours, 1, &(uint32_t){(uint32_t)site}, partners->found);
     if (pairing->source == BCAT_FROM_ALL_ENDS)
         list_all(pairing, site, partners);
     else
         list_found(pairing, site, found ? found : partners->found, partners);
+    if (pairing->cases_per_start)
+        thin(pairing, site, partners);
 }
 
 size_t bcat__slot_of(const bcat__pairing *pairing, const bcat__partners *partners,

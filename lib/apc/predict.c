@@ -67,6 +67,11 @@ bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const
     return BCAT_OK;
 }
 
+static bcat__place place_of(const bcat_apc *apc, size_t row)
+{
+    return bcat__table_place(apc->table, bcat__table_row(apc, row));
+}
+
 static bcat_status refuse_prediction(const bcat__caller *caller, size_t row, size_t draw, double u,
                                      double f, bcat_error *err)
 {
@@ -78,8 +83,7 @@ static bcat_status refuse_prediction(const bcat__caller *caller, size_t row, siz
         while (!bcat__row_count(apc, source) || bcat__key_value(data, source) != u)
             source++;
         bcat__format(changed, sizeof changed, " with the \"%.80s\" of %s",
-                     bcat_table_name(apc->table, caller->input),
-                     bcat__table_place(apc->table, source).text);
+                     bcat_table_name(apc->table, caller->input), place_of(apc, source).text);
     }
     if (apc->draws > 1)
         bcat__format(drawn, sizeof drawn, " in draw %zu", draw);
@@ -87,10 +91,9 @@ static bcat_status refuse_prediction(const bcat__caller *caller, size_t row, siz
         return bcat__fail(err, BCAT_ERR_CALLBACK,
                           "the predictor must set every prediction, but left unwritten, or only "
                           "added to, that for %s%s%s",
-                          bcat__table_place(apc->table, row).text, changed, drawn);
+                          place_of(apc, row).text, changed, drawn);
     return bcat__fail(err, BCAT_ERR_NUMERIC, "the prediction for %s%s is not finite (%s)%s",
-                      bcat__table_place(apc->table, row).text, changed,
-                      isnan(f) ? "NaN" : "infinite", drawn);
+                      place_of(apc, row).text, changed, isnan(f) ? "NaN" : "infinite", drawn);
 }
 
 bcat_status bcat__require_finite(const bcat__caller *caller, const bcat__cells *cells, size_t site,

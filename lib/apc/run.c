@@ -3,7 +3,7 @@
 #include "apc/sweep.h"
 
 #include "core/error.h"
-#include "table/table.h"
+#include "core/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,38 +11,92 @@
 /* A share's numbers begin with these, and go on with its tallies. */
 enum { SHARE_INDEX, SHARE_COUNT, SHARE_FINGERPRINT, SHARE_HEADER };
 
-static bcat_status tally_input(const bcat_apc *apc, size_t input, double *tallies,
-                               const bcat_control *control, bcat_error *err)
+/* Inputs are matched side by side on threads, if the rows repay starting them. */
+enum { ROWS_WORTH_THREADS = 400, MOST_SIDE_BY_SIDE = 16 };
+
+static bcat_status tally_input(bcat__pairing *pairing, double *tallies, const bcat_control *control,
+                               bcat_error *err)
 {
     bcat__sweep sweep = {.tallies = tallies};
-    bcat__pairing pairing;
-    bcat_status status = bcat__pairing_open(apc, input, NULL, &pairing, err);
-    size_t folds = bcat__sampled_ends(apc) ? BCAT_END_FOLDS : 0;
+    if (pairing->apc->share == 0)
+        bcat__tally_of(pairing->apc, tallies, 0)->facts = pairing->facts;
+    size_t folds = bcat__sampled_ends(pairing->apc) ? BCAT_END_FOLDS : 0;
     bcat_control stage = bcat__stage(control, 0, folds ? 0.5 : 1);
-    if (status == BCAT_OK)
-        status = bcat__run_sweep(&pairing, &sweep, &stage, err);
-    for (sweep.fold = 1; sweep.fold <= folds && status == BCAT_OK; sweep.fold++) {
+    BCAT_TRY(bcat__run_sweep(pairing, &sweep, &stage, err));
+    for (sweep.fold = 1; sweep.fold <= folds; sweep.fold++) {
         double step = 0.5 / BCAT_END_FOLDS, done = 0.5 + step * (double)sweep.fold;
         stage = bcat__stage(control, done - step, done);
-        status = bcat__pairing_use_fold(&pairing, sweep.fold, err);
-        if (status == BCAT_OK)
-            status = bcat__run_sweep(&pairing, &sweep, &stage, err);
+        BCAT_TRY(bcat__pairing_use_fold(pairing, sweep.fold, err));
+        BCAT_TRY(bcat__run_sweep(pairing, &sweep, &stage, err));
     }
-    bcat__pairing_close(&pairing);
+    return BCAT_OK;
+}
+
+/* Some of the chosen inputs, from the first. A constant one has no pairing. */
+typedef struct input_range {
+    const bcat__apc_shared *shared;
+    size_t first;
+    bcat__pairing *pairings;
+} input_range;
+
+static bcat_status open_pairing(void *context, size_t task, bcat__worker *thread)
+{
+    const input_range *range = context;
+    const bcat_apc *apc = range->shared->apc;
+    size_t column = bcat__chosen_column(apc, range->first + task);
+    if (apc->inputs[column].kind == BCAT_APC_CONSTANT)
+        return BCAT_OK;
+    return bcat__pairing_open(range->shared, column, NULL, &range->pairings[task], thread->err);
+}
+
+static bcat_control stage_of(const bcat_apc *apc, size_t from, size_t to)
+{
+    double inputs = (double)apc->chosen_count;
+    return bcat__stage(&apc->control, (double)from / inputs, (double)to / inputs);
+}
+
+static bcat_status tally_range(input_range *range, size_t count, size_t threads, double *tallies,
+                               bcat_error *err)
+{
+    const bcat_apc *apc = range->shared->apc;
+    bcat_control stage = stage_of(apc, range->first, range->first);
+    bcat_status status =
+        bcat__parallel_for(&stage, bcat__min(threads, count), count, open_pairing, range, err);
+    for (size_t i = 0, at = range->first; i < count; i++, at++) {
+        stage = stage_of(apc, at, at + 1);
+        if (status == BCAT_OK && range->pairings[i].apc)
+            status = tally_input(&range->pairings[i], tallies + at * bcat__input_doubles(apc),
+                                 &stage, err);
+        bcat__pairing_close(&range->pairings[i]);
+        range->pairings[i].apc = NULL;
+    }
     return status;
+}
+
+static bcat_status tally_inputs(bcat__apc_shared *shared, double *tallies, bcat_error *err)
+{
+    const bcat_apc *apc = shared->apc;
+    size_t useful = apc->pairing == BCAT_PAIRS_MATCHED && apc->rows >= ROWS_WORTH_THREADS
+                        ? apc->chosen_count
+                        : 1;
+    size_t threads = bcat__thread_count(&apc->control, bcat__min(useful, MOST_SIDE_BY_SIDE), false);
+    input_range range = {shared, 0, bcat__take(&shared->arena, threads, sizeof(bcat__pairing))};
+    if (!range.pairings)
+        return bcat__out_of_memory(err);
+    for (; range.first < apc->chosen_count; range.first += threads)
+        BCAT_TRY(tally_range(&range, bcat__min(threads, apc->chosen_count - range.first), threads,
+                             tallies, err));
+    return bcat__report(&apc->control, 1, err);
 }
 
 static bcat_status tally_share(const bcat_apc *apc, double *tallies, bcat_error *err)
 {
-    double inputs = (double)apc->chosen_count;
-    for (size_t i = 0; i < apc->chosen_count; i++, tallies += bcat__input_doubles(apc)) {
-        size_t column = bcat__chosen_column(apc, i);
-        bcat_control stage =
-            bcat__stage(&apc->control, (double)i / inputs, (double)(i + 1) / inputs);
-        if (apc->inputs[column].kind != BCAT_APC_CONSTANT)
-            BCAT_TRY(tally_input(apc, column, tallies, &stage, err));
-    }
-    return bcat__report(&apc->control, 1, err);
+    bcat__apc_shared shared;
+    bcat_status status = bcat__apc_shared_open(apc, NULL, &shared, err);
+    if (status == BCAT_OK)
+        status = tally_inputs(&shared, tallies, err);
+    bcat__arena_release(&shared.arena);
+    return status;
 }
 
 /* Room for a share's numbers, or NULL. */
@@ -80,16 +134,15 @@ static uint64_t mix(uint64_t hash, double value)
 /* Of all that a share depends on but the predictor. A whole number that a double holds. */
 static double fingerprint(const bcat_apc *apc)
 {
-    const uint64_t settings[] = {apc->pairing,  apc->nearest,     apc->start_rows,
-                                 apc->end_rows, apc->renormalise, apc->draws};
+    const uint64_t settings[] = {apc->pairing,     apc->nearest, apc->start_rows, apc->end_rows,
+                                 apc->renormalise, apc->draws,   apc->limit};
     uint64_t hash = mix(apc->seed, apc->constant);
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         hash = mix(hash, (double)settings[i]);
     for (size_t i = 0; i < apc->chosen_count; i++)
         hash = mix(hash, (double)bcat__chosen_column(apc, i));
-    const uint32_t *groups = apc->groups ? bcat__table_codes(apc->groups, 0) : NULL;
     for (size_t row = 0; row < apc->rows; row++) { /* A sum, so that their order is free. */
-        uint64_t row_hash = mix(1, groups ? groups[row] : 0);
+        uint64_t row_hash = mix(1, apc->groups ? apc->group_of[row] : 0);
         for (size_t column = 0; column < apc->width; column++)
             row_hash = mix(row_hash, bcat__key_value(&apc->inputs[column].data, row));
         hash += row_hash * bcat__row_count(apc, row);
@@ -186,20 +239,29 @@ bcat_status bcat_apc_run_by_row(const bcat_apc *apc, const char *input, bcat_tab
     BCAT_TRY(bcat_table_find(apc->table, input, &column, err));
     bcat_apc settings = *apc;
     settings.groups = NULL;
+    settings.group_of = NULL;
     settings.end_rows = 0;
-    settings.start_rows = apc->start_rows ? apc->start_rows : apc->total;
+    settings.chosen_count = 1; /* So that it has all of a limit. */
+    if (!apc->start_rows && !apc->limit)
+        settings.start_rows = apc->total;
 
+    /* No two rows of a subtable are alike, so it has already said where each result will be. */
+    bcat__apc_shared shared = {0};
     bcat__pairing pairing = {0};
     uint32_t *first_alike = bcat__alloc(apc->rows, sizeof *first_alike);
     bcat__sweep sweep = {.by_row = bcat__alloc(apc->rows, sizeof(bcat__comparison))};
     bcat_status status = first_alike && sweep.by_row
-                             ? bcat__pairing_open(&settings, column, first_alike, &pairing, err)
+                             ? bcat__apc_shared_open(&settings, first_alike, &shared, err)
                              : bcat__out_of_memory(err);
+    if (status == BCAT_OK)
+        status = bcat__pairing_open(&shared, column, shared.apc->table_rows ? NULL : first_alike,
+                                    &pairing, err);
     if (status == BCAT_OK)
         status = bcat__run_sweep(&pairing, &sweep, &apc->control, err);
     if (status == BCAT_OK)
         status = bcat__summarise_rows(apc, column, first_alike, sweep.by_row, out, err);
     bcat__pairing_close(&pairing);
+    bcat__arena_release(&shared.arena);
     free(sweep.by_row);
     free(first_alike);
     return status;

@@ -13,7 +13,10 @@
 #define MEAN(name) "," name
 #define SD(name) "," name "_sd"
 #define UNCERTAINTY(name) SD(name) "," name "_q5," name "_q50," name "_q95," name "_mcse"
-#define SUMMARY_COLUMNS EACH_MEASURE(MEAN) ",$from,$to" EACH_MEASURE(UNCERTAINTY) ",rows,$note"
+#define SE(name) "," name "_se"
+#define SUMMARY_COLUMNS                                                                            \
+    EACH_MEASURE(MEAN)                                                                             \
+    ",$from,$to" EACH_MEASURE(UNCERTAINTY) ",rows,$note" EACH_MEASURE(SE) ",mismatch"
 
 /* A reported value is the ratio of two sums, or for an unordered input the root of that. */
 typedef struct measure {
@@ -26,8 +29,8 @@ static const measure measures[MEASURES] = {{BCAT_SIGNED, BCAT_SPAN},
                                            {BCAT_SIGNED, BCAT_WEIGHT},
                                            {BCAT_ABSOLUTE, BCAT_WEIGHT}};
 
-/* A measure's cells: those of bcat__interval, then the error. */
-enum { MEAN_CELL, SD_CELL, MCSE_CELL = BCAT_INTERVAL_CELLS, MEASURE_CELLS };
+/* A measure's cells: those of bcat__interval, then the errors. */
+enum { MEAN_CELL, SD_CELL, MCSE_CELL = BCAT_INTERVAL_CELLS, SE_CELL, MEASURE_CELLS };
 
 /* Why no measure exists, or NULL. */
 static const char *why_undefined(const bcat__apc_input *input, const double *sums)
@@ -55,24 +58,28 @@ static const char *note_for(const bcat__apc_input *input, const char *undefined)
     return "unordered levels have no sign, so the absolute values are root mean squares";
 }
 
-/* Of a ratio over a simple random sample, by linearising it. */
-static double start_variance(const bcat__tally *tally, measure of, double starts, double total)
+/* The sum of squares of the rows' terms in a ratio, once that is linearised. */
+static double linearised(const bcat__tally *tally, const double products[BCAT_SUMS][BCAT_SUMS],
+                         measure of)
 {
-    if (starts == total)
-        return 0;
     double basis = tally->folds[0][of.basis], ratio = tally->folds[0][of.change] / basis;
-    double squares = tally->products[of.change][of.change] -
-                     2 * ratio * tally->products[of.change][of.basis] +
-                     ratio * ratio * tally->products[of.basis][of.basis];
-    if (tally->paired < 2)
-        return NAN;
-    return (1 - starts / total) * starts / (starts - 1) * fmax(squares, 0) / (basis * basis);
+    double squares = products[of.change][of.change] - 2 * ratio * products[of.change][of.basis] +
+                     ratio * ratio * products[of.basis][of.basis];
+    return tally->paired < 2 ? NAN : fmax(squares, 0) / (basis * basis);
+}
+
+/* Of taking a simple random sample of the rows as starts. */
+static double start_variance(const bcat__tally *tally, measure of, double starts, double rows)
+{
+    return starts == rows ? 0
+                          : (1 - starts / rows) * starts / (starts - 1) *
+                                linearised(tally, tally->products, of);
 }
 
 /* By the method of random groups: each fold is a small sample of its own. */
-static double end_variance(const bcat_apc *apc, const bcat__tally *tally, measure of)
+static double end_variance(const bcat__tally *tally, measure of, double ends, double rows)
 {
-    if (!bcat__sampled_ends(apc))
+    if (ends == 0 || ends >= rows)
         return 0;
     double ratios[BCAT_END_FOLDS], cells[BCAT_INTERVAL_CELLS];
     size_t count = 0;
@@ -83,7 +90,7 @@ static double end_variance(const bcat_apc *apc, const bcat__tally *tally, measur
         return NAN;
     bcat__interval(count, ratios, cells);
     double sd = cells[SD_CELL];
-    return (1 - (double)apc->end_rows / (double)apc->total) * sd * sd / BCAT_END_FOLDS;
+    return (1 - ends / rows) * sd * sd / BCAT_END_FOLDS;
 }
 
 typedef struct summary {
@@ -92,6 +99,7 @@ typedef struct summary {
     double *values; /* [draws] */
     size_t column;
     double starts; /* In all groups. */
+    bcat__pairing_facts facts;
 } summary;
 
 /* Leaves alone the cells that one draw cannot fill. */
@@ -107,21 +115,40 @@ static void summarise_measure(const summary *state, const bcat__tally *tally, me
     cells[MEAN_CELL] = state->values[0];
     if (apc->draws > 1)
         bcat__interval(apc->draws, state->values, cells);
-    double error = sqrt(start_variance(tally, of, state->starts, (double)apc->total) +
-                        end_variance(apc, tally, of));
-    cells[MCSE_CELL] = root && error > 0 ? error / (2 * cells[MEAN_CELL]) : error;
+
+    /* The rows in use are a sample of a population, and may be a sample of the table too. */
+    double rows = state->facts.rows;
+    double of_rows = linearised(tally, tally->influence, of) * state->starts / rows;
+    double within = start_variance(tally, of, state->starts, rows) +
+                    end_variance(tally, of, (double)apc->end_rows, rows);
+    cells[MCSE_CELL] =
+        within + (rows < (double)apc->total ? of_rows * (1 - rows / (double)apc->total) : 0);
+    cells[SE_CELL] = apc->pairing == BCAT_PAIRS_ALL ? NAN : within + of_rows * state->facts.copies;
+    for (size_t k = MCSE_CELL; k <= SE_CELL; k++)
+        cells[k] = sqrt(cells[k]) / (root && cells[k] > 0 ? 2 * cells[MEAN_CELL] : 1);
 }
 
-static void add_note(const summary *state, const char *note)
+static void add_note(const summary *state, const char *note, bool defined)
 {
     const bcat_apc *apc = state->apc;
-    char sampled[60] = "", left_out[60] = "", text[240];
+    const bcat__pairing_facts *facts = &state->facts;
+    char matched[200] = "", sampled[60] = "", left_out[60] = "", text[400];
+    if (defined && facts->scarce)
+        bcat__format(matched, sizeof matched,
+                     "; matched badly: the other inputs nearly determine this one, so close "
+                     "partners are scarce and the values may be biased");
+    else if (defined && facts->fell_back)
+        bcat__format(
+            matched, sizeof matched,
+            "; matched badly: the input differed %.0f%% more between partners than between the "
+            "nearest rows, so those were used, and the values may still be biased",
+            fmin(100 * (facts->mismatch - 1), 9999));
     if (!apc->start_rows && state->starts > 0 && state->starts < (double)apc->total)
         bcat__format(sampled, sizeof sampled, "; start rows sampled: %zu", (size_t)state->starts);
     if (apc->incomplete)
         bcat__format(left_out, sizeof left_out, "; rows left out for a missing value: %zu",
                      apc->incomplete);
-    bcat__format(text, sizeof text, "%s%s%s", note ? note : "", sampled, left_out);
+    bcat__format(text, sizeof text, "%s%s%s%s", note ? note : "", matched, sampled, left_out);
     bcat__result_text(state->result, note ? text : *text ? text + strlen("; ") : NULL);
 }
 
@@ -149,9 +176,13 @@ static void add_group(const summary *state, size_t group, const bcat__tally *tal
                               ? bcat_table_level(apc->table, state->column, (size_t)ends[k])
                               : NULL);
     for (size_t m = 0; m < MEASURES; m++)
-        bcat__result_numbers(state->result, MEASURE_CELLS - SD_CELL, &cells[m][SD_CELL]);
+        bcat__result_numbers(state->result, SE_CELL - SD_CELL, &cells[m][SD_CELL]);
     bcat__result_number(state->result, tally->paired);
-    add_note(state, note_for(input, undefined));
+    add_note(state, note_for(input, undefined), !undefined);
+    for (size_t m = 0; m < MEASURES; m++)
+        bcat__result_number(state->result, cells[m][SE_CELL]);
+    bool matched = apc->pairing == BCAT_PAIRS_MATCHED && !undefined;
+    bcat__result_number(state->result, matched ? state->facts.mismatch : NAN);
 }
 
 bcat_status bcat__summarise_tallies(const bcat_apc *apc, double *tallies, bcat_table **out,
@@ -166,6 +197,7 @@ bcat_status bcat__summarise_tallies(const bcat_apc *apc, double *tallies, bcat_t
     for (size_t i = 0; i < apc->chosen_count; i++, tallies += bcat__input_doubles(apc)) {
         state.column = bcat__chosen_column(apc, i);
         state.starts = 0;
+        state.facts = bcat__tally_of(apc, tallies, 0)->facts;
         for (size_t group = 0; group < groups; group++)
             state.starts += bcat__tally_of(apc, tallies, group)->starts;
         for (size_t group = 0; group < groups; group++) {

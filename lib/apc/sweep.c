@@ -77,7 +77,8 @@ static bcat_status run_plan(const bcat__pairing *pairing, const bcat__sweep *swe
     size_t doubles = bcat__input_doubles(pairing->apc);
     size_t most = bcat__min(MOST_TASKS, bcat__max(FEWEST_TASKS, TALLY_BUDGET / doubles));
     plan.tasks = bcat__min(bcat__min(most, plan.site_count), 1 + cell_count / CELLS_PER_TASK);
-    size_t predictions = cell_count * bcat__min(pairing->nearest + 1, pairing->cells.values);
+    size_t predictions =
+        cell_count * bcat__min(pairing->neighbours.nearest + 1, pairing->cells.values);
     if (pairing->apc->batch > BCAT_APC_BATCH)
         plan.tasks =
             bcat__min(plan.tasks, 1 + predictions / (BATCHES_PER_TASK * pairing->apc->batch));

@@ -2,7 +2,7 @@
 #ifndef BCAT_APC_TALLY_H
 #define BCAT_APC_TALLY_H
 
-#include "apc/cells.h"
+#include "apc/pairing.h"
 
 /* The members of bcat__sums, as indices. For an unordered input the change is squared, and the
  * span is 1 between different levels. */
@@ -10,10 +10,12 @@ enum { BCAT_SIGNED, BCAT_ABSOLUTE, BCAT_SPAN, BCAT_WEIGHT, BCAT_SUMS };
 
 /* Of one input and group. Doubles throughout, so that it travels as an array. */
 typedef struct bcat__tally {
+    bcat__pairing_facts facts; /* In an input's first group, from the first share alone. */
     double starts, paired;
     double folds[1 + BCAT_END_FOLDS][BCAT_SUMS]; /* Means over the draws. */
     double products[BCAT_SUMS][BCAT_SUMS];       /* Of each row's terms in folds[0]. */
-    double draws[][2];                           /* The two changes in each draw. */
+    double influence[BCAT_SUMS][BCAT_SUMS]; /* The same of its terms as a start and as an end. */
+    double draws[][2];                      /* The two changes in each draw. */
 } bcat__tally;
 
 /* One cell's own result. */

@@ -105,7 +105,7 @@ bcat_status bcat__tile_flush(bcat__apc_worker *worker)
                          bcat__total_weight(pairing, start->cell, start->cell->ends, sums->weight));
         for (size_t draw = 0; draw < draws; draw++)
             bcat__start_record(worker, start, draw, &sums[draw]);
-        bcat__start_close(worker, start);
+        bcat__start_close(worker, start, NULL);
     }
     self->count = 0;
     return BCAT_OK;

@@ -41,6 +41,34 @@ static double weighted_select(const bcat__pair_kernels *kernels, weighted_values
     return upper.below;
 }
 
+static size_t width_of(const bcat__space *space)
+{
+    return space->metric ? bcat__point_width(space->metric) : space->dimension;
+}
+
+bcat__points bcat__points_new(const bcat__space *space, size_t count, bool weighted,
+                              bcat__arena *arena)
+{
+    /* An odd number of cache lines, so that the columns do not compete for the same sets. */
+    size_t stride = bcat__padded(count + BCAT_PAIR_SLACK) | BCAT_MAX_LANES, width = width_of(space);
+    double *columns = bcat__doubles(arena, stride * (width + weighted));
+    return (bcat__points){.columns = columns,
+                          .stride = stride,
+                          .dimension = space->metric ? space->metric->dimension : width,
+                          .has_level = space->metric && space->metric->levels,
+                          .mass = weighted && columns ? columns + width * stride : NULL};
+}
+
+static void locate(const bcat__space *space, size_t count, const uint32_t *rows,
+                   const bcat__points *points)
+{
+    if (space->metric)
+        bcat__locate(space->metric, count, rows, points->columns, points->stride);
+    for (size_t k = 0; k < space->dimension; k++)
+        for (size_t i = 0; i < count; i++)
+            points->columns[k * points->stride + i] = space->scales[k] * space->values[k][rows[i]];
+}
+
 static double *column_of(const bcat__points *points, size_t column)
 {
     return points->columns + column * points->stride;
@@ -178,12 +206,12 @@ static size_t plan_tiers(bcat__kd_tree *tree)
     }
 }
 
-bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__mahalanobis *metric,
+bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__space *space,
                              const bcat__cells *cells, bcat__arena *arena, bcat__kd_tree *tree,
                              bcat_error *err)
 {
     *tree = (bcat__kd_tree){.kernels = kernels,
-                            .width = bcat__point_width(metric),
+                            .width = width_of(space),
                             .sites = bcat__take(arena, cells->sites, sizeof(uint32_t))};
     if (arena->failed)
         return bcat__out_of_memory(err);
@@ -196,13 +224,14 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__maha
     }
     tree->mean_mass = rows ? (double)rows / (double)tree->count : 1;
     size_t boxes = plan_tiers(tree);
-    tree->points = bcat__points_new(metric, tree->count, rows > tree->count, arena);
-    tree->low = bcat__points_new(metric, boxes, false, arena);
-    tree->high = bcat__points_new(metric, boxes, false, arena);
+    tree->points = bcat__points_new(space, tree->count, rows > tree->count, arena);
+    tree->low = bcat__points_new(space, boxes, false, arena);
+    tree->high = bcat__points_new(space, boxes, false, arena);
+    tree->point_of = space->metric ? NULL : bcat__reserve(arena, cells->sites, sizeof(uint32_t));
     if (arena->failed)
         return bcat__out_of_memory(err);
 
-    bcat__locate(metric, tree->count, tree->sites, tree->points.columns, tree->points.stride);
+    locate(space, tree->count, tree->sites, &tree->points);
     for (size_t s = 0, point = 0; point < tree->count; s++) {
         uint32_t ends = bcat__site(cells, s).ends;
         if (tree->points.mass)
@@ -211,6 +240,8 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__maha
         point += ends > 0;
     }
     arrange(tree);
+    for (uint32_t point = 0; tree->point_of && point < tree->count; point++)
+        tree->point_of[tree->sites[point]] = point;
     return BCAT_OK;
 }
 
@@ -225,7 +256,8 @@ bcat__found *bcat__found_new(const bcat__kd_tree *tree, size_t count, size_t roo
     if (arena->failed)
         return NULL;
     for (size_t i = 0; i < count; i++, next += doubles)
-        found[i] = (bcat__found){.room = room,
+        found[i] = (bcat__found){.skipped = BCAT_NO_POINT,
+                                 .room = room,
                                  .sites = sites + i * size,
                                  .distances = next,
                                  .masses = next + size,
@@ -260,8 +292,11 @@ static void search_leaf(const bcat__kd_tree *tree, bcat__found *found, size_t le
     size_t first = leaf * BCAT_LEAF_POINTS;
     size_t count = bcat__min(BCAT_LEAF_POINTS, tree->count - first);
     found->measured += count;
+    uint64_t wanted = UINT64_MAX >> (BCAT_LEAF_POINTS - count);
+    if (found->skipped / BCAT_LEAF_POINTS == leaf)
+        wanted &= ~(UINT64_C(1) << found->skipped % BCAT_LEAF_POINTS);
     found->count +=
-        tree->kernels->within(&tree->points, found->query, first, count, found->bound,
+        tree->kernels->within(&tree->points, found->query, first, wanted, found->bound,
                               found->distances + found->count, found->sites + found->count);
     if (found->count >= found->next_trim)
         trim(tree, found, found->rows / 4);
@@ -310,8 +345,8 @@ void bcat__tree_search(const bcat__kd_tree *tree, size_t count, bcat__found *fou
     for (bcat__found *one = found; one < found + count; one++) {
         one->count = one->measured = 0;
         one->bound = INFINITY;
-        one->next_trim = (size_t)(2 * one->rows / tree->mean_mass);
-        if (!tree->flat)
+        one->next_trim = (size_t)(2 * fmax(one->rows, 0) / tree->mean_mass);
+        if (!tree->flat && one->rows > 0)
             search_boxes(tree, one, tree->tiers - 1, 0);
     }
     if (tree->flat)
@@ -319,7 +354,7 @@ void bcat__tree_search(const bcat__kd_tree *tree, size_t count, bcat__found *fou
     for (bcat__found *one = found; one < found + count; one++) {
         if (one->count == SIZE_MAX)
             continue;
-        if (one->next_trim != SIZE_MAX)
+        if (one->next_trim != SIZE_MAX && one->count > 0)
             trim(tree, one, 0);
         for (size_t i = 0; i < one->count; i++)
             one->sites[i] = tree->sites[one->sites[i]];

@@ -7,11 +7,26 @@
 
 enum { BCAT_MAX_TIERS = 10 }; /* Enough for the most rows that a table can have. */
 
+/* Where the rows lie: by a metric, or else at values[k][row] * scales[k]. */
+typedef struct bcat__space {
+    const bcat__mahalanobis *metric;
+    size_t dimension;
+    const double *const *values;
+    const double *scales;
+} bcat__space;
+
+/* Room for `count` points, and for their masses if `weighted`. */
+bcat__points bcat__points_new(const bcat__space *space, size_t count, bool weighted,
+                              bcat__arena *arena);
+
+#define BCAT_NO_POINT UINT32_MAX
+
 typedef struct bcat__kd_tree {
     const bcat__pair_kernels *kernels;
     size_t count, width;
     bcat__points points; /* The sites that have end rows, which are their mass. */
     uint32_t *sites;     /* [count] */
+    uint32_t *point_of;  /* [site], in a space without a metric. */
     double mean_mass;
     bool flat; /* Set where boxes rule out too little: searches then scan every point. */
     bcat__points low, high;
@@ -22,6 +37,7 @@ typedef struct bcat__kd_tree {
 typedef struct bcat__found {
     double *query;
     double rows, least_distance;
+    uint32_t skipped; /* A point to leave out, or BCAT_NO_POINT. */
 
     size_t count, room; /* A search that outgrows the room stops, with a count of SIZE_MAX. */
     uint32_t *sites;    /* Indices of points, while it runs. */
@@ -32,7 +48,7 @@ typedef struct bcat__found {
 } bcat__found;
 
 /* Takes O(sites log sites) time. */
-bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__mahalanobis *metric,
+bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__space *space,
                              const bcat__cells *cells, bcat__arena *arena, bcat__kd_tree *tree,
                              bcat_error *err);
 

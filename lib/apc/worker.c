@@ -1,7 +1,5 @@
 #include "apc/worker.h"
 
-#include "table/table.h"
-
 #include <math.h>
 
 enum { ROWS_PER_REPORT = 1 << 15 };
@@ -23,7 +21,7 @@ void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double
         start->scale = apc->renormalise ? 1 / total_weight : apc->constant;
     start->result =
         (bcat__comparison){.is_start = true, .mean[BCAT_WEIGHT] = total_weight * start->scale};
-    size_t group = apc->groups ? bcat__table_codes(apc->groups, 0)[start->cell->row] : 0;
+    size_t group = apc->groups ? apc->group_of[start->cell->row] : 0;
     group = bcat__min(group, bcat__group_count(apc) - 1);
     start->tally = worker->tallies ? bcat__tally_of(apc, worker->tallies, group) : NULL;
 }
@@ -33,10 +31,8 @@ void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size
 {
     const bcat__apc_input *input = &worker->pairing->apc->inputs[worker->pairing->input];
     bcat__comparison *result = &start->result;
-    if (draw == 0) {
-        double unit = input->kind == BCAT_APC_TWO_LEVELS ? input->high - input->low : 1;
-        result->mean[BCAT_SPAN] = sums->span * start->scale / unit;
-    }
+    if (draw == 0)
+        result->mean[BCAT_SPAN] = sums->span * start->scale / bcat__unit(input);
     double changes[] = {sums->signed_change * start->scale, sums->change * start->scale};
     if (!start->tally && input->kind == BCAT_APC_UNORDERED)
         changes[BCAT_ABSOLUTE] = sqrt(changes[BCAT_ABSOLUTE]);
@@ -49,7 +45,16 @@ void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size
     }
 }
 
-void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start)
+static void add_products(double products[restrict BCAT_SUMS][BCAT_SUMS], double rows,
+                         const double *restrict terms)
+{
+    for (size_t a = 0; a < BCAT_SUMS; a++)
+        for (size_t b = 0; b < BCAT_SUMS; b++)
+            products[a][b] += rows * terms[a] * terms[b];
+}
+
+void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
+                       const double *among)
 {
     bcat__tally *tally = start->tally;
     if (!tally) {
@@ -64,7 +69,13 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start)
         return;
     tally->starts += rows;
     tally->paired += start->scale > 0 ? rows : 0;
+    add_products(tally->products, rows, mean);
+    if (!among)
+        return;
+    /* A row's influence on a mean over pairs at the same v: its u enters as a start and again as
+     * an end, but its v only once. */
+    double influence[BCAT_SUMS];
     for (size_t a = 0; a < BCAT_SUMS; a++)
-        for (size_t b = 0; b < BCAT_SUMS; b++)
-            tally->products[a][b] += rows * mean[a] * mean[b];
+        influence[a] = 2 * mean[a] - mean[BCAT_WEIGHT] * among[a];
+    add_products(tally->influence, rows, influence);
 }

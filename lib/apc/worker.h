@@ -41,7 +41,9 @@ bcat_status bcat__worked(bcat__apc_worker *worker, size_t rows);
 void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double total_weight);
 void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size_t draw,
                         const bcat__sums *sums);
-void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start);
+/* `among` holds the mean terms of a pair drawn from among the partners, or is NULL. */
+void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
+                       const double *among);
 
 struct bcat__lists *bcat__lists_new(const bcat__pairing *pairing, bcat__arena *arena);
 /* `found` is as for bcat__list_partners. */

@@ -2,6 +2,7 @@ sources += files('isa.c')
 
 # Each of these is compiled once per instruction set; see vec.h.
 kernel_sources = files(
+  'column_kernels.c',
   'curve_kernels.c',
   'hazard_kernels.c',
   'math_kernels.c',

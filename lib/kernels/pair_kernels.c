@@ -52,12 +52,12 @@ static void weigh(const bcat__points *points, const double *query, size_t first,
     }
 }
 
-static size_t within(const bcat__points *points, const double *query, size_t first, size_t count,
+static size_t within(const bcat__points *points, const double *query, size_t first, uint64_t wanted,
                      double bound, double *distances, uint32_t *indices)
 {
     double all[BCAT_LEAF_POINTS];
     uint64_t inside = 0;
-    for (size_t i = 0; i < count; i += STEP) {
+    for (size_t i = 0; i < BCAT_LEAF_POINTS && wanted >> i; i += STEP) {
         vec sums[CHAINS] = {{0}};
         add_distances(points, query, first + i, sums);
         for (size_t c = 0; c < CHAINS; c++) {
@@ -65,8 +65,7 @@ static size_t within(const bcat__points *points, const double *query, size_t fir
             inside |= (uint64_t)vec_bits(sums[c] <= bound) << (i + c * LANES);
         }
     }
-    if (count < BCAT_LEAF_POINTS)
-        inside &= (UINT64_C(1) << count) - 1;
+    inside &= wanted;
     size_t found = 0;
     for (; inside; inside &= inside - 1, found++) {
         size_t i = (size_t)__builtin_ctzll(inside);
@@ -178,10 +177,22 @@ static bcat__sums compare(size_t count, const double *weights, const double *u, 
                         vec_sum(a.span + b.span), vec_sum(a.weight + b.weight)};
 }
 
+static bcat__sums compare_few(const double *weights, const double *u, const double *f)
+{
+    vec_sums sums = {0};
+    for (size_t i = 0; i < BCAT_FEW_VALUES; i += LANES)
+        for (size_t j = 0; j < BCAT_FEW_VALUES; j++)
+            add_pairs(&sums, vec_load(weights + i) * weights[j], vec_load(u + i) - u[j],
+                      vec_load(f + i) - f[j]);
+    return (bcat__sums){vec_sum(sums.signed_change), vec_sum(sums.change), vec_sum(sums.span),
+                        vec_sum(sums.weight)};
+}
+
 BCAT_DEFINE_KERNELS(bcat__pair_kernels) = {.weigh = weigh,
                                            .within = within,
                                            .reach = reach,
                                            .split = split,
                                            .fill = fill,
                                            .sum = sum,
-                                           .compare = compare};
+                                           .compare = compare,
+                                           .compare_few = compare_few};

@@ -11,7 +11,8 @@
 enum {
     BCAT_PAIR_SLACK = 64,
     BCAT_LEAF_POINTS = 64, /* One bit each in a word. */
-    BCAT_BRANCHES = 8
+    BCAT_BRANCHES = 8,
+    BCAT_FEW_VALUES = BCAT_MAX_LANES
 };
 
 /* Points, stored by columns. The distance between two is the sum of the squared differences of
@@ -41,8 +42,9 @@ typedef struct bcat__pair_kernels {
     /* mass / (constant + distance) for `count` points from `first`. */
     void (*weigh)(const bcat__points *points, const double *query, size_t first, size_t count,
                   double constant, double *weights);
-    /* Lists those of at most BCAT_LEAF_POINTS points that are within `bound`, and counts them. */
-    size_t (*within)(const bcat__points *points, const double *query, size_t first, size_t count,
+    /* Lists those of BCAT_LEAF_POINTS points that are within `bound` and have a bit in `wanted`,
+     * and counts them. */
+    size_t (*within)(const bcat__points *points, const double *query, size_t first, uint64_t wanted,
                      double bound, double *distances, uint32_t *indices);
     /* The least distance into each of BCAT_BRANCHES boxes, given by their corners. */
     void (*reach)(const bcat__points *low, const bcat__points *high, const double *query,
@@ -54,6 +56,8 @@ typedef struct bcat__pair_kernels {
     /* Where u equals own_u, f must equal own_f. */
     bcat__sums (*compare)(size_t count, const double *weights, const double *u, const double *f,
                           double own_u, double own_f);
+    /* The same over every ordered pair of BCAT_FEW_VALUES values, weighted by both. */
+    bcat__sums (*compare_few)(const double *weights, const double *u, const double *f);
 } bcat__pair_kernels;
 
 BCAT_DECLARE_KERNELS(bcat__pair_kernels)

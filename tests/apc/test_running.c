@@ -200,9 +200,9 @@ START_TEST(a_table_where_all_are_partners_is_sampled_by_default)
     bcat_table *inputs = table_of_uv(ROWS, u, v);
     bcat_apc *apc = NULL;
     ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
-    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"u"}, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     bcat__pairing pairing;
-    ASSERT_OK(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
+    ASSERT_OK(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
     size_t starts = 0;
     for (size_t i = 0; i < pairing.cells.count; i++)
         starts += pairing.cells.cell[i].starts;
@@ -418,7 +418,7 @@ START_TEST(bad_settings_are_refused_and_change_nothing)
 
     ASSERT_REFUSED(bcat_apc_new(inputs, NULL, NULL, &apc, &error), BCAT_ERR_ARGUMENT, "fn");
     ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
-    ASSERT_REFUSED(bcat_apc_set_pairing(apc, 3, &error), BCAT_ERR_ARGUMENT, "pairing 3");
+    ASSERT_REFUSED(bcat_apc_set_pairing(apc, 4, &error), BCAT_ERR_ARGUMENT, "pairing 4");
     ASSERT_REFUSED(bcat_apc_set_constant(apc, 0, &error), BCAT_ERR_ARGUMENT, "constant");
     ASSERT_REFUSED(bcat_apc_set_draws(apc, 0, &error), BCAT_ERR_ARGUMENT, "draws");
     ASSERT_REFUSED(bcat_apc_set_inputs(apc, 2, (const char *[]){"v", "w"}, &error), BCAT_ERR_DATA,

@@ -96,22 +96,23 @@ START_TEST(the_tree_finds_what_a_full_scan_finds)
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
         apc->kernels = bcat__pair_kernels_for(isa);
         bcat__pairing pairing;
-        ASSERT_OK(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
-        bcat__found found = *bcat__found_new(&pairing.tree, 1, SIZE_MAX, &pairing.arena);
+        ASSERT_OK(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
+        bcat__found found = *bcat__found_new(&pairing.neighbours.tree, 1, SIZE_MAX, &pairing.arena);
         for (uint32_t row = 0; row < 32; row++) {
             double *query = found.query, limit = 0;
             found.rows = ldexp(1, (int)row % 14);
             found.least_distance = row % 3 ? 0 : 0.05;
-            pairing.tree.flat = row >= 16;
+            pairing.neighbours.tree.flat = row >= 16;
             bcat__locate(&pairing.metric, 1, &row, query, 1);
-            bcat__tree_search(&pairing.tree, 1, &found);
-            ck_assert_uint_eq(found.count, search_plainly(&pairing.tree, query, found.rows,
-                                                          found.least_distance, &limit));
+            bcat__tree_search(&pairing.neighbours.tree, 1, &found);
+            ck_assert_uint_eq(found.count,
+                              search_plainly(&pairing.neighbours.tree, query, found.rows,
+                                             found.least_distance, &limit));
             for (size_t k = 0; k < found.count; k++) {
                 double point[MOST_COLUMNS];
                 uint32_t other = bcat__site_row(&pairing.cells, found.sites[k]);
                 bcat__locate(&pairing.metric, 1, &other, point, 1);
-                bcat__points alone = pairing.tree.points;
+                bcat__points alone = pairing.neighbours.tree.points;
                 alone.columns = point;
                 alone.stride = 1;
                 ASSERT_NEAR(found.distances[k], fmin(distance_between(&alone, query, 0), limit),

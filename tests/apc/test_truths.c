@@ -257,6 +257,7 @@ START_TEST(the_nearest_partner_comes_first)
 {
     bcat_apc *apc = linear_apc(table_of_uv(3, (double[]){5, 6, 7}, (double[]){0, 1, 2}));
     bcat_table *curve = NULL;
+    ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     ASSERT_OK(bcat_apc_cumulative_weights(apc, "u", &curve, &error));
     ck_assert_uint_eq(bcat_table_rows(curve), 2);
     ASSERT_NEAR(numbers_of(curve, "q50")[0], 5.0 / 7, 1e-14);

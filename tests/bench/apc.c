@@ -123,7 +123,7 @@ static void all_pairs(const bcat_table *inputs, bcat_apc *apc)
 {
     MUST(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
     bcat__pairing pairing;
-    MUST(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
+    MUST(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
     timing best[3] = {{INFINITY, 0, 0}, {INFINITY, 0, 0}, {INFINITY, 0, 0}};
     for (size_t turn = 0; turn < 15; turn++) { /* In turns, so that all meet the same noise. */
         size_t threads = turn % 3;
@@ -142,19 +142,20 @@ static void all_pairs(const bcat_table *inputs, bcat_apc *apc)
 /* On one core: the whole run, the set-up from the raw table, and searches in no useful order. */
 static void local(bcat_apc *apc)
 {
+    MUST(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     use_threads(apc, 1);
     print_figure("run", time_run(apc, 1).seconds);
     double start = wall_seconds();
     bcat__pairing pairing;
-    MUST(bcat__pairing_open(apc, 0, NULL, &pairing, &error));
-    bcat__found *found = bcat__found_new(&pairing.tree, 1, apc->rows, &pairing.arena);
-    found->rows = (double)pairing.nearest + 1;
+    MUST(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
+    bcat__found *found = bcat__found_new(&pairing.neighbours.tree, 1, apc->rows, &pairing.arena);
+    found->rows = (double)pairing.neighbours.nearest + 1;
     print_figure("build", wall_seconds() - start);
     size_t queries = bcat__min(apc->rows, 5000);
     start = wall_seconds();
     for (uint32_t row = 0; row < queries; row++) {
         bcat__locate(&pairing.metric, 1, &row, found->query, 1);
-        bcat__tree_search(&pairing.tree, 1, found);
+        bcat__tree_search(&pairing.neighbours.tree, 1, found);
     }
     print_figure("query", (wall_seconds() - start) / (double)queries);
     bcat__pairing_close(&pairing);

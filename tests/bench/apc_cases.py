@@ -187,7 +187,7 @@ TUNING = {
     "skew alone": Case(
         normal(4),
         lambda rng, v: np.sign(v[0]) * NOISES["skewed"](rng, v.shape[1]),
-        lambda u, v: np.sign(v[0]) * logistic(3 * u * np.sign(v[0]) + 2),
+        lambda u, v: np.sign(v[0]) * logistic(4 * u * np.sign(v[0]) - 6),
     ),
     "count": count(normal(6), lambda v: 1 + m(v) / 2, lambda u, v: tanh(u - exp(1 + m(v) / 2))),
     "often zero": through(
@@ -215,6 +215,10 @@ TUNING = {
         beside(levels(4, 3), normal(3)), lambda v: effect(4 * v[0] + v[1]), text=(0, 1, 2)
     ),
     "twelve binary v": around(mapped(levels(2, 12), lambda v: 2 * v - 1), m),
+    "faint line, of 6": around(normal(6), lambda v: v[0] / 8, 1),
+    "faint sum of 25": around(normal(25), lambda v: m(v) / 5, 1, f=lambda u, v: u * u * m(v) + u),
+    "sine of a sum of 12": around(normal(12), lambda v: sin(1.5 * m(v))),
+    "line and square of sums": around(normal(16), lambda v: m(v[:10]) + m(v[6:]) ** 2 / 2),
     "independent, of 3": apart(normal(3), lambda u, v: logistic(u + m(v))),
     "independent, of 20": apart(normal(20), lambda u, v: logistic(2 * u + v[0])),
     "independent, slope in v": apart(normal(6), lambda u, v: u * exp(v[0] / 2), "skewed"),
@@ -316,6 +320,21 @@ HELD_OUT = {
     "independent, with text": apart(
         beside(levels(10), normal(5)), lambda u, v: logistic(3 * u + effect(v[0])), text=(0,)
     ),
+}
+
+# Made to defeat the fit, and used to tune the test that finds that out.
+BEYOND_THE_FIT = {
+    "fast ripples, of 1": around(uniform(1), lambda v: sin(25 * v[0])),
+    "fast ripples, of 2": around(uniform(2), lambda v: sin(18 * v[0])),
+    "rings, of 2": around(normal(2), lambda v: sin(8 * np.hypot(v[0], v[1]))),
+    "rings, of 10": around(normal(10), lambda v: sin(5 * np.hypot(v[0], v[1])) + v[2]),
+    "wave across three": around(normal(3), lambda v: sin(5 * m(v))),
+    "signs of four, of 5": around(normal(5), lambda v: np.sign(v[:4].prod(axis=0))),
+    "cells of two texts": around(
+        beside(levels(15, 2), normal(2)), lambda v: effect(15 * v[0] + v[1]), text=(0, 1)
+    ),
+    "square of a sum of 20": around(normal(20), lambda v: m(v) ** 2),
+    "nearly determined": around(normal(5), m, 0.005),
 }
 
 

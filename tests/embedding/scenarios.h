@@ -25,6 +25,7 @@
     DO(tabulate_draws, 0)                                                                          \
     DO(compare_draws, LONG)                                                                        \
     DO(apc_local, LONG)                                                                            \
+    DO(apc_matched, LONG)                                                                          \
     DO(apc_sampled, LONG)                                                                          \
     DO(apc_by_row, LONG)                                                                           \
     DO(apc_shares, LONG)                                                                           \

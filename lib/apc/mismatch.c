@@ -1,0 +1,120 @@
+#include "apc/mismatch.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+/* Start sites are tried in rounds that double, for as long as the answer is in doubt. A fit that
+ * found curves is the more likely to have missed some, so its first round is longer. */
+enum { FIRST_SITES = 64, FIRST_SITES_IF_CURVED = 256, MOST_SITES = 4096, FEWEST_SITES = 16 };
+
+/* In standard errors: the excess that keeps the trial going, and the one that ends it. */
+static const double DOUBTFUL = 0.5, SIGNIFICANT = 3.25;
+
+/* Nearest rows are not worth their cost, or a word, for a smaller excess than this. */
+static const double NEGLIGIBLE = 1.01;
+
+typedef struct differences {
+    double u, residuals;
+} differences;
+
+/* Weighted means between a site's rows and those found elsewhere. False if none were. */
+static bool mean_differences(const bcat__neighbours *neighbours, uint32_t site, bcat__found *found,
+                             differences *mean)
+{
+    const bcat__cells *cells = neighbours->cells;
+    const double *y = neighbours->matching->y, *residuals = neighbours->matching->residuals;
+    bcat__find_partners(neighbours, 1, &site, found);
+    differences sum = {0};
+    double total = 0;
+    for (size_t k = 0; k < found->count; k++) {
+        double nearness = 1 / (1 + found->distances[k]);
+        for (size_t j = cells->first[found->sites[k]]; j < cells->first[found->sites[k] + 1]; j++)
+            for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++) {
+                const bcat__cell *start = &cells->cell[i], *end = &cells->cell[j];
+                double weight = nearness * start->count * end->ends;
+                total += weight;
+                sum.u += weight * (y ? fabs(y[start->row] - y[end->row]) : start->u != end->u);
+                sum.residuals +=
+                    y ? weight * fabs(residuals[start->row] - residuals[end->row]) : weight;
+            }
+    }
+    *mean = (differences){sum.u / total, sum.residuals / total};
+    return total > 0;
+}
+
+typedef struct paired_sums {
+    double count, squares;
+    differences partners, nearest;
+} paired_sums;
+
+/* Of the partners over the nearest rows, in standard errors. */
+static double excess(const paired_sums *sums)
+{
+    double sum = sums->partners.u - sums->nearest.u;
+    double squares = sums->squares - sum * sum / sums->count;
+    return sums->count < FEWEST_SITES || sum < 1e-9 * sums->count ? 0
+                                                                  : sum / sqrt(fmax(squares, 0));
+}
+
+/* Counting with the bits reversed spreads the sites evenly, wherever it stops. */
+static uint32_t next_reversed(uint32_t value, uint32_t top)
+{
+    for (; value & top; top >>= 1)
+        value ^= top;
+    return value | top;
+}
+
+static paired_sums try_sites(const bcat__neighbours *partners, const bcat__neighbours *nearest,
+                             bcat__found *found)
+{
+    size_t sites = partners->cells->sites;
+    size_t round = partners->matching->curved ? FIRST_SITES_IF_CURVED : FIRST_SITES;
+    uint32_t top = 1, site = 0;
+    while (2 * (size_t)top < sites)
+        top *= 2;
+    paired_sums sums = {0};
+    for (size_t tried = 1; tried <= bcat__min(sites, MOST_SITES); tried++) {
+        differences a, b;
+        if (mean_differences(nearest, site, found + 1, &b) &&
+            mean_differences(partners, site, found, &a)) {
+            sums.count++;
+            sums.squares += (a.u - b.u) * (a.u - b.u);
+            sums.partners =
+                (differences){sums.partners.u + a.u, sums.partners.residuals + a.residuals};
+            sums.nearest =
+                (differences){sums.nearest.u + b.u, sums.nearest.residuals + b.residuals};
+        }
+        if (tried == round) {
+            if (excess(&sums) < DOUBTFUL)
+                break;
+            round *= 2;
+        }
+        do
+            site = next_reversed(site, top);
+        while (site >= sites);
+    }
+    return sums;
+}
+
+static double ratio_of(double a, double b)
+{
+    return a == b ? 1 : a / b;
+}
+
+bcat_status bcat__measure_mismatch(const bcat__neighbours *partners,
+                                   const bcat__neighbours *nearest, bcat__mismatch *mismatch,
+                                   bcat_error *err)
+{
+    bcat__arena arena = {0};
+    bcat__found *found = bcat__found_new(&nearest->tree, 2, nearest->tree.count, &arena);
+    if (found) {
+        paired_sums sums = try_sites(partners, nearest, found);
+        *mismatch = (bcat__mismatch){.ratio = ratio_of(sums.partners.u, sums.nearest.u),
+                                     .stretch = {ratio_of(sums.partners.u, sums.partners.residuals),
+                                                 ratio_of(sums.nearest.u, sums.nearest.residuals)}};
+        mismatch->significant = excess(&sums) > SIGNIFICANT && mismatch->ratio > NEGLIGIBLE;
+    }
+    bcat__arena_release(&arena);
+    return found ? BCAT_OK : bcat__out_of_memory(err);
+}

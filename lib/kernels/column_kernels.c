@@ -1,0 +1,172 @@
+#include "kernels/column_kernels.h"
+
+#include "kernels/vec.h"
+
+#include <math.h>
+
+/* Inner products go by blocks whose sums fill about half of the registers. */
+enum { BLOCK_ROWS = 4, BLOCK_COLUMNS = LANES == 8 ? 4 : 2, CHAINS = 8 };
+
+/* Past the last column it repeats that one, and drops the result. */
+__attribute__((always_inline)) static inline void dot_block(size_t length, size_t a_count,
+                                                            const double *const *a, size_t width,
+                                                            const double *const *b, size_t stride,
+                                                            double *out)
+{
+    const double *left[BLOCK_ROWS];
+    for (size_t i = 0; i < BLOCK_ROWS; i++)
+        left[i] = a[i < a_count ? i : a_count - 1];
+    vec sums[BLOCK_ROWS][BLOCK_COLUMNS] = {{{0}}};
+    for (size_t at = 0; at < length; at += LANES)
+        for (size_t i = 0; i < BLOCK_ROWS; i++)
+            for (size_t j = 0; j < width; j++)
+                sums[i][j] += vec_load(left[i] + at) * vec_load(b[j] + at);
+    for (size_t i = 0; i < BLOCK_ROWS; i++)
+        for (size_t j = 0; j < width && i < a_count; j++)
+            out[i * stride + j] = vec_sum(sums[i][j]);
+}
+
+static void dots(size_t length, size_t a_count, const double *const *a, size_t b_count,
+                 const double *const *b, double *out)
+{
+    for (size_t i = 0; i < a_count; i += BLOCK_ROWS, out += BLOCK_ROWS * b_count) {
+        size_t j = 0;
+        for (; j + BLOCK_COLUMNS <= b_count; j += BLOCK_COLUMNS)
+            dot_block(length, a_count - i, a + i, BLOCK_COLUMNS, b + j, b_count, out + j);
+        for (; j < b_count; j++)
+            dot_block(length, a_count - i, a + i, 1, b + j, b_count, out + j);
+    }
+}
+
+__attribute__((always_inline)) static inline void
+combine_run(size_t at, size_t vectors, size_t count, const double *const *columns,
+            const double *factors, double keep, double *out)
+{
+    vec sums[CHAINS] = {{0}};
+    for (size_t c = 0; c < vectors && keep != 0; c++)
+        sums[c] = keep * vec_load(out + at + c * LANES);
+    for (size_t i = 0; i < count; i++)
+        for (size_t c = 0; c < vectors; c++)
+            sums[c] += factors[i] * vec_load(columns[i] + at + c * LANES);
+    for (size_t c = 0; c < vectors; c++)
+        vec_store(out + at + c * LANES, sums[c]);
+}
+
+static void combine(size_t length, size_t count, const double *const *columns,
+                    const double *factors, double keep, double *out)
+{
+    size_t at = 0;
+    for (; at + CHAINS * LANES <= length; at += CHAINS * LANES)
+        combine_run(at, CHAINS, count, columns, factors, keep, out);
+    for (; at < length; at += LANES)
+        combine_run(at, 1, count, columns, factors, keep, out);
+}
+
+static inline vec indicator(vec_mask mask)
+{
+    return (vec)(mask & (vec_mask)vec_fill(1));
+}
+
+static inline vec apply(bcat__function function, double t, vec x)
+{
+    vec cosine, sine;
+    switch (function) {
+    case BCAT_LINEAR:
+        return x;
+    case BCAT_SQUARE:
+        return x * x;
+    case BCAT_STEP_UP:
+        return indicator(x > t);
+    case BCAT_STEP_DOWN:
+        return indicator(x <= t);
+    case BCAT_HINGE_UP:
+        return vec_max(x - t, vec_fill(0));
+    case BCAT_HINGE_DOWN:
+        return vec_max(t - x, vec_fill(0));
+    case BCAT_EQUAL:
+        return indicator(x == t);
+    default:
+        sine = vec_sincospi(x * (t / M_PI), &cosine);
+        return function == BCAT_SINE ? sine : cosine;
+    }
+}
+
+static void multiply(size_t length, const double *in, bcat__function function, double t,
+                     const double *x, double *out)
+{
+    for (size_t i = 0; i < length; i += LANES)
+        vec_store(out + i, vec_load(in + i) * apply(function, t, vec_load(x + i)));
+}
+
+static double press(size_t length, const double *residuals, const double *leverage, double cap)
+{
+    vec sum = {0};
+    for (size_t i = 0; i < length; i += LANES) {
+        vec error = vec_load(residuals + i) / (1 - vec_min(vec_load(leverage + i), vec_fill(cap)));
+        sum += error * error;
+    }
+    return vec_sum(sum);
+}
+
+static void interleave(size_t length, const double *const *columns, const double *weights,
+                       double *restrict out)
+{
+    for (size_t i = 0; i < length; i++)
+        for (size_t k = 0; k < BCAT_SCREENED; k++)
+            out[i * BCAT_SCREENED + k] = columns[k][i] * weights[i];
+}
+
+/* Several at once, so that a run of rows in one bin does not wait on a single sum. */
+static void bin(size_t length, const double *interleaved, size_t count, const uint8_t *const *bins,
+                bcat__screened *sums)
+{
+    memset(sums, 0, count * sizeof *sums);
+    const uint8_t *local[BCAT_BINNED_AT_ONCE] = {0}; /* Stores could otherwise alias them. */
+    memcpy(local, bins, count * sizeof *bins);
+    for (size_t i = 0; i < length; i++)
+        for (size_t lane = 0; lane < BCAT_SCREENED; lane += LANES) {
+            vec value = vec_load(interleaved + i * BCAT_SCREENED + lane);
+            for (size_t k = 0; k < BCAT_BINNED_AT_ONCE; k++)
+                if (k < count) {
+                    double *sum = sums[k][local[k][i]] + lane;
+                    vec_store(sum, vec_load(sum) + value);
+                }
+        }
+}
+
+static double score(const double *sums, const double *functions, const bcat__score_terms *terms,
+                    const double *scales, double *scores)
+{
+    double greatest = 0;
+    for (size_t lane = 0; lane < BCAT_SCREENED; lane += LANES, sums += LANES, scores += LANES) {
+        vec total = {0}, first = {0}, best = {0}, scale = vec_load(scales + lane);
+        for (size_t b = 0; b < BCAT_BINS; b++)
+            total += vec_load(sums + b * BCAT_SCREENED);
+        for (size_t k = 0; k < BCAT_BINS; k += CHAINS) {
+            vec s[CHAINS] = {{0}};
+            for (size_t b = 0; functions && b < BCAT_BINS; b++)
+                for (size_t c = 0; c < CHAINS; c++)
+                    s[c] += functions[(k + c) * BCAT_BINS + b] * vec_load(sums + b * BCAT_SCREENED);
+            for (size_t c = 0; c < CHAINS && !functions; c++)
+                s[c] = vec_load(sums + (k + c) * BCAT_SCREENED);
+            first = k ? first : s[0];
+            for (size_t c = 0; c < CHAINS; c++) {
+                vec value = s[c] - terms->mean[k + c] * total - terms->slope[k + c] * first;
+                value *= value * terms->scale[k + c] * scale;
+                vec_store(scores + (k + c) * BCAT_SCREENED, value);
+                best = vec_max(best, value);
+            }
+        }
+        for (size_t i = 0; i < LANES; i++)
+            greatest = best[i] > greatest ? best[i] : greatest;
+    }
+    return greatest;
+}
+
+BCAT_DEFINE_KERNELS(bcat__column_kernels) = {.dots = dots,
+                                             .combine = combine,
+                                             .multiply = multiply,
+                                             .press = press,
+                                             .interleave = interleave,
+                                             .bin = bin,
+                                             .score = score};
