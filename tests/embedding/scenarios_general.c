@@ -206,7 +206,6 @@ bcat_status apc_matched(trial *t)
     bcat_apc **apc = OWNED(apc);
     BCAT_TRY(new_apc(t, BCAT_PAIRS_MATCHED, apc));
     CALL(apc_set_prediction_limit, *apc, 400);
-    CALL(apc_run_by_row, *apc, "days", OWNED(table));
     CALL(apc_set_groups, *apc, given.cats, "breed");
     LAST(apc_run, *apc, OWNED(table));
 }
@@ -223,7 +222,7 @@ bcat_status apc_sampled(trial *t)
 bcat_status apc_by_row(trial *t)
 {
     bcat_apc **apc = OWNED(apc);
-    BCAT_TRY(new_apc(t, BCAT_PAIRS_EXACT, apc));
+    BCAT_TRY(new_apc(t, BCAT_PAIRS_MATCHED, apc));
     LAST(apc_run_by_row, *apc, "age", OWNED(table));
 }
 
