@@ -131,7 +131,7 @@ static study *uncensored_study(design plan)
     study *s = large_study(plan);
     for (subject *who = s->subjects; who < s->subjects + s->size; who++)
         who->outcome += !who->outcome;
-    return study_fit(s);
+    return s;
 }
 
 /* A ward's subjects are alike, so each share is binomial, in the ward's part of the sample. */
@@ -139,6 +139,7 @@ START_TEST(shares_are_binomial)
 {
     study *s = uncensored_study(
         (design){_i ? BCAT_CODING_POISSON : BCAT_CODING_GEOMETRIC, BREAKS | COMPETING});
+    study_fit(s);
     double subjects[WARDS];
     for (size_t ward = 0; ward < WARDS; ward++)
         subjects[ward] = risk_set_at(s, ward, 1).at_risk;
@@ -160,10 +161,13 @@ START_TEST(shares_are_binomial)
     study_free(s);
 }
 
-/* The data are far from the model, in which the hazard is constant. */
+/* The data wait much longer than the model expects. */
 START_TEST(the_verdict_gives_both_values_at_the_worst_place)
 {
     study *s = uncensored_study((design){BCAT_CODING_GEOMETRIC, 0});
+    for (size_t ward = 0; ward < WARDS; ward++)
+        s->values[0]->rate[ward] = s->values[1]->rate[ward] = 0.2 + 0.02 * ward;
+    study_fit(s);
     bcat_table *table = NULL;
     bool fits = true;
     ASSERT_OK(bcat_predictive_verdict(s->fit, 1, NULL, &fits, &table, &error));
@@ -189,6 +193,18 @@ START_TEST(the_verdict_gives_both_values_at_the_worst_place)
     study_free(s);
 }
 
+START_TEST(events_in_no_time_have_no_hazard)
+{
+    bcat_model *model = model_of(table_from("t,e\n0,1\n2,1\n"), BCAT_CODING_POISSON,
+                                 "time t; event e; breaks none");
+    bcat_fit *fit = fit_at(model, (double[]){0.5});
+    bcat_table *table = NULL;
+    ASSERT_OK(bcat_predictive_posterior(fit, 0, 1, (double[]){0}, 1, NULL, &table, NULL, &error));
+    ck_assert(isnan(numbers_of(table, "observed")[row_where(table, "quantity", "hazard")]));
+    bcat_table_free(table);
+    bcat_fit_free(fit);
+}
+
 RUN_TESTS({the_hazard_is_that_of_the_subjects_at_risk, .cases = DESIGNS},
           {samples_are_censored_as_the_data_are}, {shares_are_binomial, .cases = 2},
-          {the_verdict_gives_both_values_at_the_worst_place})
+          {the_verdict_gives_both_values_at_the_worst_place}, {events_in_no_time_have_no_hazard})

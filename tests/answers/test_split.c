@@ -55,4 +55,16 @@ START_TEST(two_parts_share_the_subjects_most_evenly)
     study_free(s);
 }
 
-RUN_TESTS({two_parts_share_the_subjects_most_evenly, .cases = 2})
+/* The column has too few values for either, but only one is past the limit. */
+START_TEST(the_limit_allows_100_parts)
+{
+    study *s = study_fit(study_new(designs[0], SIZE, DRAWS));
+    bcat_split *split = NULL;
+    ASSERT_REFUSED(bcat_split_new(s->fit, "site", 100, 1, NULL, &split, &error), BCAT_ERR_DATA,
+                   "site");
+    ASSERT_REFUSED(bcat_split_new(s->fit, "site", 101, 1, NULL, &split, &error), BCAT_ERR_LIMIT,
+                   "100");
+    study_free(s);
+}
+
+RUN_TESTS({two_parts_share_the_subjects_most_evenly, .cases = 2}, {the_limit_allows_100_parts})
