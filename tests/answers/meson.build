@@ -1,3 +1,4 @@
+studies = files('definition.c', 'study.c')
 foreach question : [
   'apc',
   'dataset',
@@ -10,9 +11,16 @@ foreach question : [
   'priors',
   'simulate',
   'split',
-  'thinning',
   'unseen',
   'waits',
 ]
-  suites += {'answers_' + question: files('test_' + question + '.c', 'definition.c', 'study.c')}
+  suites += {'answers_' + question: [files('test_' + question + '.c'), studies]}
 endforeach
+
+# Thinning starts only at sizes that take a minute under emulation.
+test(
+  'answers_thinning',
+  executable('test_answers_thinning', 'test_thinning.c', studies, dependencies: test_support_dep),
+  suite: ['answers', 'exhaustive'],
+  timeout: 600,
+)
