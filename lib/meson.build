@@ -11,19 +11,46 @@ library_deps = [
 cc.has_header('Random123/philox.h', required: true)
 
 # Each folder adds its files. A folder uses only those of earlier lines.
+# Those of kernel_sources are compiled once per instruction set; see kernels/vec.h.
 sources = []
+kernel_sources = []
+kernel_arguments = []
 foreach layer : [
   ['core'],
   ['table', 'kernels'],
-  ['dataset', 'density', 'draws'],
-  ['models', 'simulate', 'nuts', 'apc'],
-  ['fit', 'nonparametric'],
+  ['schema', 'density', 'draws', 'baselines'],
+  ['dataset', 'spec', 'nuts', 'apc', 'simulate'],
+  ['predict', 'nonparametric'],
+  ['models'],
+  ['fit'],
   ['estimands', 'checks', 'loo'],
   ['calibration'],
 ]
   foreach folder : layer
     subdir(folder)
   endforeach
+endforeach
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512dq', '-mfma'],
+  }
+endif
+
+kernel_objects = []
+foreach name, flags : instruction_sets
+  kernel_objects += static_library(
+    'kernels_' + name,
+    kernel_sources,
+    c_args: flags + kernel_arguments + ['-DBCAT_ISA=' + name, '-ffp-contract=fast', '-fno-math-errno'],
+    include_directories: [public_includes, private_includes],
+    dependencies: library_deps,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+    build_by_default: false,
+  ).extract_all_objects(recursive: false)
 endforeach
 
 version_script = meson.current_source_dir() / 'bayescat.map'

@@ -11,12 +11,14 @@
 #include <bayescat/dataset.h>
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
+#include <bayescat/effects.h>
 #include <bayescat/fit.h>
 #include <bayescat/km.h>
 #include <bayescat/loo.h>
 #include <bayescat/model.h>
 #include <bayescat/nuts.h>
 #include <bayescat/predictive.h>
+#include <bayescat/roles.h>
 #include <bayescat/simulate.h>
 #include <bayescat/split.h>
 #include <bayescat/table.h>

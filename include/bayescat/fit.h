@@ -16,7 +16,8 @@ typedef struct bcat_fit bcat_fit;
 
 /**
  * Fit a model with the sampler's defaults. Release the fit with bcat_fit_free().
- * Fails as bcat_nuts_run() does.
+ * Fails as bcat_nuts_run() does. On very many rows it samples a cheaper density, and checks that
+ * against the exact one: see bcat_fit_approximation().
  * @since 0.1
  */
 BCAT_API bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed,
@@ -29,6 +30,26 @@ BCAT_API bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed,
  */
 BCAT_API bcat_status bcat_fit_new(const bcat_model *model, const bcat_draws *draws, bcat_fit **out,
                                   bcat_error *err);
+
+/**
+ * One row on how the fit was made: rows; sampled_rows, those in each gradient; error_sd and
+ * largest_error, of the log-density at draws_checked of the draws; and samples_tried. Where every
+ * row was used, the errors are 0.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_fit_approximation(const bcat_fit *fit, bcat_table **out, bcat_error *err);
+
+/** Create a fit of at most @p most evenly spaced draws, and at least one a chain. @since 0.2 */
+BCAT_API bcat_status bcat_fit_thin(const bcat_fit *fit, size_t most, bcat_fit **out,
+                                   bcat_error *err);
+
+/**
+ * Write the log-likelihood of @p count rows of the fit's dataset, from row @p first, under every
+ * draw: as bcat_loo_from_array() takes them. Counts and weights are not applied.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_fit_log_likelihood(const bcat_fit *fit, size_t first, size_t count,
+                                             double *log_likelihoods, bcat_error *err);
 
 /** The draws. Valid while the fit lives. @since 0.1 */
 BCAT_API const bcat_draws *bcat_fit_draws(const bcat_fit *fit);

@@ -11,25 +11,28 @@
 extern "C" {
 #endif
 
-/** How a wait is written as a likelihood. All but the Poisson coding need whole days. */
+/** How a wait is written as a likelihood. All but the Poisson and the default need whole days. */
 typedef enum bcat_coding {
     BCAT_CODING_GEOMETRIC = 0,         /**< A chance per day, with censoring marginalised. */
     BCAT_CODING_POISSON = 1,           /**< A rate in continuous time. */
     BCAT_CODING_IMPUTATION = 2,        /**< Geometric, with a latent wait per censored row. */
     BCAT_CODING_IMPUTATION_PINNED = 3, /**< The same, with a latent for every row. */
     BCAT_CODING_OBSERVED = 4,          /**< Ignores censored rows: wrong on purpose. */
-    BCAT_CODING_BETA_GEOMETRIC = 5     /**< Each subject has its own chance, marginalised. */
+    BCAT_CODING_BETA_GEOMETRIC = 5,    /**< Each subject has its own chance, marginalised. */
+    BCAT_CODING_AUTO =
+        6 /**< The default model: a flexible hazard, on a clock that suits the times. */
 } bcat_coding;
 
 /** The priors, each with the meaning of its two numbers. */
 typedef enum bcat_prior {
     BCAT_PRIOR_RATE = 0,     /**< A group's `p` ~ Beta(a, b), or `lambda` ~ Gamma(shape, rate). */
-    BCAT_PRIOR_SHAPE = 1,    /**< The log of the beta-geometric `a` ~ Normal(mean, sd). */
+    BCAT_PRIOR_SHAPE = 1,    /**< The log of `a`, `shape` or `sigma` ~ Normal(mean, sd). */
     BCAT_PRIOR_BASELINE = 2, /**< The level of `alpha`, at mean covariates ~ Normal(mean, sd). */
     BCAT_PRIOR_EFFECT = 3,   /**< A `beta` ~ Normal(mean, sd). */
     BCAT_PRIOR_STEP = 4,     /**< Steps of `alpha` between pieces ~ Student-t(df, scale). */
     BCAT_PRIOR_DRIFT = 5,    /**< Steps of a `beta` between pieces ~ Student-t(df, scale). */
-    BCAT_PRIOR_POOLING = 6   /**< A `tau` ~ half Student-t(df, scale). */
+    BCAT_PRIOR_POOLING = 6,  /**< A `tau` ~ half Student-t(df, scale). */
+    BCAT_PRIOR_CURE = 7      /**< The log odds of `cure` ~ Normal(mean, sd). */
 } bcat_prior;
 
 /** Choices that depart from a model's defaults. */
@@ -56,21 +59,62 @@ BCAT_API bcat_status bcat_model_options_set_prior(bcat_model_options *options, b
 BCAT_API bcat_status bcat_model_options_set_breaks(bcat_model_options *options, size_t count,
                                                    const double *breaks, bcat_error *err);
 
-/** Choose the breaks from the events, as a model with covariates does by default. @since 0.1 */
+/** Choose the breaks from the events, as the default model and a regression do. @since 0.1 */
 BCAT_API bcat_status bcat_model_options_choose_breaks(bcat_model_options *options, bcat_error *err);
 
 /** Let the effect of a covariate, or of the group, differ from piece to piece. @since 0.1 */
 BCAT_API bcat_status bcat_model_options_add_changing(bcat_model_options *options,
                                                      const char *column, bcat_error *err);
 
+/** The name of a baseline, counting from 0, or NULL past the last. @since 0.2 */
+BCAT_API const char *bcat_baseline_name(size_t index);
+
+/**
+ * Give the default model a baseline: "pieces", which it has unless told, "spline", "exponential",
+ * "weibull", "lognormal", "loglogistic" or "gompertz". A spline takes the breaks as its knots.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_model_options_set_baseline(bcat_model_options *options, const char *name,
+                                                     bcat_error *err);
+
+/**
+ * Set the default model's clock: an event at time t fell in (t - @p step, t], or with 0 at t
+ * exactly. Unless told, it takes the step of the times if they are heavily tied.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_model_options_set_step(bcat_model_options *options, double step,
+                                                 bcat_error *err);
+
+/** Let a share never have the event. It depends on the group and every covariate. @since 0.2 */
+BCAT_API bcat_status bcat_model_options_set_cure(bcat_model_options *options, bool cure,
+                                                 bcat_error *err);
+
+/**
+ * Let a share never have the event, and depend only on the columns added here. NULL adds none.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_model_options_add_cure_input(bcat_model_options *options,
+                                                       const char *column, bcat_error *err);
+
+/** Set the draws in each of the chains of bcat_fit_sample(). @since 0.2 */
+BCAT_API bcat_status bcat_model_options_set_length(bcat_model_options *options, size_t draws,
+                                                   bcat_error *err);
+
+/**
+ * Have bcat_fit_sample() pass over every row for every gradient, however many rows there are.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_model_options_set_exact(bcat_model_options *options, bool exact,
+                                                  bcat_error *err);
+
 /** Release options. @since 0.1 */
 BCAT_API void bcat_model_options_free(bcat_model_options *options);
 
 /**
- * A likelihood and priors, over a dataset collapsed to its sufficient statistics. Immutable.
+ * A likelihood and priors, over a dataset. Immutable.
  *
- * With covariates, pooling or breaks it is a regression; otherwise it has one rate per group and
- * cause. Regression and competing causes need the geometric or the Poisson coding.
+ * A named coding without covariates, pooling or breaks has one rate per group and cause. Any other
+ * model is a regression. The imputation and observed-only codings have only the first form.
  */
 typedef struct bcat_model bcat_model;
 
@@ -107,9 +151,10 @@ BCAT_API bcat_status bcat_model_eval(const bcat_model *model, size_t count,
 BCAT_API bcat_status bcat_model_pieces(const bcat_model *model, bcat_table **out, bcat_error *err);
 
 /**
- * What the data cannot tell, so that the prior decides: a row per finding, with variable and
- * message. It names constant and collinear covariates, and groups, levels and pieces without an
- * event. Takes O(rows * coefficients^2) time.
+ * What the data cannot tell, so that the prior decides: a row per finding, with variable, message
+ * and severity ("problem" or "note"). It names constant and collinear covariates, values far from
+ * the rest of their column, and groups, levels and pieces without an event. Takes O(rows *
+ * coefficients^2) time.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_model_diagnose(const bcat_model *model, const bcat_control *control,

@@ -54,16 +54,18 @@ BCAT_API bcat_status bcat_predictive_prior(const bcat_model *model, size_t size,
                                            bcat_table **examples, bcat_error *err);
 
 /**
- * Say whether the data look like samples of their own size. Of more than 25,000 subjects, about
- * that many are chosen at random. A true model fails at most about 2% of the time.
+ * Say whether the data look like samples of their own size, and whether each effect holds over
+ * time. Of more than 25,000 subjects, about that many are chosen. A true model fails at most about
+ * 2% of the time, or 6% if it has effects that are taken to be steady.
  *
  * @param fit     Any fit.
  * @param seed    Chooses the samples.
  * @param control May be NULL.
- * @param[out] fits Whether both tests have a p-value above 0.01.
- * @param[out] details A row for the test of the hazard and one for the survival curve: quantity,
- *                p_value, then the worst place (group, cause, from, time, observed, expected), and
- *                a message that says it all in words. May be NULL.
+ * @param[out] fits Whether no test finds a misfit.
+ * @param[out] details A row for the test of the hazard and one for the survival curve, and
+ *                one for each steady input's "proportionality": quantity, p_value, the worst place
+ *                (group, cause, from, time, observed, expected), a message that says it all in
+ *                words, input, and misfit (1 or 0). May be NULL.
  * @param[out] err May be NULL.
  * @since 0.1
  */

@@ -1,5 +1,5 @@
 /** @file
- * Simulated waits. Each subject tries its luck day by day; no likelihood is involved.
+ * Simulated waits. Each subject is followed through time; no likelihood is involved.
  */
 #ifndef BAYESCAT_SIMULATE_H
 #define BAYESCAT_SIMULATE_H
@@ -52,6 +52,37 @@ BCAT_API bcat_status bcat_simulator_add_effect(bcat_simulator *simulator, const 
  */
 BCAT_API bcat_status bcat_simulator_set_shape(bcat_simulator *simulator, double shape,
                                               bcat_error *err);
+
+/**
+ * Give an outcome the baseline "weibull", "gompertz", "lognormal" or "loglogistic", with each row's
+ * shape or sigma in the column @p shape. Needs ::BCAT_CLOCK_CONTINUOUS. A rate r then means the
+ * cumulative hazard r t^shape, the hazard r exp(shape t) or, for the last two, the median 1 / r;
+ * their effects are log time ratios.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_simulator_set_baseline(bcat_simulator *simulator, const char *outcome,
+                                                 const char *name, const char *shape,
+                                                 bcat_error *err);
+
+/** Spare each subject the first outcome for ever, with the chance in @p column. @since 0.2 */
+BCAT_API bcat_status bcat_simulator_set_cure(bcat_simulator *simulator, const char *column,
+                                             bcat_error *err);
+
+/**
+ * Look at each row only at multiples of @p period, or with 0 all the time. The result's time is
+ * then when it was last seen waiting, and a column upper says when it was first seen to have ended.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_simulator_set_inspections(bcat_simulator *simulator, double period,
+                                                    bcat_error *err);
+
+/**
+ * Keep a row with one chance if it is @p censored, and with another if it has @p ended. The result
+ * then has a column weight, the inverse of that chance.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_simulator_set_sampling(bcat_simulator *simulator, double censored,
+                                                 double ended, bcat_error *err);
 
 /**
  * End observation at time @p limit, which may be INFINITY, and before that at random, with this

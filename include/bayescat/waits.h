@@ -20,12 +20,13 @@ typedef enum bcat_quantity {
     BCAT_QUANTITY_INCIDENCE = 1, /**< Per cause, the share that it has ended by a time. */
     BCAT_QUANTITY_HAZARD = 2,    /**< Per cause, its chance on a day, or its rate at a time. */
     BCAT_QUANTITY_MEAN = 3,      /**< The mean wait, restricted to a time, which may be INFINITY. */
-    BCAT_QUANTITY_QUANTILE = 4   /**< The time by which a share has left: 0.5 for the median. */
+    BCAT_QUANTITY_QUANTILE = 4,  /**< The time by which a share has left: 0.5 for the median. */
+    BCAT_QUANTITY_EVENTS = 5     /**< The expected number of events by a time, if it can recur. */
 } bcat_quantity;
 
 /**
  * A fit, and whom to ask it about: by default each group of its data, with the covariates that
- * the group's rows have.
+ * the group's rows have. Covariates that change over time are followed along their paths.
  */
 typedef struct bcat_waits bcat_waits;
 
@@ -35,8 +36,9 @@ BCAT_API bcat_status bcat_waits_new(const bcat_fit *fit, bcat_waits **out, bcat_
 /**
  * Ask about each row of a table that has the model's covariates. Answers are labelled by column
  * @p label or, with NULL, by row number from 1. A pooled level that is new gets the pooled
- * distribution.
- * @retval BCAT_ERR_DATA A column or cell is missing, or a category has a level that is new.
+ * distribution. A row with a missing cell, or with a new level of another category, is answered
+ * with NaN and a note that says why, and is no part of a contrast.
+ * @retval BCAT_ERR_DATA A column is missing, or has the wrong type.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_waits_set_rows(bcat_waits *waits, const bcat_table *rows,
@@ -54,6 +56,10 @@ BCAT_API bcat_status bcat_waits_set_contrast(bcat_waits *waits, const char *colu
 /** Ask about those who have already waited this long. Times then count from there. @since 0.1 */
 BCAT_API bcat_status bcat_waits_set_waited(bcat_waits *waits, double time, bcat_error *err);
 
+/** The same with each row's own time, from a @p column of the rows that are set. @since 0.2 */
+BCAT_API bcat_status bcat_waits_set_waited_column(bcat_waits *waits, const char *column,
+                                                  bcat_error *err);
+
 /** Set the threads and the progress callback. @since 0.1 */
 BCAT_API bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_control *control,
                                             bcat_error *err);
@@ -64,15 +70,29 @@ BCAT_API bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_contro
  * The columns are group, versus, quantity, cause, at, mean, sd, q5, q50, q95 and note. Where
  * `versus` is not missing, the row is the difference of `group` minus that group, which is the
  * largest group or the reference level. A mean that does not exist is infinite, and the note says
- * why.
+ * why. It also marks an answer that lies beyond the follow-up.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_waits_run(const bcat_waits *waits, bcat_quantity quantity, size_t count,
                                     const double *at, bcat_table **out, bcat_error *err);
 
+/** As bcat_waits_run(), with a quantity for each of the times or shares. @since 0.2 */
+BCAT_API bcat_status bcat_waits_ask(const bcat_waits *waits, size_t count,
+                                    const bcat_quantity *quantities, const double *at,
+                                    bcat_table **out, bcat_error *err);
+
+/**
+ * The draws behind the answers of bcat_waits_run(): group, quantity, cause, at, draw (its index
+ * among the fit's, chain after chain) and value.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_waits_draws(const bcat_waits *waits, bcat_quantity quantity, size_t count,
+                                      const double *at, bcat_table **out, bcat_error *err);
+
 /**
  * The usual answers, in the columns of bcat_waits_run(): the quantiles at 0.5, 0.25, 0.75 and 0.9,
- * the mean (at INFINITY), and the restricted mean and the incidence at @p horizon.
+ * the mean (at INFINITY), and the restricted mean and the incidence at @p horizon. Where subjects
+ * have the event again and again, it is instead the expected number by then.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_waits_summary(const bcat_waits *waits, double horizon, bcat_table **out,
@@ -91,8 +111,9 @@ BCAT_API bcat_status bcat_fit_impute(const bcat_fit *fit, const bcat_control *co
 
 /**
  * Create average predictive comparisons of a fit, over its own rows and with its uncertainty.
- * @p quantity is ::BCAT_QUANTITY_MEAN, for the mean wait restricted to @p horizon, or
- * ::BCAT_QUANTITY_INCIDENCE, for the chance of the event by then. Release with bcat_apc_free().
+ * @p quantity is ::BCAT_QUANTITY_MEAN, for the mean wait restricted to @p horizon,
+ * ::BCAT_QUANTITY_INCIDENCE, for the chance of the event by then, or ::BCAT_QUANTITY_EVENTS.
+ * Release with bcat_apc_free().
  * @since 0.1
  */
 BCAT_API bcat_status bcat_fit_apc(const bcat_fit *fit, bcat_quantity quantity, double horizon,

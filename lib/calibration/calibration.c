@@ -1,6 +1,6 @@
 /* Runs the trials of simulation-based calibration. */
+#include "calibration/prior_data.h"
 #include "calibration/ranks.h"
-#include "calibration/scenario.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/text.h"
@@ -21,7 +21,7 @@ struct bcat_calibration {
     void *user;
     /* or a model's. */
     bcat_model *model;
-    bcat__scenario scenario;
+    bcat__prior_data plan;
 };
 
 bcat_status bcat_calibration_new(size_t variables, size_t bytes, bcat_trial_fn fn, void *user,
@@ -48,9 +48,9 @@ bcat_status bcat_calibration_from_model(const bcat_model *model, size_t size,
     if (!calibration)
         return bcat__out_of_memory(err);
     calibration->model = bcat__model_retain(model);
-    calibration->variables = model->parameters;
+    calibration->variables = model->spec->variable_count;
     bcat_status status =
-        bcat__scenario_init(&calibration->scenario, model, size, &calibration->arena, err);
+        bcat__prior_data_init(&calibration->plan, model, size, &calibration->arena, err);
     if (status == BCAT_OK)
         *out = calibration;
     else
@@ -102,8 +102,8 @@ static bcat_status set_up(trial *self, bcat_error *err)
     if (self->arena.failed)
         return bcat__out_of_memory(err);
     if (source->model) {
-        BCAT_TRY(bcat__scenario_play(&source->scenario, source->model, &self->random, self->truth,
-                                     &self->model, err));
+        BCAT_TRY(bcat__prior_data_draw(&source->plan, source->model, &self->random, self->truth,
+                                       &self->model, err));
         return bcat_model_density(self->model, &self->density, err);
     }
     uint64_t seed = bcat__random_bits(&self->random);

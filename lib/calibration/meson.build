@@ -1,5 +1,5 @@
 sources += files(
   'calibration.c',
+  'prior_data.c',
   'ranks.c',
-  'scenario.c',
 )

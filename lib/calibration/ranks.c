@@ -1,9 +1,9 @@
 #include "calibration/ranks.h"
 
-#include "checks/outputs.h"
 #include "core/error.h"
 #include "core/sort.h"
 #include "core/special.h"
+#include "table/result.h"
 
 /* The chance that any variable of a right model fails. */
 #define FALSE_ALARMS 0.001
@@ -88,8 +88,7 @@ bcat_status bcat__ranks_test(const bcat__ranks *ranks, bool *calibrated, bcat_ta
         listing ? bcat__result_new("$variable,trial,truth,rank,divergences") : NULL;
     if (list)
         list_ranks(list, ranks);
-    BCAT_TRY(bcat__finish_both(BCAT_OK, (bcat__output){tests, summary},
-                               (bcat__output){list, listing}, err));
+    BCAT_TRY(bcat__results_end(BCAT_OK, tests, summary, list, listing, err));
     *calibrated = passed == ranks->variables;
     return BCAT_OK;
 }

@@ -1,7 +1,9 @@
 sources += files(
   'agreement.c',
-  'cohort.c',
+  'as_modelled.c',
   'predictive.c',
+  'proportionality.c',
   'replicates.c',
+  'subjects.c',
   'verdict.c',
 )

@@ -1,9 +1,10 @@
 /* Bands of simulated curves, beside the observed ones. */
-#include "checks/outputs.h"
+#include "checks/as_modelled.h"
 #include "checks/replicates.h"
 #include "core/error.h"
 #include "core/sort.h"
 #include "fit/fit.h"
+#include "table/result.h"
 
 #include <bayescat/predictive.h>
 
@@ -48,7 +49,7 @@ bcat_status bcat_predictive_times(const bcat_dataset *data, bcat_table **out, bc
 
 typedef enum quantity { SURVIVAL, HAZARD, INCIDENCE } quantity;
 
-static double value_of(const bcat__measure *measure, quantity which)
+static double value_of(const bcat__sample_point *measure, quantity which)
 {
     if (which == HAZARD)
         return measure->exposure > 0 ? measure->events / measure->exposure : NAN;
@@ -59,7 +60,7 @@ static void add_band(bcat__result *result, const bcat__replicates *replicates, q
                      size_t cause)
 {
     static const char *const names[] = {"survival", "hazard", "incidence"};
-    const bcat_dataset *data = replicates->posterior->model->data;
+    const bcat_dataset *data = replicates->data;
     for (size_t i = 0; i < replicates->count; i++) {
         double values[BCAT_REPLICATES], interval[BCAT_INTERVAL_CELLS];
         size_t defined = 0;
@@ -68,9 +69,9 @@ static void add_band(bcat__result *result, const bcat__replicates *replicates, q
             defined += isnan(values[defined]) ? 0 : 1;
         }
         double observed = value_of(bcat__measures_of(replicates, BCAT_OBSERVED, cause) + i, which);
-        bcat__result_text(result, data->grouping.names[replicates->cohort->group]);
+        bcat__result_text(result, data->schema->grouping.names[replicates->cohort->group]);
         bcat__result_text(result, names[which]);
-        bcat__result_text(result, which == SURVIVAL ? NULL : data->cause_names[cause]);
+        bcat__result_text(result, which == SURVIVAL ? NULL : data->schema->cause_names[cause]);
         bcat__result_number(result, i ? replicates->times[i - 1] : 0);
         bcat__result_number(result, replicates->times[i]);
         bcat__result_number(result, observed);
@@ -83,12 +84,12 @@ static void add_band(bcat__result *result, const bcat__replicates *replicates, q
 
 static void add_examples(bcat__result *result, const bcat__replicates *replicates)
 {
-    const bcat_dataset *data = replicates->posterior->model->data;
+    const bcat_dataset *data = replicates->data;
     for (size_t example = 0; example < EXAMPLES; example++) {
-        const bcat__measure *measures =
+        const bcat__sample_point *measures =
             bcat__measures_of(replicates, example * BCAT_REPLICATES / EXAMPLES, 0);
         for (size_t i = 0; i < replicates->count; i++) {
-            bcat__result_text(result, data->grouping.names[replicates->cohort->group]);
+            bcat__result_text(result, data->schema->grouping.names[replicates->cohort->group]);
             bcat__result_numbers(
                 result, 3,
                 (double[]){(double)example + 1, replicates->times[i], measures[i].survival});
@@ -101,25 +102,26 @@ static bcat_status add_groups(bcat__replicates plan, const bcat_control *control
                               bcat__arena *arena, bcat__result *bands, bcat__result *examples,
                               bcat_error *err)
 {
-    const bcat_dataset *data = plan.posterior->model->data;
+    const bcat_dataset *data = plan.data;
     /* A small sample is drawn afresh each time, from the usual cohort. */
-    bcat__cohorts cohorts;
-    BCAT_TRY(bcat__cohorts_init(&cohorts, data, plan.size > BCAT_USUAL_COHORT ? plan.size : 0,
-                                plan.seed, arena, err));
+    bcat__subjects cohorts;
+    BCAT_TRY(bcat__choose_subjects(&cohorts, data, plan.size > BCAT_USUAL_SUBJECTS ? plan.size : 0,
+                                   plan.seed, arena, err));
     bcat_status status = BCAT_OK;
     for (size_t i = 0; status == BCAT_OK && i < cohorts.count; i++) {
-        const bcat__cohort *cohort = &cohorts.groups[i];
+        const bcat__group_subjects *cohort = &cohorts.groups[i];
         bcat__replicates group = plan;
         group.cohort = cohort;
         group.observed = &cohort->table;
-        group.size = plan.size ? bcat__cohort_part(cohort, plan.size) : cohort->subjects.rows;
+        group.size = plan.size ? bcat__group_part(cohort, plan.size) : cohort->subjects.rows;
         bcat__arena scratch = {0};
         status = bcat__replicates_run(&group, control, &scratch, err);
         if (status == BCAT_OK) {
             add_band(bands, &group, SURVIVAL, 0);
-            for (size_t cause = 0; cause < data->causes; cause++)
+            for (size_t cause = 0; cause < data->schema->causes; cause++)
                 add_band(bands, &group, HAZARD, cause);
-            for (size_t cause = 0; data->causes > 1 && cause < data->causes; cause++)
+            for (size_t cause = 0; data->schema->causes > 1 && cause < data->schema->causes;
+                 cause++)
                 add_band(bands, &group, INCIDENCE, cause);
             if (examples)
                 add_examples(examples, &group);
@@ -129,8 +131,9 @@ static bcat_status add_groups(bcat__replicates plan, const bcat_control *control
     return status;
 }
 
-static bcat_status check(bcat__replicates plan, const bcat_control *control, bcat_table **out,
-                         bcat_table **examples, bcat_error *err)
+static bcat_status check(bcat__replicates plan, const bcat__posterior *fitted,
+                         const bcat_control *control, bcat_table **out, bcat_table **examples,
+                         bcat_error *err)
 {
     if (plan.count > MAX_TIMES)
         return bcat__fail(err, BCAT_ERR_LIMIT, "count is %zu; the most is %d", plan.count,
@@ -138,17 +141,21 @@ static bcat_status check(bcat__replicates plan, const bcat_control *control, bca
     BCAT_TRY(bcat__check_times(plan.count, plan.times, err));
     double times[USUAL_TIMES];
     if (plan.count == 0) {
-        BCAT_TRY(usual_times(plan.posterior->model->data, &plan.count, times, err));
+        BCAT_TRY(usual_times(plan.data, &plan.count, times, err));
         plan.times = times;
     }
+    bcat_dataset *data;
+    BCAT_TRY(
+        bcat__data_as_modelled(plan.posterior->spec, fitted, plan.data, plan.seed, &data, err));
+    plan.data = data;
     bcat__arena arena = {0};
     bcat__result *bands =
         bcat__result_new("$group,$quantity,$cause,from,time,observed,mean,sd,q5,q50,q95,$note");
     bcat__result *curves = examples ? bcat__result_new("$group,sample,time,survival") : NULL;
     bcat_status status = add_groups(plan, control, &arena, bands, curves, err);
     bcat__arena_release(&arena);
-    return bcat__finish_both(status, (bcat__output){bands, out}, (bcat__output){curves, examples},
-                             err);
+    bcat_dataset_free(data);
+    return bcat__results_end(status, bands, out, curves, examples, err);
 }
 
 bcat_status bcat_predictive_posterior(const bcat_fit *fit, size_t size, size_t count,
@@ -160,9 +167,14 @@ bcat_status bcat_predictive_posterior(const bcat_fit *fit, size_t size, size_t c
         *examples = NULL;
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
-    bcat__replicates plan = {
-        .posterior = &fit->posterior, .size = size, .count = count, .times = times, .seed = seed};
-    return check(plan, control, out, examples, err);
+    BCAT_TRY(bcat__require_rows(fit, "a predictive check", err));
+    bcat__replicates plan = {.posterior = &fit->posterior,
+                             .data = fit->model->data,
+                             .size = size,
+                             .count = count,
+                             .times = times,
+                             .seed = seed};
+    return check(plan, &fit->posterior, control, out, examples, err);
 }
 
 bcat_status bcat_predictive_prior(const bcat_model *model, size_t size, size_t count,
@@ -175,12 +187,16 @@ bcat_status bcat_predictive_prior(const bcat_model *model, size_t size, size_t c
     BCAT_REQUIRE(model);
     bcat__arena arena = {0};
     bcat__posterior prior;
-    bcat__replicates plan = {
-        .posterior = &prior, .size = size, .count = count, .times = times, .seed = seed};
+    bcat__replicates plan = {.posterior = &prior,
+                             .data = model->data,
+                             .size = size,
+                             .count = count,
+                             .times = times,
+                             .seed = seed};
     bcat_status status =
-        bcat__posterior_from_prior(&prior, model, BCAT_REPLICATES, seed, &arena, err);
+        bcat__posterior_from_prior(&prior, model->spec, BCAT_REPLICATES, seed, &arena, err);
     if (status == BCAT_OK)
-        status = check(plan, control, out, examples, err);
+        status = check(plan, NULL, control, out, examples, err);
     bcat__arena_release(&arena);
     return status;
 }

@@ -1,4 +1,6 @@
 /* Tests of fit. Each scores the data and the replicates alike, so its p-value is a rank. */
+#include "checks/as_modelled.h"
+#include "checks/proportionality.h"
 #include "checks/replicates.h"
 #include "core/error.h"
 #include "core/special.h"
@@ -10,6 +12,7 @@
 
 enum { MAX_BINS = 32 };
 #define MISFIT_LEVEL 0.01
+#define DRIFT_LEVEL 0.04 /* Shared among the inputs. */
 /* Scores this close are tied: where a test has nothing to go on, they hold only rounding. */
 #define SAME_SCORE 1e-6
 
@@ -26,6 +29,8 @@ typedef struct test {
 
 typedef struct verdict {
     test hazard, survival;
+    double *drifts; /* Each input's p-value, or NaN. */
+    double drift_level;
 } verdict;
 
 /* Ends the bins at quantiles of the events: more events get both more bins and fuller ones. */
@@ -50,7 +55,7 @@ static void consider(test *of, const bcat__replicates *replicates, size_t bin, p
 {
     if (of->worst.group && !(found.gap > of->worst.gap))
         return;
-    found.group = replicates->posterior->model->data->grouping.names[replicates->cohort->group];
+    found.group = replicates->data->schema->grouping.names[replicates->cohort->group];
     found.from = bin ? replicates->times[bin - 1] : 0;
     found.time = replicates->times[bin];
     of->worst = found;
@@ -83,7 +88,7 @@ static void score_hazard(test *hazard, const bcat__replicates *replicates, size_
     for (size_t bin = 0; bin < replicates->count; bin++)
         shape[bin] = pooled_hazard(replicates, BCAT_SAMPLES, cause, bin);
     for (size_t sample = 0; sample < BCAT_SAMPLES; sample++) {
-        const bcat__measure *bins = bcat__measures_of(replicates, sample, cause);
+        const bcat__sample_point *bins = bcat__measures_of(replicates, sample, cause);
         double events = 0, expected = 0;
         for (size_t bin = 0; bin < replicates->count; bin++) {
             events += bins[bin].events;
@@ -97,7 +102,7 @@ static void score_hazard(test *hazard, const bcat__replicates *replicates, size_
                 consider(
                     hazard, replicates, bin,
                     (place){.gap = deviance,
-                            .cause = replicates->posterior->model->data->cause_names[cause],
+                            .cause = replicates->data->schema->cause_names[cause],
                             .observed = bins[bin].events / bins[bin].exposure,
                             .expected = pooled_hazard(replicates, BCAT_REPLICATES, cause, bin)});
         }
@@ -158,9 +163,9 @@ static const char *describe(const test *of, const bcat_model *model, bcat__arena
         return bcat__arena_format(arena, "The %s shows no misfit (p = %.2g).", what, p);
 
     char when[64], group[128] = "", finding[256];
-    if (model->data->grouping.levels > 1)
+    if (model->data->schema->grouping.levels > 1)
         bcat__format(group, sizeof group, " in group \"%.100s\"", worst->group);
-    if (worst->cause && model->daily && worst->time == worst->from + 1)
+    if (worst->cause && model->spec->clock.step == 1 && worst->time == worst->from + 1)
         bcat__format(when, sizeof when, "on day %g", worst->time);
     else if (worst->cause)
         bcat__format(when, sizeof when, "between times %g and %g", worst->from, worst->time);
@@ -177,26 +182,82 @@ static const char *describe(const test *of, const bcat_model *model, bcat__arena
                               what, p, when, group, finding);
 }
 
+static const char *describe_drift(const verdict *tests, const bcat__spec *spec, size_t index,
+                                  bcat__arena *arena)
+{
+    const bcat__input *input = &spec->schema->inputs[index];
+    double p = tests->drifts[index];
+    if (p > tests->drift_level)
+        return bcat__arena_format(arena,
+                                  "The effect of %s shows no clear change over time (p = %.2g).",
+                                  input->column, p);
+    bool has_pieces = spec->family.baseline->order && !spec->family.baseline->one_piece;
+    return bcat__arena_format(
+        arena,
+        "The effect of %s changes over time (p = %.1g), so its ratio is only an "
+        "average; allow for that with %s %s.",
+        input->column, p,
+        has_pieces      ? "--changing"
+        : input->levels ? "--strata"
+                        : "--baseline pieces --changing",
+        input->column);
+}
+
 static bcat_status report(const verdict *tests, const bcat_model *model, bcat__arena *arena,
                           bcat_table **details, bcat_error *err)
 {
-    const test *both[] = {&tests->hazard, &tests->survival};
-    const char *messages[] = {describe(both[0], model, arena), describe(both[1], model, arena)};
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    bcat__result *result =
-        bcat__result_new("$quantity,p_value,$group,$cause,from,time,observed,expected,$message");
+    const bcat__schema *schema = model->spec->schema;
+    bcat__result *result = bcat__result_new(
+        "$quantity,p_value,$group,$cause,from,time,observed,expected,$message,$input,misfit");
     for (size_t i = 0; i < 2; i++) {
-        const place *worst = &both[i]->worst;
+        const test *of = i ? &tests->survival : &tests->hazard;
+        const place *worst = &of->worst;
         bcat__result_text(result, worst->cause ? "hazard" : "survival");
-        bcat__result_number(result, p_value(both[i]));
+        bcat__result_number(result, p_value(of));
         bcat__result_text(result, worst->group);
         bcat__result_text(result, worst->cause);
         bcat__result_numbers(
             result, 4, (double[]){worst->from, worst->time, worst->observed, worst->expected});
-        bcat__result_text(result, messages[i]);
+        bcat__result_text(result, describe(of, model, arena));
+        bcat__result_text(result, NULL);
+        bcat__result_number(result, p_value(of) <= MISFIT_LEVEL);
     }
-    return bcat__result_finish(result, details, err);
+    for (size_t i = 0; i < schema->input_count; i++) {
+        if (isnan(tests->drifts[i]))
+            continue;
+        bcat__result_text(result, "proportionality");
+        bcat__result_number(result, tests->drifts[i]);
+        bcat__result_text(result, NULL);
+        bcat__result_text(result, schema->cause_names[0]);
+        bcat__result_numbers(result, 4, (double[]){NAN, NAN, NAN, NAN});
+        bcat__result_text(result, describe_drift(tests, model->spec, i, arena));
+        bcat__result_text(result, schema->inputs[i].column);
+        bcat__result_number(result, tests->drifts[i] <= tests->drift_level);
+    }
+    return bcat__result_end(arena->failed ? bcat__out_of_memory(err) : BCAT_OK, result, details,
+                            err);
+}
+
+static bcat_status judge(const bcat_fit *fit, const bcat_dataset *data, uint64_t seed,
+                         const bcat_control *control, bcat__arena *arena, verdict *tests,
+                         bcat_error *err)
+{
+    bcat__subjects cohorts;
+    BCAT_TRY(bcat__choose_subjects(&cohorts, data, 0, seed, arena, err));
+    for (size_t i = 0; i < cohorts.count; i++) {
+        bcat__replicates group = {
+            .posterior = &fit->posterior, .data = data, .cohort = &cohorts.groups[i], .seed = seed};
+        bcat__arena scratch = {0};
+        bcat_status status = score_group(tests, group, control, &scratch, err);
+        bcat__arena_release(&scratch);
+        BCAT_TRY(status);
+    }
+    BCAT_TRY(bcat__test_proportionality(&fit->posterior, data, arena, &tests->drifts, err));
+    double tested = 0;
+    for (size_t i = 0; i < data->schema->input_count; i++)
+        tested += !isnan(tests->drifts[i]);
+    tests->drift_level = DRIFT_LEVEL / fmax(tested, 1);
+    return BCAT_OK;
 }
 
 bcat_status bcat_predictive_verdict(const bcat_fit *fit, uint64_t seed, const bcat_control *control,
@@ -207,21 +268,20 @@ bcat_status bcat_predictive_verdict(const bcat_fit *fit, uint64_t seed, const bc
     BCAT_REQUIRE(fits);
     *fits = false;
     BCAT_REQUIRE(fit);
+    BCAT_TRY(bcat__require_rows(fit, "a verdict", err));
+    bcat_dataset *data;
+    BCAT_TRY(
+        bcat__data_as_modelled(fit->spec, &fit->posterior, fit->model->data, seed, &data, err));
     verdict tests = {0};
     bcat__arena arena = {0};
-    bcat__cohorts cohorts;
-    bcat_status status = bcat__cohorts_init(&cohorts, fit->model->data, 0, seed, &arena, err);
-    for (size_t i = 0; status == BCAT_OK && i < cohorts.count; i++) {
-        bcat__replicates group = {
-            .posterior = &fit->posterior, .cohort = &cohorts.groups[i], .seed = seed};
-        bcat__arena scratch = {0};
-        status = score_group(&tests, group, control, &scratch, err);
-        bcat__arena_release(&scratch);
-    }
+    bcat_status status = judge(fit, data, seed, control, &arena, &tests, err);
     if (status == BCAT_OK && details)
         status = report(&tests, fit->model, &arena, details, err);
-    if (status == BCAT_OK)
-        *fits = fmin(p_value(&tests.hazard), p_value(&tests.survival)) > MISFIT_LEVEL;
+    *fits =
+        status == BCAT_OK && fmin(p_value(&tests.hazard), p_value(&tests.survival)) > MISFIT_LEVEL;
+    for (size_t i = 0; *fits && i < data->schema->input_count; i++)
+        *fits = !(tests.drifts[i] <= tests.drift_level);
     bcat__arena_release(&arena);
+    bcat_dataset_free(data);
     return status;
 }

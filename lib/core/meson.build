@@ -7,6 +7,7 @@ sources += files(
   'memory.c',
   'order.c',
   'parallel.c',
+  'pieces.c',
   'random.c',
   'sort.c',
   'special.c',

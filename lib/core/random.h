@@ -19,7 +19,10 @@ typedef enum bcat__purpose {
     BCAT_STREAM_APC_START,
     BCAT_STREAM_APC_END,
     BCAT_STREAM_TEST,
-    BCAT_STREAM_COHORT
+    BCAT_STREAM_COHORT,
+    BCAT_STREAM_INTERVALS,
+    BCAT_STREAM_ROW_SAMPLE,
+    BCAT_STREAM_FOLDS
 } bcat__purpose;
 
 typedef struct bcat__random {

@@ -8,34 +8,14 @@ double bcat__log_gamma(double x)
     return lgamma_r(x, &sign);
 }
 
-/* The series that Stirling's formula adds to log gamma, and its derivative. For x >= 16 the
- * first term left out is below 1e-16. */
-static double stirling_series(double x, double *slope)
+double bcat__chi_square_tail(double x, size_t df)
 {
-    double r = 1 / x, s = r * r;
-    *slope = -s * (1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s / 132))));
-    return r * (1.0 / 12 - s * (1.0 / 360 - s * (1.0 / 1260 - s * (1.0 / 1680 - s / 1188))));
-}
-
-double bcat__log_rising(double x, double n, double *slope)
-{
-    double product = 1;
-    *slope = 0;
-    /* A few factors cost less than the series, and cannot overflow. */
-    while (n > 0 && (x < 16 || (n <= 8 && x < 1e30))) {
-        product *= x;
-        *slope += 1 / x;
-        x++;
-        n--;
-    }
-    double value = product == 1 ? 0 : log(product);
-    if (n <= 0)
-        return value;
-    /* A difference of log gammas would cancel when x is far above n. */
-    double end = x + n, growth = log1p(n / x), slope_at_x, slope_at_end;
-    double series = stirling_series(end, &slope_at_end) - stirling_series(x, &slope_at_x);
-    *slope += growth + 0.5 * n / (x * end) + slope_at_end - slope_at_x;
-    return value + (x - 0.5) * growth + n * (log(end) - 1) + series;
+    if (!(x > 0))
+        return 1;
+    double tail = df % 2 ? erfc(sqrt(x / 2)) : 0;
+    for (size_t k = df % 2; k < df; k += 2) /* Each term takes two degrees further. */
+        tail += exp((double)k / 2 * log(x / 2) - x / 2 - bcat__log_gamma((double)k / 2 + 1));
+    return fmin(tail, 1);
 }
 
 static double normal_log_density(double z)

@@ -3,6 +3,7 @@
 #define BCAT_CORE_SPECIAL_H
 
 #include <math.h>
+#include <stddef.h>
 
 /* log(1 + exp(x)) */
 static inline double bcat__softplus(double x)
@@ -29,8 +30,8 @@ static inline double bcat__times(double count, double value)
 /* Unlike lgamma, writes no global. */
 double bcat__log_gamma(double x);
 
-/* log(x (x + 1) ... (x + n - 1)) for x > 0 and whole n, with its derivative by x in `slope`. */
-double bcat__log_rising(double x, double n, double *slope);
+/* The chance that a chi-square with whole degrees of freedom exceeds x. */
+double bcat__chi_square_tail(double x, size_t df);
 
 /* log P(Z > z) for a standard normal Z, and its inverse. */
 double bcat__normal_log_tail(double z);

@@ -3,7 +3,8 @@ sources += files(
   'describe.c',
   'inputs.c',
   'outcomes.c',
-  'pieces.c',
-  'roles.c',
+  'read.c',
+  'rows.c',
+  'subjects.c',
   'times.c',
 )

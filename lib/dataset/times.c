@@ -1,67 +1,97 @@
-/* Reads when each row was observed, and how many or which subjects it stands for. */
+#include "dataset/times.h"
+
 #include "core/error.h"
-#include "core/sort.h"
-#include "dataset/reading.h"
 
 #include <math.h>
 
 /* Above this, doubles skip whole numbers. */
 #define LARGEST_WHOLE 0x1p53
+#define MILLISECONDS_PER_DAY 864e5
 
-static bcat_status cells_of(const bcat__reading *reading, bcat__role_kind kind,
-                            bcat_column_type type, const double **cells, bcat_error *err)
+bcat_status bcat__cells_of(const bcat__reading *reading, bcat__role_kind kind,
+                           bcat_column_type type, const double **cells, bcat_error *err)
 {
     const bcat_table *table = reading->data->source;
+    const bcat__role *role = bcat__role_of(reading->roles, kind);
     size_t column;
-    BCAT_TRY(bcat_table_find(table, bcat__role_of(reading->roles, kind)->column, &column, err));
+    if (!role)
+        return BCAT_OK;
+    BCAT_TRY(bcat_table_find(table, role->column, &column, err));
     BCAT_TRY(bcat__table_require(table, column, type, err));
     *cells = bcat_table_numbers(table, column);
     return BCAT_OK;
 }
 
-static bcat_status refuse(const bcat__reading *reading, size_t row, bcat__role_kind kind,
-                          double value, const char *reason, bcat_error *err)
+bcat_status bcat__refuse_cell(const bcat__reading *reading, size_t row, bcat__role_kind kind,
+                              double value, const char *reason, bcat_error *err)
 {
     return bcat__fail(err, BCAT_ERR_DATA, "%s, column \"%s\": %.15g %s",
                       bcat__dataset_place(reading->data, row).text,
                       bcat__role_of(reading->roles, kind)->column, value, reason);
 }
 
-/* What times are measured on: dates if the origin is one, and otherwise numbers. */
-typedef struct timeline {
-    bcat_column_type type;
-    const double *origins;
-    double until;
-} timeline;
+static bool has_times_of_day(size_t rows, const double *dates)
+{
+    for (size_t row = 0; row < rows; row++)
+        if (dates[row] > floor(dates[row]))
+            return true;
+    return false;
+}
 
-static bcat_status find_timeline(const bcat__reading *reading, timeline *line, bcat_error *err)
+static bcat_status read_until(bcat__reading *reading, const char *text, bcat_error *err)
+{
+    bcat__timeline *line = &reading->line;
+    bool dated = reading->schema->dated;
+    if (!bcat__parse_value(text, dated ? BCAT_COLUMN_DATE : BCAT_COLUMN_NUMBER, &line->until))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "until is \"%s\", which is not %s", text,
+                          dated ? "a date such as 2024-12-31" : "a number");
+    if (dated && !line->calendar && !strchr(text, ':'))
+        line->until++; /* A day lasts until its end. */
+    return BCAT_OK;
+}
+
+bcat_status bcat__find_timeline(bcat__reading *reading, bcat_error *err)
 {
     const bcat_table *table = reading->data->source;
     const bcat__role *origin = bcat__role_of(reading->roles, BCAT_ROLE_ORIGIN);
+    const bcat__role *until = bcat__role_of(reading->roles, BCAT_ROLE_UNTIL);
     const char *name = (origin ? origin : bcat__role_of(reading->roles, BCAT_ROLE_TIME))->column;
-    size_t column;
+    size_t column, rows = bcat_table_rows(table);
     BCAT_TRY(bcat_table_find(table, name, &column, err));
     BCAT_TRY(bcat__table_require_real_text(table, column, err));
-    bool dates = bcat_table_type(table, column) == BCAT_COLUMN_DATE;
-    *line = (timeline){.type = dates ? BCAT_COLUMN_DATE : BCAT_COLUMN_NUMBER, .until = NAN};
-    if (dates && !origin)
+    bool dated = reading->schema->dated = bcat_table_type(table, column) == BCAT_COLUMN_DATE;
+    if (dated && !origin)
         return bcat__fail(
             err, BCAT_ERR_DATA,
             "column \"%s\" holds dates; name the origin, the column of dates on which "
             "the waits begin",
             name);
-    if (origin && origin->value && !bcat__parse_value(origin->value, line->type, &line->until))
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "until is \"%s\", which is not %s", origin->value,
-                          dates ? "a date such as 2024-12-31" : "a number");
-    return origin ? cells_of(reading, BCAT_ROLE_ORIGIN, line->type, &line->origins, err) : BCAT_OK;
+    bcat__timeline *line = &reading->line;
+    bcat_column_type type = dated ? BCAT_COLUMN_DATE : BCAT_COLUMN_NUMBER;
+    BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_ORIGIN, type, &line->origins, err));
+    BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_TIME, type, &line->ends, err));
+    BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_ENTRY, type, &line->entries, err));
+    BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_UPPER, type, &line->uppers, err));
+    /* A date without a time is not midnight, so it cannot be set against one that has a time. */
+    line->calendar =
+        dated && !(has_times_of_day(rows, line->origins) && has_times_of_day(rows, line->ends));
+    line->until = INFINITY;
+    until = until ? until : origin;
+    return until && until->value ? read_until(reading, until->value, err) : BCAT_OK;
 }
 
-static double since_origin(const timeline *line, double moment, size_t source_row)
+static double since_origin(const bcat__reading *reading, double moment, size_t source_row)
 {
+    const bcat__timeline *line = &reading->line;
     if (!line->origins)
         return moment + 0.0;
     double origin = line->origins[source_row];
-    return line->type == BCAT_COLUMN_DATE ? floor(moment) - floor(origin) : moment - origin;
+    if (line->calendar)
+        return floor(moment) - floor(origin);
+    /* Rounded as dates are written, so that equal waits stay equal. */
+    return reading->schema->dated
+               ? round((moment - origin) * MILLISECONDS_PER_DAY) / MILLISECONDS_PER_DAY
+               : moment - origin;
 }
 
 static bcat_status check_time(const bcat__reading *reading, size_t row, bcat__role_kind kind,
@@ -70,97 +100,72 @@ static bcat_status check_time(const bcat__reading *reading, size_t row, bcat__ro
     if (time >= 0 && time <= LARGEST_WHOLE)
         return BCAT_OK;
     const char *reason = time < 0 ? "is negative, so not a wait" : "is too long for a wait";
-    if (time < 0 && bcat__role_of(reading->roles, BCAT_ROLE_ORIGIN))
+    if (time < 0 && reading->line.origins)
         reason = "is its distance from the origin; a wait cannot end before it begins";
-    return refuse(reading, row, kind, time, reason, err);
+    return bcat__refuse_cell(reading, row, kind, time, reason, err);
 }
 
-static bcat_status read_spans(bcat__reading *reading, bcat_error *err)
+/* With an upper, that says whether the row has ended, and a time may be left blank. */
+static bcat_status read_upper(const bcat__reading *reading, size_t row, double *time, double *upper,
+                              bool *ended, bcat_error *err)
 {
+    size_t at = reading->data->source_row[row];
+    *upper = since_origin(reading, reading->line.uppers[at], at);
+    if (!(*upper < INFINITY) && reading->outcomes && *ended)
+        return bcat__refuse_cell(reading, row, BCAT_ROLE_TIME, *time,
+                                 "has an event, but no upper time by which it came", err);
+    *ended = *upper < INFINITY && (!reading->outcomes || *ended);
+    if (!*ended)
+        return BCAT_OK;
+    BCAT_TRY(check_time(reading, row, BCAT_ROLE_UPPER, *upper, err));
+    if (isnan(*time) || *time == 0 || *time == -INFINITY)
+        *time = fmin(reading->data->entry[row], *upper);
+    return *upper >= *time ? BCAT_OK
+                           : bcat__refuse_cell(reading, row, BCAT_ROLE_UPPER, *upper,
+                                               "is before the row's time", err);
+}
+
+static bcat_status read_row(const bcat__reading *reading, size_t row, bcat_error *err)
+{
+    const bcat__timeline *line = &reading->line;
     bcat_dataset *data = reading->data;
-    timeline line;
-    const double *ends, *entries = NULL;
-    BCAT_TRY(find_timeline(reading, &line, err));
-    BCAT_TRY(cells_of(reading, BCAT_ROLE_TIME, line.type, &ends, err));
-    data->delayed = bcat__role_of(reading->roles, BCAT_ROLE_ENTRY);
-    if (data->delayed)
-        BCAT_TRY(cells_of(reading, BCAT_ROLE_ENTRY, line.type, &entries, err));
-
-    for (size_t row = 0; row < data->rows; row++) {
-        size_t at = data->source_row[row];
-        double end = isnan(ends[at]) ? line.until : ends[at];
-        if (isnan(end))
-            return bcat__fail(err, BCAT_ERR_DATA,
-                              "%s, column \"%s\": this wait has not ended; give the date until "
-                              "which waits were observed",
-                              bcat__dataset_place(data, row).text,
-                              bcat__role_of(reading->roles, BCAT_ROLE_TIME)->column);
-        data->time[row] = since_origin(&line, end, at);
-        BCAT_TRY(check_time(reading, row, BCAT_ROLE_TIME, data->time[row], err));
-        if (!entries)
-            continue;
-        double entry = data->entry[row] = since_origin(&line, entries[at], at);
-        BCAT_TRY(check_time(reading, row, BCAT_ROLE_ENTRY, entry, err));
-        if (entry > data->time[row] ||
-            (entry == data->time[row] && !bcat__is_censored(reading, at)))
-            return refuse(reading, row, BCAT_ROLE_ENTRY, entry, "is not before the row's time",
-                          err);
+    size_t at = data->source_row[row];
+    double time = since_origin(reading, line->ends[at], at), upper = time;
+    double limit = since_origin(reading, line->until, at);
+    bool ended = reading->outcomes ? bcat__has_ended(reading, at) : !isnan(time);
+    if (line->entries) {
+        data->entry[row] = since_origin(reading, line->entries[at], at);
+        BCAT_TRY(check_time(reading, row, BCAT_ROLE_ENTRY, data->entry[row], err));
     }
-    return BCAT_OK;
-}
-
-static bcat_status read_counts(bcat__reading *reading, bcat_error *err)
-{
-    bcat_dataset *data = reading->data;
-    const double *counts = NULL;
-    if (bcat__role_of(reading->roles, BCAT_ROLE_COUNT))
-        BCAT_TRY(cells_of(reading, BCAT_ROLE_COUNT, BCAT_COLUMN_NUMBER, &counts, err));
-    for (size_t row = 0; row < data->rows; row++) {
-        double count = data->count[row] = counts ? counts[data->source_row[row]] : 1;
-        if (counts && !(count > 0 && count <= LARGEST_WHOLE && count == floor(count)))
-            return refuse(reading, row, BCAT_ROLE_COUNT, count, "is not a count", err);
-    }
-    return BCAT_OK;
-}
-
-/* Rows that overlap would count a subject's time at risk twice. */
-static bcat_status check_overlaps(bcat__reading *reading, bcat_error *err)
-{
-    const bcat_dataset *data = reading->data;
-    uint32_t *order = bcat__take(&reading->scratch, data->rows, sizeof *order);
-    double *seen_until = bcat__doubles(&reading->scratch, data->subjects);
-    if (reading->scratch.failed)
-        return bcat__out_of_memory(err);
-    BCAT_TRY(bcat__order(data->rows, data->entry, order, err));
-    for (size_t i = 0; i < data->rows; i++) {
-        size_t row = order[i];
-        if (data->entry[row] == data->time[row])
-            continue;
-        if (data->entry[row] < seen_until[data->subject[row]])
-            return refuse(reading, row, BCAT_ROLE_ENTRY, data->entry[row],
-                          "falls within another row of the same subject", err);
-        seen_until[data->subject[row]] = data->time[row];
-    }
-    return BCAT_OK;
-}
-
-static bcat_status read_subjects(bcat__reading *reading, const char *column, bcat_error *err)
-{
-    bcat_dataset *data = reading->data;
-    bcat_table *subjects;
-    BCAT_TRY(bcat__categories_of(data->source, column, &subjects, err));
-    const uint32_t *codes = bcat__table_codes(subjects, 0);
-    for (size_t row = 0; row < data->rows; row++)
-        data->subject[row] = codes[data->source_row[row]];
-    data->subjects = bcat_table_levels(subjects, 0);
-    bcat_table_free(subjects);
-    return data->delayed ? check_overlaps(reading, err) : BCAT_OK;
+    if (line->uppers)
+        BCAT_TRY(read_upper(reading, row, &time, &upper, &ended, err));
+    if (isnan(time) && isinf(limit))
+        return bcat__fail(err, BCAT_ERR_DATA,
+                          "%s, column \"%s\": this wait has not ended; give the %s until which "
+                          "waits were observed",
+                          bcat__dataset_place(data, row).text,
+                          bcat__role_of(reading->roles, BCAT_ROLE_TIME)->column,
+                          reading->schema->dated ? "date" : "time");
+    ended = ended && upper <= limit;
+    data->time[row] = time = time < limit ? time : limit;
+    data->outcome[row] = ended;
+    if (data->upper)
+        data->upper[row] = ended ? upper : time;
+    BCAT_TRY(check_time(reading, row, BCAT_ROLE_TIME, time, err));
+    return data->entry[row] <= time
+               ? BCAT_OK
+               : bcat__refuse_cell(reading, row, BCAT_ROLE_ENTRY, data->entry[row],
+                                   "is not before the row's time", err);
 }
 
 bcat_status bcat__read_times(bcat__reading *reading, bcat_error *err)
 {
-    BCAT_TRY(read_spans(reading, err));
-    BCAT_TRY(read_counts(reading, err));
-    const bcat__role *subject = bcat__role_of(reading->roles, BCAT_ROLE_SUBJECT);
-    return subject ? read_subjects(reading, subject->column, err) : BCAT_OK;
+    bcat_dataset *data = reading->data;
+    bool intervals = false;
+    for (size_t row = 0; row < data->rows; row++) {
+        BCAT_TRY(read_row(reading, row, err));
+        intervals |= bcat__end_of(data, row) > data->time[row];
+    }
+    data->upper = intervals ? data->upper : NULL;
+    return BCAT_OK;
 }

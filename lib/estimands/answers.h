@@ -1,33 +1,23 @@
-/* Answers questions about cohorts, draw by draw, and summarises the answers. */
+/* Answers questions about every cohort of a population, and summarises the answers. */
 #ifndef BCAT_ESTIMANDS_ANSWERS_H
 #define BCAT_ESTIMANDS_ANSWERS_H
 
 #include "core/control.h"
 #include "estimands/population.h"
-
-#include <bayescat/waits.h>
-
-typedef struct bcat__question {
-    bcat_quantity quantity;
-    size_t cause;
-    double at;
-} bcat__question;
+#include "estimands/questions.h"
 
 typedef struct bcat__inquiry {
-    const bcat__posterior *posterior;
-    const bcat__audience *audience;
+    const bcat_fit *fit;
+    const bcat__population *population;
     double waited;
+    const double *each_waited; /* By cohort, in place of `waited`; or NULL. */
     size_t count;
     const bcat__question *questions;
     const bcat_control *control;
+    bool lists_draws;
 } bcat__inquiry;
 
-static inline bool bcat__is_per_cause(bcat_quantity quantity)
-{
-    return quantity == BCAT_QUANTITY_INCIDENCE || quantity == BCAT_QUANTITY_HAZARD;
-}
-
-/* The table that bcat_waits_run describes. */
+/* The table that bcat_waits_run describes, or else that of bcat_waits_draws. */
 bcat_status bcat__answer(const bcat__inquiry *inquiry, bcat_table **out, bcat_error *err);
 
 #endif

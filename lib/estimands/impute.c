@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "fit/fit.h"
-#include "models/curves.h"
+#include "predict/curves.h"
 #include "table/result.h"
 
 #include <bayescat/waits.h>
@@ -27,15 +27,21 @@ static bcat_status impute_kind(void *context, size_t kind, bcat__worker *worker)
     const imputer *im = context;
     bcat__curves *curves = &im->curves[worker->index];
     size_t row = im->kinds.first_row[kind], draws = im->posterior.draws;
-    double waited = im->censored->time[row], means[DRAWS];
-    bcat__curves_set(curves, &(bcat__cases){row, 1, im->censored->values},
-                     (bcat__draw_range){0, draws}, waited, INFINITY);
+    const bcat__clock *clock = &im->posterior.spec->clock;
+    const bcat__lane_source source = {&im->posterior, {row, 1, im->censored->values}, {0, draws}};
+    double start = bcat__clock_passed(clock, im->censored->time[row]), means[DRAWS];
+    double *cells = im->cells[kind];
+    bcat__curves_set(curves, &source, start, INFINITY);
     bcat__curves_area(curves, INFINITY, means);
-    im->cells[kind][0] = waited + im->posterior.model->math->dot(draws, im->weights, means);
-    for (size_t i = 1; i < CELLS; i++)
-        im->cells[kind][i] =
-            waited + bcat__curves_invert(curves, &(bcat__mixture){0, 1, draws, im->weights},
-                                         survivals[i - 1]);
+    cells[0] = start + im->posterior.spec->math->dot(draws, im->weights, means);
+    if (*bcat__tail_events(im->posterior.spec, im->censored->values, row) <= 0)
+        cells[0] = INFINITY;
+    for (size_t i = 1; i < CELLS; i++) {
+        cells[i] = survivals[i - 1];
+        bcat__curves_invert(curves, &(bcat__mixtures){draws, 1, im->weights}, &cells[i]);
+    }
+    for (size_t i = 0; i < CELLS; i++)
+        cells[i] = bcat__user_time(clock, cells[i]);
     return BCAT_OK;
 }
 
@@ -57,16 +63,13 @@ static bcat_status find_kinds(imputer *im, const bcat_dataset *data, bcat_error 
 {
     uint32_t *rows = bcat__take(&im->arena, data->rows, sizeof *rows);
     double *last_times = bcat__doubles(&im->arena, data->subjects);
-    bcat__key *keys = bcat__take(&im->arena, data->input_count + 1, sizeof *keys);
     if (im->arena.failed)
         return bcat__out_of_memory(err);
     BCAT_TRY(bcat__dataset_take(data, list_unfinished(data, last_times, rows), rows, &im->censored,
                                 err));
-    for (size_t input = 0; input < data->input_count; input++)
-        keys[input].numbers = im->censored->values[input];
-    keys[data->input_count].numbers = im->censored->time;
-    return bcat__distinct(im->censored->rows, data->input_count + 1, keys, &im->arena, &im->kinds,
-                          err);
+    return bcat__distinct_cases(data->schema->input_count, im->censored->values, im->censored->rows,
+                                1, &(bcat__key){.numbers = im->censored->time}, &im->arena,
+                                &im->kinds, err);
 }
 
 static bcat_status impute(imputer *im, const bcat_fit *fit, const bcat_control *control,
@@ -78,7 +81,7 @@ static bcat_status impute(imputer *im, const bcat_fit *fit, const bcat_control *
     im->cells = bcat__take(&im->arena, im->kinds.count, sizeof *im->cells);
     im->curves = bcat__take(&im->arena, threads, sizeof *im->curves);
     for (size_t i = 0; i < threads && !im->arena.failed; i++)
-        bcat__curves_init(&im->curves[i], &im->posterior, DRAWS, &im->arena);
+        im->curves[i] = bcat__curves_new(fit->spec, DRAWS, &im->arena);
     if (im->arena.failed)
         return bcat__out_of_memory(err);
     for (size_t draw = 0; draw < DRAWS; draw++)
@@ -99,6 +102,7 @@ bcat_status bcat_fit_impute(const bcat_fit *fit, const bcat_control *control, bc
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
+    BCAT_TRY(bcat__require_rows(fit, "imputation", err));
     imputer im = {0};
     bcat_status status = impute(&im, fit, control, out, err);
     bcat_dataset_free(im.censored);

@@ -1,7 +1,11 @@
 sources += files(
   'answers.c',
+  'effects.c',
   'fit_apc.c',
   'impute.c',
+  'mixtures.c',
+  'paths.c',
   'population.c',
+  'questions.c',
   'waits.c',
 )

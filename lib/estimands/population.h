@@ -1,34 +1,40 @@
-/* Whom a question is about: cohorts, each a weighted mixture of cases. */
+/* Whom a question is about: cohorts, each a weighted mixture of cases in each stage of time. */
 #ifndef BCAT_ESTIMANDS_POPULATION_H
 #define BCAT_ESTIMANDS_POPULATION_H
 
-#include "models/posterior.h"
-
-#define BCAT_NO_INDEX SIZE_MAX
+#include "estimands/mixtures.h"
+#include "fit/fit.h"
 
 /* What the user chose. */
-typedef struct bcat__audience {
+typedef struct bcat__selection {
     size_t rows;
-    const double **values; /* Of the user's rows, or NULL for the data's. */
+    bcat__encoded given; /* The user's rows; its values are NULL for the data's. */
     const char **labels;
     size_t contrast; /* An input, or BCAT_NO_INDEX. */
-} bcat__audience;
+    size_t setting_count;
+    const double *settings; /* The values that it takes. */
+} bcat__selection;
 
 typedef struct bcat__cohort {
     const char *label;
-    bcat__cases cases;
-    const double *weights; /* Sum to 1. */
+    const char *fault; /* Why it has no answers, or NULL. */
+    double follow_up;  /* See bcat__follow_up. */
+    const bcat__risk_set *sets;
 } bcat__cohort;
 
 typedef struct bcat__population {
-    size_t count;
+    size_t count, stages;
     bcat__cohort *cohorts;
     size_t reference; /* The cohort that the others are compared with, or BCAT_NO_INDEX. */
     size_t cases, largest;
 } bcat__population;
 
+/* Sets the contrast to an input, and lists the values that it takes. */
+bcat_status bcat__select_contrast(const bcat_fit *fit, size_t input, bcat__arena *arena,
+                                  bcat__selection *selection, bcat_error *err);
+
 /* The arena owns the result. */
-bcat_status bcat__population_new(const bcat__posterior *posterior, const bcat__audience *audience,
+bcat_status bcat__population_new(const bcat_fit *fit, const bcat__selection *selection,
                                  bcat__arena *arena, bcat__population *population, bcat_error *err);
 
 #endif

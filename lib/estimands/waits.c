@@ -2,15 +2,16 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "estimands/answers.h"
-#include "fit/fit.h"
 
 enum { MOST_POINTS = 2000 };
 
 struct bcat_waits {
     bcat_fit *fit;
-    bcat__arena arena; /* Holds the audience's rows. */
-    bcat__audience audience;
+    bcat_table *rows;
+    bcat__arena row_arena, contrast_arena;
+    bcat__selection selection;
     double waited;
+    const double *each_waited;
     bcat_control control;
 };
 
@@ -21,21 +22,21 @@ bcat_status bcat_waits_new(const bcat_fit *fit, bcat_waits **out, bcat_error *er
     *out = bcat__alloc(1, sizeof **out);
     if (!*out)
         return bcat__out_of_memory(err);
-    **out = (bcat_waits){.fit = bcat__fit_retain(fit), .audience.contrast = BCAT_NO_INDEX};
+    **out = (bcat_waits){.fit = bcat__fit_retain(fit), .selection.contrast = BCAT_NO_INDEX};
     return BCAT_OK;
 }
 
 static bcat_status label_rows(const bcat_table *rows, const char *column, bcat__arena *arena,
-                              bcat__audience *audience, bcat_error *err)
+                              bcat__selection *selection, bcat_error *err)
 {
     bcat_table *categories = NULL;
     if (column)
         BCAT_TRY(bcat__categories_of(rows, column, &categories, err));
-    audience->labels = bcat__take(arena, audience->rows, sizeof *audience->labels);
-    for (size_t row = 0; row < audience->rows && !arena->failed; row++) {
+    selection->labels = bcat__take(arena, selection->rows, sizeof *selection->labels);
+    for (size_t row = 0; row < selection->rows && !arena->failed; row++) {
         const char *label = categories ? bcat_table_text(categories, 0, row) : NULL;
-        audience->labels[row] = label ? bcat__arena_format(arena, "%s", label)
-                                      : bcat__arena_format(arena, "%zu", row + 1);
+        selection->labels[row] = label ? bcat__arena_format(arena, "%s", label)
+                                       : bcat__arena_format(arena, "%zu", row + 1);
     }
     bcat_table_free(categories);
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
@@ -46,29 +47,42 @@ bcat_status bcat_waits_set_rows(bcat_waits *waits, const bcat_table *rows, const
 {
     BCAT_REQUIRE(waits);
     BCAT_REQUIRE(rows);
-    bcat__audience audience = {.rows = bcat_table_rows(rows), .contrast = waits->audience.contrast};
-    if (audience.rows == 0)
+    bcat__selection selection = waits->selection;
+    selection.rows = bcat_table_rows(rows);
+    if (selection.rows == 0)
         return bcat__fail(err, BCAT_ERR_DATA, "the table has no rows");
     bcat__arena arena = {0};
+    bcat_table *kept;
+    BCAT_TRY(bcat__table_share(rows, &kept, err));
     bcat_status status =
-        bcat__dataset_encode(waits->fit->model->data, rows, &arena, &audience.values, err);
+        bcat__encode(waits->fit->spec->schema, kept, &arena, &selection.given, err);
     if (status == BCAT_OK)
-        status = label_rows(rows, label, &arena, &audience, err);
-    bcat__arena_release(status == BCAT_OK ? &waits->arena : &arena);
-    if (status == BCAT_OK) {
-        waits->arena = arena;
-        waits->audience = audience;
-    }
-    return status;
+        status = label_rows(kept, label, &arena, &selection, err);
+    bcat__arena_release(status == BCAT_OK ? &waits->row_arena : &arena);
+    bcat_table_free(status == BCAT_OK ? waits->rows : kept);
+    BCAT_TRY(status);
+    waits->rows = kept;
+    waits->row_arena = arena;
+    waits->selection = selection;
+    waits->each_waited = NULL;
+    return BCAT_OK;
 }
 
 bcat_status bcat_waits_set_contrast(bcat_waits *waits, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(waits);
-    size_t input = BCAT_NO_INDEX;
-    if (column)
-        BCAT_TRY(bcat__dataset_find_input(waits->fit->model->data, column, &input, err));
-    waits->audience.contrast = input;
+    size_t input;
+    bcat__arena arena = {0};
+    bcat_status status = BCAT_OK;
+    if (column) {
+        BCAT_TRY(bcat__find_input(waits->fit->spec->schema, column, &input, err));
+        status = bcat__select_contrast(waits->fit, input, &arena, &waits->selection, err);
+    } else {
+        waits->selection.contrast = BCAT_NO_INDEX;
+    }
+    bcat__arena_release(status == BCAT_OK ? &waits->contrast_arena : &arena);
+    BCAT_TRY(status);
+    waits->contrast_arena = arena;
     return BCAT_OK;
 }
 
@@ -79,6 +93,20 @@ bcat_status bcat_waits_set_waited(bcat_waits *waits, double time, bcat_error *er
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "time is %g; it must be finite and not negative",
                           time);
     waits->waited = time;
+    waits->each_waited = NULL;
+    return BCAT_OK;
+}
+
+bcat_status bcat_waits_set_waited_column(bcat_waits *waits, const char *column, bcat_error *err)
+{
+    BCAT_REQUIRE(waits);
+    BCAT_REQUIRE(column);
+    if (!waits->rows)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "the rows must be set before their times waited");
+    size_t index;
+    BCAT_TRY(bcat_table_find(waits->rows, column, &index, err));
+    BCAT_TRY(bcat__table_require(waits->rows, index, BCAT_COLUMN_NUMBER, err));
+    waits->each_waited = bcat_table_numbers(waits->rows, index);
     return BCAT_OK;
 }
 
@@ -89,38 +117,51 @@ bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_control *contro
     return BCAT_OK;
 }
 
-static bcat_status check_point(const bcat__question *point, bcat_error *err)
+static bcat_status inquire(const bcat_waits *waits, bcat__inquiry *inquiry, bcat__arena *arena,
+                           bcat_table **out, bcat_error *err)
 {
-    double at = point->at;
-    if (point->quantity == BCAT_QUANTITY_QUANTILE && !(at > 0 && at < 1))
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "the share %g is not between 0 and 1", at);
-    if (!(at >= 0) || (point->quantity == BCAT_QUANTITY_HAZARD && isinf(at)))
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "%g is not a time", at);
-    return BCAT_OK;
+    bcat__population population;
+    if (waits->each_waited && waits->selection.contrast != BCAT_NO_INDEX)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT,
+                          "a contrast averages over the rows, so they must have waited alike");
+    BCAT_TRY(bcat__population_new(waits->fit, &waits->selection, arena, &population, err));
+    for (size_t i = 0; waits->each_waited && i < population.count; i++)
+        if (!(waits->each_waited[i] >= 0 && isfinite(waits->each_waited[i])))
+            population.cohorts[i].fault = isnan(waits->each_waited[i])
+                                              ? "the time waited is missing"
+                                              : "the time waited is negative or infinite";
+    inquiry->population = &population;
+    return bcat__answer(inquiry, out, err);
 }
 
 /* Asks at each point, and about each cause where the quantity has one. */
-static bcat_status ask(const bcat_waits *waits, size_t count, const bcat__question *points,
-                       bcat_table **out, bcat_error *err)
+static bcat_status ask(const bcat_waits *waits, size_t count, const bcat_quantity *quantities,
+                       size_t step, const double *at, bool lists_draws, bcat_table **out,
+                       bcat_error *err)
 {
+    BCAT_REQUIRE(at);
+    if (count == 0 || count > MOST_POINTS)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "count is %zu; it must be from 1 to %d", count,
+                          MOST_POINTS);
     for (size_t i = 0; i < count; i++)
-        BCAT_TRY(check_point(&points[i], err));
-    size_t causes = waits->fit->model->data->causes;
-    bcat__question *questions = bcat__alloc(count * causes, sizeof *questions);
+        BCAT_TRY(bcat__check_question(&(bcat__question){quantities[i * step], 0, at[i]}, err));
+    size_t causes = waits->fit->spec->schema->causes;
+    bcat__arena arena = {0};
+    bcat__question *questions = bcat__take(&arena, count * causes, sizeof *questions);
     if (!questions)
         return bcat__out_of_memory(err);
-    bcat__inquiry inquiry = {.posterior = &waits->fit->posterior,
-                             .audience = &waits->audience,
+    bcat__inquiry inquiry = {.fit = waits->fit,
                              .waited = waits->waited,
+                             .each_waited = waits->each_waited,
                              .questions = questions,
-                             .control = &waits->control};
+                             .control = &waits->control,
+                             .lists_draws = lists_draws};
     for (size_t cause = 0; cause < causes; cause++)
         for (size_t i = 0; i < count; i++)
-            if (cause == 0 || bcat__is_per_cause(points[i].quantity))
-                questions[inquiry.count++] =
-                    (bcat__question){points[i].quantity, cause, points[i].at};
-    bcat_status status = bcat__answer(&inquiry, out, err);
-    free(questions);
+            if (cause == 0 || bcat__is_per_cause(quantities[i * step]))
+                questions[inquiry.count++] = (bcat__question){quantities[i * step], cause, at[i]};
+    bcat_status status = inquire(waits, &inquiry, &arena, out, err);
+    bcat__arena_release(&arena);
     return status;
 }
 
@@ -129,21 +170,29 @@ bcat_status bcat_waits_run(const bcat_waits *waits, bcat_quantity quantity, size
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(waits);
-    BCAT_REQUIRE(at);
-    if ((unsigned)quantity > BCAT_QUANTITY_QUANTILE)
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "quantity is %d, which is not a bcat_quantity",
-                          quantity);
-    if (count == 0 || count > MOST_POINTS)
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "count is %zu; it must be from 1 to %d", count,
-                          MOST_POINTS);
-    bcat__question *points = bcat__alloc(count, sizeof *points);
-    if (!points)
-        return bcat__out_of_memory(err);
-    for (size_t i = 0; i < count; i++)
-        points[i] = (bcat__question){.quantity = quantity, .at = at[i]};
-    bcat_status status = ask(waits, count, points, out, err);
-    free(points);
-    return status;
+    return ask(waits, count, &quantity, 0, at, false, out, err);
+}
+
+bcat_status bcat_waits_ask(const bcat_waits *waits, size_t count, const bcat_quantity *quantities,
+                           const double *at, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(waits);
+    BCAT_REQUIRE(quantities);
+    for (size_t i = 1; i < bcat__min(count, MOST_POINTS); i++)
+        if ((quantities[i] == BCAT_QUANTITY_EVENTS) != (quantities[0] == BCAT_QUANTITY_EVENTS))
+            return bcat__fail(
+                err, BCAT_ERR_ARGUMENT,
+                "the number of events is asked by itself, since then no event ends a wait");
+    return ask(waits, count, quantities, 1, at, false, out, err);
+}
+
+bcat_status bcat_waits_draws(const bcat_waits *waits, bcat_quantity quantity, size_t count,
+                             const double *at, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(waits);
+    return ask(waits, count, &quantity, 0, at, true, out, err);
 }
 
 bcat_status bcat_waits_summary(const bcat_waits *waits, double horizon, bcat_table **out,
@@ -151,12 +200,14 @@ bcat_status bcat_waits_summary(const bcat_waits *waits, double horizon, bcat_tab
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(waits);
-    const bcat__question points[] = {
-        {BCAT_QUANTITY_QUANTILE, 0, 0.5},     {BCAT_QUANTITY_QUANTILE, 0, 0.25},
-        {BCAT_QUANTITY_QUANTILE, 0, 0.75},    {BCAT_QUANTITY_QUANTILE, 0, 0.9},
-        {BCAT_QUANTITY_MEAN, 0, INFINITY},    {BCAT_QUANTITY_MEAN, 0, horizon},
-        {BCAT_QUANTITY_INCIDENCE, 0, horizon}};
-    return ask(waits, sizeof points / sizeof *points, points, out, err);
+    static const bcat_quantity usual[] = {BCAT_QUANTITY_QUANTILE, BCAT_QUANTITY_QUANTILE,
+                                          BCAT_QUANTITY_QUANTILE, BCAT_QUANTITY_QUANTILE,
+                                          BCAT_QUANTITY_MEAN,     BCAT_QUANTITY_MEAN,
+                                          BCAT_QUANTITY_INCIDENCE};
+    const double at[] = {0.5, 0.25, 0.75, 0.9, INFINITY, horizon, horizon};
+    if (waits->fit->spec->recurs)
+        return bcat_waits_run(waits, BCAT_QUANTITY_EVENTS, 1, &horizon, out, err);
+    return ask(waits, sizeof at / sizeof *at, usual, 1, at, false, out, err);
 }
 
 void bcat_waits_free(bcat_waits *waits)
@@ -164,6 +215,8 @@ void bcat_waits_free(bcat_waits *waits)
     if (!waits)
         return;
     bcat_fit_free(waits->fit);
-    bcat__arena_release(&waits->arena);
+    bcat_table_free(waits->rows);
+    bcat__arena_release(&waits->row_arena);
+    bcat__arena_release(&waits->contrast_arena);
     free(waits);
 }

@@ -1,3 +1,4 @@
 sources += files(
   'fit.c',
+  'sample.c',
 )

@@ -10,6 +10,7 @@
  * are `next` further on, and those of the next cause `next_cause`. */
 typedef struct bcat__curve_piece {
     bool daily;
+    bool recurs; /* The first cause ends no wait. */
     size_t lanes, causes, next, next_cause;
     double *hazard;   /* Per cause: its chance per day, or its rate. */
     double *leaving;  /* The same for any outcome. */
@@ -21,8 +22,10 @@ typedef struct bcat__curve_piece {
 typedef struct bcat__curve_kernels {
     /* sums += weight * values */
     void (*add_scaled)(size_t count, double weight, const double *values, double *sums);
-    /* sums += weight * log(1 + odds) */
-    void (*add_log1p)(size_t count, double weight, const double *odds, double *sums);
+    /* The largest absolute value, or NaN. */
+    double (*largest_size)(size_t count, const double *values);
+    /* values = exp(values) - 1, over whole vectors. */
+    void (*odds_of_rates)(size_t count, double *values);
     /* products[i] = values[i] * factors[i % period], where `period` divides `count`. */
     void (*multiply_cycling)(size_t count, const double *values, size_t period,
                              const double *factors, double *products);

@@ -47,5 +47,29 @@ static double dot(size_t count, const double *a, const double *b)
     return sum;
 }
 
-BCAT_DEFINE_KERNELS(bcat__math_kernels) = {
-    .exp = map_exp, .expm1 = map_expm1, .log = map_log, .log1p = map_log1p, .dot = dot};
+static double standard_normal(size_t count, const double *z, double *gradient)
+{
+    enum { CHAINS = 2, STRIDE = CHAINS * LANES };
+    vec squares[CHAINS] = {{0}};
+    size_t i = 0;
+    for (; i + STRIDE <= count; i += STRIDE) {
+        for (size_t k = 0; k < CHAINS; k++) {
+            vec value = vec_load(z + i + k * LANES);
+            squares[k] += value * value;
+            vec_store(gradient + i + k * LANES, -value);
+        }
+    }
+    double sum = vec_sum(squares[0] + squares[1]);
+    for (; i < count; i++) {
+        sum += z[i] * z[i];
+        gradient[i] = -z[i];
+    }
+    return -0.5 * sum;
+}
+
+BCAT_DEFINE_KERNELS(bcat__math_kernels) = {.standard_normal = standard_normal,
+                                           .exp = map_exp,
+                                           .expm1 = map_expm1,
+                                           .log = map_log,
+                                           .log1p = map_log1p,
+                                           .dot = dot};

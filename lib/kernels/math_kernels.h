@@ -9,6 +9,8 @@ typedef struct bcat__math_kernels {
     void (*expm1)(size_t count, const double *in, double *out);
     void (*log)(size_t count, const double *in, double *out);
     void (*log1p)(size_t count, const double *in, double *out);
+    /* The log-density of standard normals, without its constant, and its gradient. */
+    double (*standard_normal)(size_t count, const double *z, double *gradient);
     double (*dot)(size_t count, const double *a, const double *b);
 } bcat__math_kernels;
 

@@ -35,8 +35,10 @@
 
 #define KERNEL_NAME_(type, isa) type##_##isa
 #define KERNEL_NAME(type, isa) KERNEL_NAME_(type, isa)
+/* This instruction set's build of a name. */
+#define BCAT_OWN(name) KERNEL_NAME(name, BCAT_ISA)
 /* Starts the definition of this instruction set's table. */
-#define BCAT_DEFINE_KERNELS(type) const type KERNEL_NAME(type, BCAT_ISA)
+#define BCAT_DEFINE_KERNELS(type) const type BCAT_OWN(type)
 
 typedef double vec __attribute__((vector_size(LANES * sizeof(double))));
 /* What comparing two vecs gives: all ones in a lane for true. */

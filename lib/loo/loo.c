@@ -36,6 +36,8 @@ static bcat_status score_unit(const job *j, scratch *s, size_t unit, bcat_error 
 {
     const bcat__loo_source *source = j->source;
     const double *values = source->array ? source->array + unit * j->loo->draws : s->values;
+    if (source->screen && source->screen(source->context, unit, s->values, &j->loo->scores[unit]))
+        return BCAT_OK;
     if (!source->array)
         BCAT_TRY(source->fill(source->context, unit, s->values, err));
     bcat__score *score = &j->loo->scores[unit];
@@ -65,7 +67,7 @@ static bcat_status score_all(const bcat__loo_source *source, const bcat_control 
     j.scratch = bcat__take(arena, threads, sizeof *j.scratch);
     for (size_t t = 0; t < threads && !arena->failed; t++)
         j.scratch[t] = (scratch){bcat__psis_new(source->chains, source->length, arena),
-                                 bcat__doubles(arena, 3 * loo->draws)};
+                                 bcat__doubles(arena, bcat__padded(loo->draws) + source->scratch)};
     if (arena->failed || loo->arena.failed)
         return bcat__out_of_memory(err);
     return bcat__parallel_for(control, threads, tasks, score_some, &j, err);

@@ -24,7 +24,7 @@ struct bcat_loo {
     uint32_t *unit_of, *source_row;
     double *counts;
     bcat__ending *endings;
-    bool daily;
+    double step; /* Of the clock. */
 };
 
 typedef struct bcat__loo_source {
@@ -34,7 +34,9 @@ typedef struct bcat__loo_source {
     const double *r_eff;    /* [units], or NULL to estimate. */
     const uint32_t *labels; /* The index by which messages name each unit; NULL for its own. */
     const double *array;    /* [units * draws]. If NULL, `fill` computes the log-likelihoods. */
-    /* Writes a unit's draws. Twice as many doubles of scratch follow them. */
+    size_t scratch;         /* The doubles that follow the padded draws, for the next two. */
+    /* Optional: scores a unit that hardly moves the draws, or returns false. */
+    bool (*screen)(const void *context, size_t unit, double *scratch, bcat__score *score);
     bcat_status (*fill)(const void *context, size_t unit, double *log_likelihoods, bcat_error *err);
     const void *context;
 } bcat__loo_source;

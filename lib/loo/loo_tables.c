@@ -11,6 +11,7 @@ static const char *const tail_notes[] = {
     [BCAT_TAIL_GOOD] = NULL,
     [BCAT_TAIL_HEAVY] = "unreliable: k is too high",
     [BCAT_TAIL_CONSTANT] = "k is not estimable: the log-likelihood is constant",
+    [BCAT_TAIL_SLIGHT] = "k is not needed: one of so many observations hardly moves the fit",
     [BCAT_TAIL_SHORT] = "unreliable: the tail is too short to estimate k; use more draws",
     [BCAT_TAIL_DEGENERATE] = "unreliable: k is not estimable from tied or extreme ratios"};
 
@@ -64,7 +65,8 @@ bcat__reliability bcat__loo_reliability(const bcat_loo *loo)
         r.observations += count;
         r.p_loo += count * (s->lpd - s->elpd);
         r.max_pareto_k = fmax(r.max_pareto_k, s->pareto_k);
-        if (s->tail != BCAT_TAIL_GOOD && s->tail != BCAT_TAIL_CONSTANT)
+        if (s->tail != BCAT_TAIL_GOOD && s->tail != BCAT_TAIL_CONSTANT &&
+            s->tail != BCAT_TAIL_SLIGHT)
             r.unreliable += count;
     }
     return r;
@@ -85,11 +87,14 @@ static bool same_observation(const bcat_loo *a, const bcat_loo *b, size_t i)
 static bcat_status check_alike(const char *a_name, const bcat_loo *a, const char *b_name,
                                const bcat_loo *b, bcat_error *err)
 {
-    if (a->endings && b->endings && a->daily != b->daily)
-        return bcat__fail(err, BCAT_ERR_DATA,
-                          "\"%s\" gives the probability of a day and \"%s\" a density in "
-                          "continuous time: LOO compares models only on one scale",
-                          a->daily ? a_name : b_name, a->daily ? b_name : a_name);
+    if (a->endings && b->endings && a->step != b->step)
+        return bcat__fail(
+            err, BCAT_ERR_DATA,
+            "\"%s\" gives the probability of a %s and \"%s\" %s: LOO compares models "
+            "only on one scale",
+            a->step > 0 ? a_name : b_name, fmax(a->step, b->step) == 1 ? "day" : "step",
+            a->step > 0 ? b_name : a_name,
+            fmin(a->step, b->step) > 0 ? "that of another" : "a density in continuous time");
     if (a->observations != b->observations)
         return bcat__fail(err, BCAT_ERR_DATA,
                           "\"%s\" has %zu observations and \"%s\" has %zu: LOO compares models "

@@ -6,49 +6,11 @@
 bcat_status bcat__find_observations(const bcat_dataset *data, bcat_coding coding,
                                     bcat__arena *arena, bcat__observations *out, bcat_error *err)
 {
-    /* These two hold an observation's index plus 1, or 0 for none. */
-    uint32_t *of_row = bcat__take(arena, data->rows, sizeof *of_row);
-    uint32_t *of_subject = bcat__take(arena, data->subject ? data->subjects : 0, sizeof(uint32_t));
-    uint32_t *start = bcat__take(arena, data->rows + 2, sizeof *start), count = 0;
-    uint32_t *rows = bcat__take(arena, data->rows, sizeof *rows);
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    for (size_t row = 0; row < data->rows; row++) {
-        if (coding == BCAT_CODING_OBSERVED && data->outcome[row] == BCAT_CENSORED)
-            continue;
-        uint32_t *known = data->subject ? &of_subject[data->subject[row]] : &of_row[row];
-        if (*known == 0)
-            *known = ++count;
-        of_row[row] = *known;
-        start[*known + 1]++;
-    }
-    if (count == 0)
-        return bcat__fail(err, BCAT_ERR_DATA,
-                          "every row is censored, so the observed-only coding predicts none");
-    for (size_t i = 1; i < count; i++)
-        start[i + 1] += start[i];
-    for (uint32_t row = 0; row < data->rows; row++)
-        if (of_row[row])
-            rows[start[of_row[row]]++] = row;
-    *out = (bcat__observations){count, start, rows};
-    return BCAT_OK;
-}
-
-static bcat_status alike_rows(const bcat_dataset *data, bcat__arena *arena, bcat__kinds *kinds,
-                              bcat_error *err)
-{
-    bcat__key *keys = bcat__take(arena, 3 + data->input_count, sizeof *keys);
-    uint32_t *outcomes = bcat__take(arena, data->rows, sizeof *outcomes);
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    for (size_t row = 0; row < data->rows; row++)
-        outcomes[row] = data->outcome[row];
-    keys[0].numbers = data->time;
-    keys[1].numbers = data->entry;
-    keys[2].codes = outcomes;
-    for (size_t input = 0; input < data->input_count; input++)
-        keys[3 + input].numbers = data->values[input];
-    return bcat__distinct(data->rows, 3 + data->input_count, keys, arena, kinds, err);
+    BCAT_TRY(bcat__rows_by_subject(data, coding == BCAT_CODING_OBSERVED, arena, out, err));
+    return out->count
+               ? BCAT_OK
+               : bcat__fail(err, BCAT_ERR_DATA,
+                            "every row is censored, so the observed-only coding predicts none");
 }
 
 /* Numbers each observation's history: the kinds of its rows so far. */
@@ -88,7 +50,7 @@ bcat_status bcat__alike_observations(const bcat_dataset *data,
                                      bcat__kinds *kinds, bcat_error *err)
 {
     bcat__kinds rows;
-    BCAT_TRY(alike_rows(data, arena, &rows, err));
+    BCAT_TRY(bcat__alike_rows(data, arena, &rows, err));
     size_t count = observations->count;
     uint32_t *room = bcat__take(arena, 4 * count, sizeof *room);
     if (!room)

@@ -2,15 +2,11 @@
 #ifndef BCAT_LOO_OBSERVATIONS_H
 #define BCAT_LOO_OBSERVATIONS_H
 
-#include "core/distinct.h"
+#include "dataset/dataset.h"
 
 #include <bayescat/model.h>
 
-/* In order of first appearance. Observation i has rows[start[i]] to rows[start[i + 1] - 1]. */
-typedef struct bcat__observations {
-    size_t count;
-    uint32_t *start, *rows;
-} bcat__observations;
+typedef bcat__row_groups bcat__observations;
 
 /* Those that a model of this coding scores. The arena owns the result. */
 bcat_status bcat__find_observations(const bcat_dataset *data, bcat_coding coding,

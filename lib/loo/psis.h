@@ -12,6 +12,7 @@ typedef enum bcat__tail {
     BCAT_TAIL_GOOD,
     BCAT_TAIL_HEAVY,    /* k is too high for this many draws. */
     BCAT_TAIL_CONSTANT, /* All ratios are equal: k is undefined, but the score is exact. */
+    BCAT_TAIL_SLIGHT,   /* They hardly vary, so their first two moments give the score. */
     BCAT_TAIL_SHORT,
     BCAT_TAIL_DEGENERATE
 } bcat__tail;

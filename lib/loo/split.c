@@ -4,6 +4,7 @@
 #include "fit/fit.h"
 #include "loo/loo.h"
 #include "loo/partition.h"
+#include "models/build.h"
 #include "table/result.h"
 
 #include <bayescat/split.h>
@@ -121,7 +122,8 @@ static bcat_status run(refitting *r, const char *column, size_t parts, bcat_erro
     bcat_split *split = r->split;
     const bcat_model *model = split->combined->model;
     bcat__arena *arena = &split->arena;
-    BCAT_TRY(bcat__find_observations(model->data, model->coding, arena, &split->observations, err));
+    BCAT_TRY(bcat__find_observations(model->data, model->spec->coding, arena, &split->observations,
+                                     err));
     BCAT_TRY(bcat__partition_by(model->data, &split->observations, column, parts, arena,
                                 &split->partition, err));
     for (int predictor = 0; predictor < PREDICTORS; predictor++)
@@ -148,6 +150,7 @@ bcat_status bcat_split_new(const bcat_fit *fit, const char *column, size_t parts
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
+    BCAT_TRY(bcat__require_rows(fit, "a split", err));
     bcat_split *split = bcat__alloc(1, sizeof *split);
     if (!split)
         return bcat__out_of_memory(err);
@@ -247,12 +250,13 @@ bcat_status bcat_split_estimates(const bcat_split *split, bcat_table **out, bcat
     if (!values)
         return bcat__out_of_memory(err);
     bcat__result *result = bcat__result_new("$variable,$part,mean,sd,q5,q50,q95");
-    for (size_t parameter = 0; parameter < model->parameters; parameter++) {
+    for (size_t parameter = 0; parameter < model->spec->variable_count; parameter++) {
         for (size_t part = 0; part <= parts; part++) {
             const bcat_fit *fit = part < parts ? split->fits[part] : split->combined;
-            memcpy(values, fit->posterior.values[parameter], fit->posterior.draws * sizeof *values);
+            memcpy(values, fit->posterior.variables[parameter],
+                   fit->posterior.draws * sizeof *values);
             bcat__interval(fit->posterior.draws, values, cells);
-            bcat__result_text(result, model->names[parameter]);
+            bcat__result_text(result, model->spec->variables[parameter].name);
             add_part_name(split, part, result);
             bcat__result_numbers(result, BCAT_INTERVAL_CELLS, cells);
         }

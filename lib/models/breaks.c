@@ -3,12 +3,16 @@
 #include "core/error.h"
 #include "core/sort.h"
 #include "core/special.h"
+#include "models/observe.h"
 
 enum { CANDIDATES = 1024, MOST_QUANTILES = 20, MOST_PIECES = 32 };
 
 /* The deviance that a further break must remove. The best of all candidates seldom removes as much
  * from a constant hazard. */
 #define CLEAR_CHANGE 16.0
+
+/* Only a hazard that stays put after this share of the events can be told from a cure. */
+#define LAST_BREAK_WITH_CURE 0.75
 
 /* Running totals up to each candidate edge. */
 typedef struct survey {
@@ -20,53 +24,55 @@ typedef struct survey {
 } survey;
 
 /* Candidates are times in the data, so that a change of units moves the breaks with it. */
-static bcat_status find_candidates(const bcat_dataset *data, bool daily, bcat__arena *scratch,
-                                   bcat__pieces *fine, bcat_error *err)
+static bcat_status find_candidates(const bcat__clock *clock, const bcat_dataset *data,
+                                   bcat__arena *scratch, bcat__pieces *fine, bcat_error *err)
 {
     uint32_t *order = bcat__take(scratch, data->rows, sizeof *order);
-    double *candidates = bcat__doubles(scratch, CANDIDATES + 3);
+    double *ends = bcat__doubles(scratch, data->rows),
+           *weights = bcat__doubles(scratch, data->rows);
+    double *candidates = bcat__doubles(scratch, 2 * (CANDIDATES + 2));
     if (scratch->failed)
         return bcat__out_of_memory(err);
-    BCAT_TRY(bcat__order(data->rows, data->time, order, err));
-    double ended = 0, since_last = 0;
-    for (size_t row = 0; row < data->rows; row++)
-        ended += data->outcome[row] == BCAT_CENSORED ? 0 : data->count[row];
-
-    size_t count = 0;
-    bool any_ended = false;
-    for (size_t i = 0; i + 1 < data->rows; i++) {
-        size_t row = order[i];
-        double time = data->time[row];
-        if (data->outcome[row] != BCAT_CENSORED) {
-            if (daily && !any_ended && time > 1)
-                candidates[count++] = time - 1; /* The end of a minimum stay. */
-            any_ended = true;
-            since_last += data->count[row];
-        }
-        if (since_last * CANDIDATES > ended && time > 0 && time < data->time[order[i + 1]]) {
+    double total = 0, last = 0, since_last = 0;
+    size_t ended = 0, count = 0;
+    for (size_t row = 0; row < data->rows; row++) {
+        ends[ended] = bcat__last_seen(bcat__observe_row(clock, data, row));
+        last = ends[ended] > last ? ends[ended] : last;
+        if (data->outcome[row] != BCAT_CENSORED)
+            total += weights[ended++] = data->weight[row];
+    }
+    BCAT_TRY(bcat__order(ended, ends, order, err));
+    for (size_t i = 0; i < ended; i++) {
+        double time = ends[order[i]];
+        bool ends_tie = i + 1 == ended || time < ends[order[i + 1]];
+        since_last += weights[order[i]];
+        bool enough = ends_tie && since_last * CANDIDATES > total;
+        /* The step before ends a minimum stay, or sets a heap of events apart. */
+        if (clock->step > 0 && (i == 0 || enough) && time - 1 > (count ? candidates[count - 1] : 0))
+            candidates[count++] = time - 1;
+        if (enough && time > 0 && time < last)
             candidates[count++] = time;
-            since_last = 0;
-        }
+        since_last = enough ? 0 : since_last;
     }
     return bcat__pieces_from_breaks(count, candidates, scratch, fine, err);
 }
 
-static bcat_status take_survey(const bcat_dataset *data, bool daily, bcat__arena *scratch,
-                               survey *out, bcat_error *err)
+static bcat_status take_survey(const bcat__clock *clock, const bcat_dataset *data,
+                               bcat__arena *scratch, survey *out, bcat_error *err)
 {
     bcat__piece_totals totals;
-    BCAT_TRY(find_candidates(data, daily, scratch, &out->fine, err));
-    BCAT_TRY(bcat__total_by_piece(data, &out->fine, scratch, &totals, err));
+    BCAT_TRY(find_candidates(clock, data, scratch, &out->fine, err));
+    BCAT_TRY(bcat__total_by_piece(clock, data, &out->fine, scratch, &totals, err));
     size_t count = out->fine.count;
-    out->causes = data->causes;
-    out->events = bcat__doubles(scratch, data->causes * (count + 1));
+    out->causes = data->schema->causes;
+    out->events = bcat__doubles(scratch, data->schema->causes * (count + 1));
     out->exposure = bcat__doubles(scratch, count + 1);
     out->chosen = bcat__take(scratch, count + 1, sizeof *out->chosen);
     if (scratch->failed)
         return bcat__out_of_memory(err);
     for (size_t i = 0; i < count; i++) {
         out->exposure[i + 1] = out->exposure[i] + totals.exposure[i];
-        for (size_t cause = 0; cause < data->causes; cause++) {
+        for (size_t cause = 0; cause < data->schema->causes; cause++) {
             double *running = out->events + cause * (count + 1);
             running[i + 1] = running[i] + totals.events[cause * count + i];
         }
@@ -77,10 +83,12 @@ static bcat_status take_survey(const bcat_dataset *data, bool daily, bcat__arena
 
 /* A piece within which the hazard changes biases the effects, so pieces are many; the smoothing
  * prior pays for that. The quantiles crowd at both ends, where log hazards change fastest. */
-static void break_at_quantiles(survey *s)
+static void break_at_quantiles(survey *s, const bcat__family *family)
 {
     double events = s->events[s->fine.count];
     size_t pieces = (size_t)fmin(fmin(3 * pow(events, 0.25), events / 6), MOST_QUANTILES);
+    if (family->baseline->order == BCAT_CUBIC) /* It bends within its pieces. */
+        pieces = pieces / 2 + 1;
     for (size_t piece = 1; piece < pieces; piece++) {
         double target = events * (1 - cos(M_PI * (double)piece / (double)pieces)) / 2;
         size_t nearest = 0;
@@ -121,31 +129,32 @@ static size_t clearest_change(const survey *s)
     return best;
 }
 
-static size_t list_breaks(const survey *s, double *breaks)
+static size_t list_breaks(const survey *s, double last_share, double *breaks)
 {
     size_t count = 0;
     for (size_t edge = 1; edge < s->fine.count; edge++)
-        if (s->chosen[edge])
+        if (s->chosen[edge] && s->events[edge] <= last_share * s->events[s->fine.count])
             breaks[count++] = s->fine.edges[edge];
     return count;
 }
 
-bcat_status bcat__choose_pieces(const bcat_dataset *data, bool daily, bcat__arena *arena,
-                                bcat__pieces *pieces, bcat_error *err)
+bcat_status bcat__choose_breaks(const bcat__spec *spec, const bcat_dataset *data, size_t *count,
+                                double *breaks, bcat_error *err)
 {
     bcat__arena scratch = {0};
     survey s;
-    bcat_status status = take_survey(data, daily, &scratch, &s, err);
+    bcat_status status = take_survey(&spec->clock, data, &scratch, &s, err);
     if (status == BCAT_OK) {
-        double breaks[MOST_PIECES];
-        break_at_quantiles(&s);
-        for (size_t count = list_breaks(&s, breaks); count + 1 < MOST_PIECES; count++) {
+        break_at_quantiles(&s, &spec->family);
+        /* The ends of intervals heap up whatever the hazard does. */
+        for (size_t made = list_breaks(&s, 1, breaks); !data->upper && made + 1 < MOST_PIECES;
+             made++) {
             size_t edge = clearest_change(&s);
             if (edge == 0)
                 break;
             s.chosen[edge] = true;
         }
-        status = bcat__pieces_from_breaks(list_breaks(&s, breaks), breaks, arena, pieces, err);
+        *count = list_breaks(&s, spec->family.cure ? LAST_BREAK_WITH_CURE : 1, breaks);
     }
     bcat__arena_release(&scratch);
     return status;

@@ -1,10 +1,12 @@
 #ifndef BCAT_MODELS_BREAKS_H
 #define BCAT_MODELS_BREAKS_H
 
-#include "dataset/pieces.h"
+#include "dataset/dataset.h"
+#include "spec/spec.h"
 
-/* Breaks at quantiles of the events, and wherever else a crude hazard clearly changes. */
-bcat_status bcat__choose_pieces(const bcat_dataset *data, bool daily, bcat__arena *arena,
-                                bcat__pieces *pieces, bcat_error *err);
+/* Breaks at quantiles of the events, and wherever else a crude hazard clearly changes, on the
+ * specification's clock. `breaks` has room for BCAT_MAX_PIECES. */
+bcat_status bcat__choose_breaks(const bcat__spec *spec, const bcat_dataset *data, size_t *count,
+                                double *breaks, bcat_error *err);
 
 #endif

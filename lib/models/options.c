@@ -1,14 +1,21 @@
 #include "models/options.h"
 
+#include "baselines/likelihood.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "dataset/pieces.h"
+
+#include <strings.h>
+
+const bcat_model_options bcat__default_options = {.step = NAN};
 
 bcat_status bcat_model_options_new(bcat_model_options **out, bcat_error *err)
 {
     BCAT_REQUIRE_OUT(out);
     *out = bcat__alloc(1, sizeof **out);
-    return *out ? BCAT_OK : bcat__out_of_memory(err);
+    if (!*out)
+        return bcat__out_of_memory(err);
+    **out = bcat__default_options;
+    return BCAT_OK;
 }
 
 static bcat_status add_setting(bcat_model_options *options, bcat__setting **list,
@@ -29,10 +36,10 @@ bcat_status bcat_model_options_set_prior(bcat_model_options *options, bcat_prior
                                          bcat_error *err)
 {
     BCAT_REQUIRE(options);
-    if ((unsigned)prior > BCAT_PRIOR_POOLING)
+    if ((unsigned)prior > BCAT_PRIOR_CURE)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "prior is %d, which is not a bcat_prior", prior);
-    bool normal =
-        prior == BCAT_PRIOR_SHAPE || prior == BCAT_PRIOR_BASELINE || prior == BCAT_PRIOR_EFFECT;
+    bool normal = prior == BCAT_PRIOR_SHAPE || prior == BCAT_PRIOR_BASELINE ||
+                  prior == BCAT_PRIOR_EFFECT || prior == BCAT_PRIOR_CURE;
     if (!isfinite(first) || (!normal && first <= 0))
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "first is %g; it must be finite%s", first,
                           normal ? "" : " and positive");
@@ -72,6 +79,77 @@ bcat_status bcat_model_options_add_changing(bcat_model_options *options, const c
     BCAT_REQUIRE(options);
     BCAT_REQUIRE(column);
     return add_setting(options, &options->changing, (bcat__setting){.name = column}, err);
+}
+
+const char *bcat_baseline_name(size_t index)
+{
+    const bcat__baseline *const *known = bcat__likelihood_kernels_for(BCAT_ISA_BASELINE)->baselines;
+    for (; *known; known++) /* Odds per day belong to the chapter's codings. */
+        if ((*known)->ratio != BCAT_ODDS_RATIO && index-- == 0)
+            return (*known)->name;
+    return NULL;
+}
+
+bcat_status bcat_model_options_set_baseline(bcat_model_options *options, const char *name,
+                                            bcat_error *err)
+{
+    BCAT_REQUIRE(options);
+    BCAT_REQUIRE(name);
+    char names[160] = "";
+    for (size_t i = 0, used = 0; bcat_baseline_name(i); i++, used = strlen(names)) {
+        if (strcasecmp(name, bcat_baseline_name(i)) == 0) {
+            options->baseline = bcat_baseline_name(i);
+            return BCAT_OK;
+        }
+        bcat__format(names + used, sizeof names - used, "%s%s", i ? ", " : "",
+                     bcat_baseline_name(i));
+    }
+    return bcat__fail(err, BCAT_ERR_ARGUMENT, "there is no baseline \"%.40s\"; there are %s", name,
+                      names);
+}
+
+bcat_status bcat_model_options_set_step(bcat_model_options *options, double step, bcat_error *err)
+{
+    BCAT_REQUIRE(options);
+    if (!(step >= 0 && isfinite(step)))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "step is %g; it must be finite and not negative",
+                          step);
+    options->step = step;
+    return BCAT_OK;
+}
+
+bcat_status bcat_model_options_set_cure(bcat_model_options *options, bool cure, bcat_error *err)
+{
+    BCAT_REQUIRE(options);
+    options->cure = cure;
+    options->curing = NULL;
+    return BCAT_OK;
+}
+
+bcat_status bcat_model_options_add_cure_input(bcat_model_options *options, const char *column,
+                                              bcat_error *err)
+{
+    BCAT_REQUIRE(options);
+    BCAT_TRY(add_setting(options, &options->curing, (bcat__setting){.name = column}, err));
+    options->cure = true;
+    return BCAT_OK;
+}
+
+bcat_status bcat_model_options_set_length(bcat_model_options *options, size_t draws,
+                                          bcat_error *err)
+{
+    BCAT_REQUIRE(options);
+    if (draws == 0)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "draws is 0; it must be at least 1");
+    options->length = draws;
+    return BCAT_OK;
+}
+
+bcat_status bcat_model_options_set_exact(bcat_model_options *options, bool exact, bcat_error *err)
+{
+    BCAT_REQUIRE(options);
+    options->exact = exact;
+    return BCAT_OK;
 }
 
 void bcat_model_options_free(bcat_model_options *options)

@@ -5,7 +5,7 @@
 
 #include <bayescat/model.h>
 
-/* A prior, or an effect that changes with time. The latest comes first. */
+/* A prior, or a column with a special effect. The latest comes first. */
 typedef struct bcat__setting {
     struct bcat__setting *next;
     bcat_prior prior;
@@ -21,12 +21,18 @@ typedef enum bcat__break_rule {
 
 struct bcat_model_options {
     bcat__arena arena;
-    bcat__setting *priors, *changing;
+    bcat__setting *priors, *changing, *curing;
     size_t prior_count;
     bcat__break_rule break_rule;
     size_t break_count;
     const double *breaks;
+    const char *baseline; /* NULL for the coding's own. */
+    double step;          /* NaN to choose. */
+    bool cure, exact;
+    size_t length;
 };
+
+extern const bcat_model_options bcat__default_options;
 
 /* Options as one model reads them, noting which priors found their variable. */
 typedef struct bcat__choices {

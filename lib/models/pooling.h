@@ -3,7 +3,8 @@
  * Centred levels mix badly when they have few events, and non-centred ones when they have many.
  * With n events in a level, and the baseline sampled at the levels' event-weighted mean, the levels
  * given tau are close to normal with precision I / tau^2 + diag(n) - n n' / sum(n). They are
- * sampled as z, through a square root of that covariance, so z is near standard for every tau. */
+ * sampled as z, through a square root of that covariance, so z is near standard for every tau. A
+ * smooth's coefficients are the same without the last term, since its functions have no mean. */
 #ifndef BCAT_MODELS_POOLING_H
 #define BCAT_MODELS_POOLING_H
 
@@ -12,9 +13,9 @@
 typedef struct bcat__pooling {
     size_t slot; /* Of tau; the levels follow. */
     size_t levels;
-    double *shares; /* Of the events; all positive. */
-    double events;
-    double baseline_sd; /* Its prior bounds the mean of a few levels when tau is large. */
+    double *information; /* n */
+    double events;       /* sum(n), or 0 for a smooth. */
+    double baseline_sd;  /* Its prior bounds the mean of a few levels when tau is large. */
 } bcat__pooling;
 
 /* Maps (log tau, z) to (tau, levels). Returns the log Jacobian, and writes the levels' mean. */

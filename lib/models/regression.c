@@ -1,149 +1,181 @@
-/* The regression as a density. For each cause, coordinates become standard coefficients, which
- * have the prior, and then coefficients in the user's units, which have the likelihood. */
+#include "models/regression.h"
+
 #include "core/error.h"
-#include "models/design.h"
+#include "models/arrange.h"
+#include "models/collapse.h"
+#include "models/observe.h"
 #include "models/pooling.h"
-#include "models/regression_prior.h"
+#include "spec/joint_prior.h"
+#include "spec/units.h"
+#include "spec/variables.h"
 
-typedef struct statistics {
+typedef struct regression {
     bcat__design design;
-    double *scores; /* [cause][slots + 1] */
-    bcat__piece_totals totals;
+    double *scores;            /* NULL unless the design is collapsed. */
+    bcat__piece_totals totals; /* By parameter. */
     size_t pooled;
-    bcat__pooling *poolings; /* [cause][pooled] */
-    size_t coordinates;      /* Per cause: every slot but the mean of a changing effect. */
-    size_t *slots;           /* Of each coordinate. */
-} statistics;
+    bcat__pooling *poolings;
+    size_t *slots; /* Of each coordinate. */
+} regression;
 
-/* Vectors over a cause's slots, with room for the reference's zero. */
-typedef struct workspace {
+/* Vectors over the slots. */
+typedef struct vectors {
     double *coordinates, *standard, *user, *gradient, *kernel;
-} workspace;
+} vectors;
 
-enum { WORKSPACE_VECTORS = 4 };
+enum { VECTORS = 4 };
 
-static workspace workspace_in(const bcat_model *model, double *scratch)
+static vectors vectors_in(const bcat_model *model, double *scratch)
 {
-    size_t size = bcat__padded(model->terms->slots + 1);
-    return (workspace){scratch, scratch + size, scratch + 2 * size, scratch + 3 * size,
-                       scratch + WORKSPACE_VECTORS * size};
+    size_t size = bcat__coefficient_count(model->spec);
+    return (vectors){scratch, scratch + size, scratch + 2 * size, scratch + 3 * size,
+                     scratch + VECTORS * size};
 }
 
-static bcat_status plan_pooling(bcat_model *model, statistics *stats, bcat_error *err)
+/* A coefficient's information is about its covariate's sum of squares over the events. */
+static bcat__pooling plan_pooling(bcat_model *model, const bcat__prior_block *block)
 {
+    const bcat__spec *spec = model->spec;
     const bcat_dataset *data = model->data;
-    bcat__pooling *next = stats->poolings =
-        bcat__take(&model->arena, data->causes * data->input_count, sizeof *next);
-    for (size_t cause = 0; cause < data->causes; cause++) {
-        for (size_t i = 0; i < data->input_count; i++) {
-            if (data->inputs[i].kind != BCAT_INPUT_POOLED)
-                continue;
-            size_t levels = data->inputs[i].levels, slot = model->terms->effects[i].tau;
-            const double *events = stats->scores + cause * (model->terms->slots + 1) + slot + 1;
-            double *shares = bcat__doubles(&model->arena, levels), total = 0;
-            if (model->arena.failed)
-                return bcat__out_of_memory(err);
-            for (size_t level = 0; level < levels; level++)
-                total += shares[level] = events[level] + 0.01;
-            for (size_t level = 0; level < levels; level++)
-                shares[level] /= total;
-            *next++ = (bcat__pooling){slot, levels, shares, total,
-                                      model->priors[cause * model->terms->slots].second};
-            stats->pooled += cause == 0;
+    const bcat__smooth *smooth = &spec->effects[block->input].smooth;
+    size_t cause = block->first / spec->stride;
+    bcat__pooling pooling = {.slot = block->prior,
+                             .levels = block->count,
+                             .information = bcat__doubles(&model->arena, block->count),
+                             .baseline_sd = spec->priors[cause * spec->stride].second};
+    for (size_t row = 0; pooling.information && row < data->rows; row++) {
+        double events = data->outcome[row] == cause + 1 ? data->weight[row] : 0;
+        if (!smooth->functions)
+            pooling.information[(size_t)data->values[block->input][row]] += events;
+        for (size_t j = 0; j < smooth->functions && events > 0; j++) {
+            double value =
+                bcat__part_value(&(bcat__part){block->input, j, smooth, 0, 0}, data->values, row);
+            pooling.information[j] += events * value * value;
         }
     }
-    return model->arena.failed ? bcat__out_of_memory(err) : BCAT_OK;
+    for (size_t level = 0; pooling.information && !smooth->functions && level < block->count;
+         level++)
+        pooling.events += pooling.information[level] += 0.01;
+    return pooling;
+}
+
+static bcat_status lay_out_rows(bcat_model *model, regression *r, bcat_error *err)
+{
+    const bcat__spec *spec = model->spec;
+    bcat__designer d = {
+        .spec = spec, .data = model->data, .arena = &model->arena, .design = &r->design};
+    if (spec->family.baseline->collapsed && !spec->family.cure && !model->data->upper)
+        r->scores = bcat__doubles(&model->arena, bcat__coefficient_count(spec));
+    bcat_status status =
+        model->arena.failed ? bcat__out_of_memory(err) : bcat__choose_columns(&d, err);
+    if (status == BCAT_OK)
+        status = r->scores ? bcat__collapse_rows(&d, r->scores, err) : bcat__arrange_rows(&d, err);
+    bcat__arena_release(&d.scratch);
+    for (size_t i = 0; i < r->design.block_count; i++)
+        model->cases += r->design.blocks[i].width;
+    return status;
 }
 
 static bcat_status bind(bcat_model *model, bcat_error *err)
 {
-    const bcat__terms *terms = model->terms;
-    size_t causes = model->data->causes;
-    statistics *stats = bcat__take(&model->arena, 1, sizeof *stats);
-    double *scores = bcat__doubles(&model->arena, causes * (terms->slots + 1));
-    size_t *slots = bcat__take(&model->arena, terms->slots, sizeof *slots);
+    const bcat__spec *spec = model->spec;
+    regression *r = bcat__take(&model->arena, 1, sizeof *r);
+    size_t *slots = bcat__take(&model->arena, spec->variable_count, sizeof *slots), dimension = 0;
+    bcat__pooling *poolings =
+        bcat__take(&model->arena, spec->predictors * spec->schema->input_count, sizeof *poolings);
     if (model->arena.failed)
         return bcat__out_of_memory(err);
-    *stats = (statistics){.scores = scores, .slots = slots};
-    for (size_t slot = 0, term = 0; slot < terms->slots; slot++) {
-        bool starts_term = term < terms->count && terms->list[term].slot == slot;
-        if (!(starts_term && terms->list[term].changing))
-            slots[stats->coordinates++] = slot;
-        term += starts_term;
-    }
-    BCAT_TRY(bcat__design_build(model, &stats->design, scores, err));
-    BCAT_TRY(bcat__total_by_piece(model->data, &model->pieces, &model->arena, &stats->totals, err));
-    BCAT_TRY(plan_pooling(model, stats, err));
-    model->statistics = stats;
-    model->shape =
-        (bcat__density_shape){.dimension = causes * stats->coordinates,
-                              .variables = model->parameters,
-                              .kept = model->parameters,
-                              .scratch = WORKSPACE_VECTORS * bcat__padded(terms->slots + 1) +
-                                         bcat__design_scratch(&stats->design)};
+    *r = (regression){.slots = slots, .poolings = poolings};
+    for (size_t i = 0; i < spec->variable_count; i++)
+        if (!spec->variables[i].derived)
+            slots[dimension++] = spec->variables[i].slot;
+    for (size_t i = 0; i < spec->block_count; i++)
+        if (spec->blocks[i].kind == BCAT_BLOCK_PENALISED)
+            poolings[r->pooled++] = plan_pooling(model, &spec->blocks[i]);
+    BCAT_TRY(bcat__total_by_parameter(spec, model->data, &model->arena, &r->totals, err));
+    BCAT_TRY(lay_out_rows(model, r, err));
+    model->statistics = r;
+    model->shape = (bcat__density_shape){.dimension = dimension,
+                                         .variables = spec->variable_count,
+                                         .kept = spec->variable_count,
+                                         .scratch = VECTORS * bcat__coefficient_count(spec) +
+                                                    bcat__design_scratch(&spec->family, &r->design),
+                                         .log_concave = !r->pooled && !spec->family.cure};
     return BCAT_OK;
 }
 
 /* From `user`; writes `gradient`. */
-static double cause_log_likelihood(const bcat_model *model, size_t cause, const workspace *work)
+static double sum_over_rows(const bcat_model *model, const vectors *v)
 {
-    const statistics *stats = model->statistics;
-    size_t slots = model->terms->slots;
-    const double *scores = stats->scores + cause * (slots + 1);
-    work->user[slots] = 0;
-    memcpy(work->gradient, scores, (slots + 1) * sizeof *scores);
-    return model->math->dot(slots, scores, work->user) -
-           model->kernels->cumulative_hazard(&stats->design, cause, work->user, work->gradient,
-                                             work->kernel);
-}
-
-static double log_likelihood(const bcat_model *model, const double *parameters, double *scratch)
-{
-    workspace work = workspace_in(model, scratch);
-    size_t slots = model->terms->slots;
-    double sum = 0;
-    for (size_t cause = 0; cause < model->data->causes; cause++) {
-        memcpy(work.user, parameters + cause * slots, slots * sizeof *parameters);
-        sum += cause_log_likelihood(model, cause, &work);
+    const bcat__spec *spec = model->spec;
+    const regression *r = model->statistics;
+    size_t count = bcat__coefficient_count(spec), cured = spec->schema->causes * spec->stride;
+    double sum = r->scores ? spec->math->dot(count, r->scores, v->user) : 0;
+    if (r->scores)
+        memcpy(v->gradient, r->scores, count * sizeof *v->gradient);
+    else
+        memset(v->gradient, 0, count * sizeof *v->gradient);
+    for (size_t cause = 0; cause < spec->schema->causes; cause++) {
+        bcat__predictor_slots own = {v->user + cause * spec->stride,
+                                     v->gradient + cause * spec->stride};
+        bcat__predictor_slots cure = {0};
+        if (spec->family.cure && cause == 0)
+            cure = (bcat__predictor_slots){v->user + cured, v->gradient + cured};
+        sum += r->scores ? spec->family.baseline->collapsed(&spec->family, &r->design, cause, own,
+                                                            v->kernel)
+                         : spec->kernels->over_blocks(&spec->family, &r->design, cause, own, cure,
+                                                      v->kernel);
     }
     return sum;
 }
 
-static double log_prior(const bcat_model *model, const double *parameters, double *scratch)
+static double log_likelihood(const bcat_model *model, const double *values, double *scratch)
 {
-    const statistics *stats = model->statistics;
-    const bcat__terms *terms = model->terms;
-    workspace work = workspace_in(model, scratch);
-    double sum = 0;
-    for (size_t cause = 0; cause < model->data->causes; cause++) {
-        memcpy(work.standard, parameters + cause * terms->slots, terms->slots * sizeof *parameters);
-        bcat__to_standard_units(terms, work.standard);
-        sum += bcat__standard_log_prior(model, cause, work.standard, work.gradient);
-        for (size_t i = 0; i < stats->coordinates; i++)
-            sum -= log(terms->factors[stats->slots[i]]);
-    }
+    vectors v = vectors_in(model, scratch);
+    bcat__to_coefficients(model->spec, values, v.user);
+    return sum_over_rows(model, &v);
+}
+
+static double log_prior(const bcat_model *model, const double *values, double *scratch)
+{
+    const bcat__spec *spec = model->spec;
+    vectors v = vectors_in(model, scratch);
+    bcat__to_coefficients(spec, values, v.standard);
+    bcat__to_standard_units(spec, v.standard);
+    double sum =
+        bcat__standard_log_prior(spec, v.standard, v.gradient) - bcat__units_log_jacobian(spec);
+    for (size_t i = 0; i < spec->variable_count; i++)
+        sum -= spec->variables[i].derived ? 0 : bcat__link_log_slope(spec, i, values[i]);
+    return sum;
+}
+
+/* Adds `amount` to each location of the predictor that a pooling belongs to. Returns their sum. */
+static double move_locations(const bcat__spec *spec, const bcat__pooling *pooling, double amount,
+                             double *values)
+{
+    double *own = values + pooling->slot / spec->stride * spec->stride, sum = 0;
+    size_t step = spec->family.baseline->order ? 1 : spec->family.parameters;
+    for (size_t slot = 0; slot < spec->strata * spec->family.parameters; slot += step)
+        sum += own[slot] += amount;
     return sum;
 }
 
 /* Fills `coordinates`, `standard` and `user`. Returns the log Jacobian of the first step. */
-static double expand(const bcat_model *model, size_t cause, const double *x, const workspace *work)
+static double expand(const bcat_model *model, const double *x, const vectors *v)
 {
-    const statistics *stats = model->statistics;
-    size_t bytes = model->terms->slots * sizeof *x;
-    memset(work->coordinates, 0, bytes);
-    for (size_t i = 0; i < stats->coordinates; i++)
-        work->coordinates[stats->slots[i]] = x[cause * stats->coordinates + i];
-    memcpy(work->standard, work->coordinates, bytes);
+    const regression *r = model->statistics;
+    size_t bytes = bcat__coefficient_count(model->spec) * sizeof *x;
+    memset(v->standard, 0, bytes);
+    for (size_t i = 0; i < model->shape.dimension; i++)
+        v->standard[r->slots[i]] = x[i];
     double log_jacobian = 0, mean;
-    for (size_t i = 0; i < stats->pooled; i++) {
-        const bcat__pooling *pooling = &stats->poolings[cause * stats->pooled + i];
-        log_jacobian += bcat__pooling_constrain(pooling, work->coordinates + pooling->slot,
-                                                work->standard + pooling->slot, &mean);
-        for (size_t piece = 0; piece < model->pieces.count; piece++)
-            work->standard[piece] -= mean;
+    for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++) {
+        memcpy(v->coordinates + p->slot, v->standard + p->slot, (p->levels + 1) * sizeof *x);
+        log_jacobian +=
+            bcat__pooling_constrain(p, v->coordinates + p->slot, v->standard + p->slot, &mean);
+        move_locations(model->spec, p, -mean, v->standard);
     }
-    memcpy(work->user, work->standard, bytes);
-    bcat__to_user_units(model->terms, work->user);
+    bcat__to_user_units(model->spec, memcpy(v->user, v->standard, bytes));
     return log_jacobian;
 }
 
@@ -151,119 +183,172 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
                         double *scratch)
 {
     const bcat_model *model = self;
-    const statistics *stats = model->statistics;
-    workspace work = workspace_in(model, scratch);
-    double sum = 0;
-    for (size_t cause = 0; cause < model->data->causes; cause++) {
-        sum += expand(model, cause, x, &work);
-        sum += cause_log_likelihood(model, cause, &work);
-        bcat__gradient_to_standard_units(model->terms, work.gradient);
-        sum += bcat__standard_log_prior(model, cause, work.standard, work.gradient);
-
-        double by_baseline = 0;
-        for (size_t piece = 0; piece < model->pieces.count; piece++)
-            by_baseline += work.gradient[piece];
-        for (size_t i = 0; i < stats->pooled; i++) {
-            const bcat__pooling *pooling = &stats->poolings[cause * stats->pooled + i];
-            bcat__pooling_gradient(pooling, work.coordinates + pooling->slot, -by_baseline,
-                                   work.gradient + pooling->slot);
-        }
-        for (size_t i = 0; i < stats->coordinates; i++)
-            *gradient++ = work.gradient[stats->slots[i]];
-    }
-    *log_density = sum;
+    const regression *r = model->statistics;
+    vectors v = vectors_in(model, scratch);
+    double sum = expand(model, x, &v);
+    sum += sum_over_rows(model, &v);
+    bcat__gradient_to_standard_units(model->spec, v.user, v.gradient);
+    *log_density = sum + bcat__standard_log_prior(model->spec, v.standard, v.gradient);
+    for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++)
+        bcat__pooling_gradient(p, v.coordinates + p->slot,
+                               -move_locations(model->spec, p, 0, v.gradient),
+                               v.gradient + p->slot);
+    for (size_t i = 0; i < model->shape.dimension; i++)
+        gradient[i] = v.gradient[r->slots[i]];
     return BCAT_OK;
+}
+
+/* `offsets` is scratch. */
+static void apply_stretch(const bcat_model *model, bool undo, double *x, double *offsets)
+{
+    const bcat__stretch *s = model->stretch;
+    for (size_t i = 0; i < s->count; i++)
+        offsets[i] = x[s->coordinates[i]] - s->centre[s->coordinates[i]];
+    for (size_t k = 0; k < s->count; k++) {
+        double along = ((undo ? 1 / s->gains[k] : s->gains[k]) - 1) *
+                       model->spec->math->dot(s->count, s->readings + k * s->count, offsets);
+        for (size_t i = 0; i < s->count; i++)
+            x[s->coordinates[i]] += along * s->directions[k * s->count + i];
+    }
 }
 
 static void constrain(const void *self, const double *x, size_t count, double *values,
                       double *scratch)
 {
     const bcat_model *model = self;
-    workspace work = workspace_in(model, scratch);
-    size_t slots = model->terms->slots;
-    for (size_t done = 0; done < count; done += slots) {
-        expand(model, done / slots, x, &work);
-        memcpy(values + done, work.user, bcat__min(slots, count - done) * sizeof *values);
+    vectors v = vectors_in(model, scratch);
+    if (model->stretch) {
+        x = memcpy(v.gradient, x, model->shape.dimension * sizeof *x);
+        apply_stretch(model, false, v.gradient, v.user);
     }
+    expand(model, x, &v);
+    bcat__to_variables(model->spec, v.standard, v.user, count, values);
 }
 
 static void unconstrain(const void *self, const double *values, double *x, double *scratch)
 {
     const bcat_model *model = self;
-    const statistics *stats = model->statistics;
-    size_t slots = model->terms->slots;
-    for (size_t cause = 0; cause < model->data->causes; cause++) {
-        memcpy(scratch, values + cause * slots, slots * sizeof *values);
-        bcat__to_standard_units(model->terms, scratch);
-        for (size_t i = 0; i < stats->pooled; i++) {
-            const bcat__pooling *pooling = &stats->poolings[cause * stats->pooled + i];
-            double mean = bcat__pooling_unconstrain(pooling, scratch + pooling->slot);
-            for (size_t piece = 0; piece < model->pieces.count; piece++)
-                scratch[piece] += mean;
-        }
-        for (size_t i = 0; i < stats->coordinates; i++)
-            *x++ = scratch[stats->slots[i]];
-    }
+    const regression *r = model->statistics;
+    bcat__to_coefficients(model->spec, values, scratch);
+    bcat__to_standard_units(model->spec, scratch);
+    for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++)
+        move_locations(model->spec, p, bcat__pooling_unconstrain(p, scratch + p->slot), scratch);
+    for (size_t i = 0; i < model->shape.dimension; i++)
+        x[i] = scratch[r->slots[i]];
+    if (model->stretch)
+        apply_stretch(model, true, x, scratch);
 }
 
-/* A part's variance, in standard units. */
-static double part_variance(const bcat__part *part)
+bcat_status bcat__posterior_at(const bcat_model *model, size_t count, const double *points,
+                               bcat__arena *arena, bcat__posterior *out, bcat_error *err)
 {
-    return part->level == BCAT_NUMBER_PART ? 1 : part->centre * (1 - part->centre);
+    size_t variables = model->spec->variable_count;
+    double *scratch = bcat__doubles(arena, model->shape.scratch);
+    double *values = bcat__doubles(arena, count * variables);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    vectors v = vectors_in(model, scratch);
+    for (size_t i = 0; i < count; i++) {
+        expand(model, points + i * model->shape.dimension, &v);
+        bcat__to_variables(model->spec, v.standard, v.user, variables, values + i * variables);
+    }
+    return bcat__posterior_of_points(out, model->spec, count, values, arena, err);
+}
+
+bcat_status bcat__regression_over(const bcat_model *model, const bcat_dataset *data,
+                                  bcat_model **out, bcat_error *err)
+{
+    bcat_model *part = *out = bcat__alloc(1, sizeof *part);
+    if (!part)
+        return bcat__out_of_memory(err);
+    bcat__copy_members(part, model, bcat_model, evaluator);
+    part->parent = bcat__model_retain(model);
+    part->spec = bcat__spec_retain(model->spec);
+    part->data = data ? bcat__dataset_retain(data) : NULL;
+    part->cases = 0;
+    regression *r = bcat__take_copy(&part->arena, model->statistics, 1, sizeof *r);
+    part->statistics = r;
+    if (r) {
+        r->design.block_count = 0;
+        r->scores = NULL;
+    }
+    bcat_status status = !r     ? bcat__out_of_memory(err)
+                         : data ? lay_out_rows(part, r, err)
+                                : BCAT_OK;
+    if (status != BCAT_OK) {
+        bcat_model_free(part);
+        *out = NULL;
+    }
+    return status;
+}
+
+/* A term's variance, in standard units. */
+static double term_variance(const bcat__spec *spec, size_t slot)
+{
+    size_t low = 0;
+    for (size_t span = spec->fixed_terms; span > 1; span -= span / 2)
+        low += spec->terms[low + span / 2].slot <= slot ? span / 2 : 0;
+    double variance = 1;
+    for (size_t i = 0; i < spec->terms[low].part_count; i++) {
+        const bcat__part *part = &spec->terms[low].parts[i];
+        variance *= part->level == BCAT_NO_INDEX ? 1 : part->centre * (1 - part->centre);
+    }
+    return variance;
 }
 
 /* No effects, and crude rates; a coefficient's precision is about its covariate's sum of squares
- * over the events. */
-static void guess_cause(const bcat_model *model, size_t cause, double *centre, double *scale)
+ * over the events. Writes the block's coefficient `k`. */
+static void guess_one(const bcat_model *model, const bcat__prior_block *block, size_t k,
+                      double *centre, double *scale)
 {
-    const statistics *stats = model->statistics;
-    const bcat__terms *terms = model->terms;
-    const bcat__prior *priors = model->priors + cause * terms->slots;
-    size_t pieces = model->pieces.count, next = 0;
-    const double *events = stats->totals.events + cause * pieces,
-                 *exposure = stats->totals.exposure;
-    double total = 0;
-    for (; next < pieces; next++) {
-        centre[next] = exposure[next] > 0
-                           ? bcat__crude_log_rate(model, events[next], exposure[next])
-                           : priors[0].first;
-        scale[next] = 1 / sqrt(events[next] + 1);
-        total += events[next];
-    }
-    for (const bcat__term *term = terms->list; term < terms->list + terms->count; term++) {
-        double variance = part_variance(&term->parts[0]) *
-                          (term->part_count == 2 ? part_variance(&term->parts[1]) : 1);
-        double prior_precision = 1 / (priors[term->slot].second * priors[term->slot].second);
-        for (size_t piece = 0; piece < (term->changing ? pieces : 1); piece++, next++) {
-            double precision =
-                variance * (term->changing ? events[piece] : total) + prior_precision;
-            centre[next] = priors[term->slot].first * prior_precision / precision;
-            scale[next] = 1 / sqrt(precision);
-        }
-    }
-    for (size_t i = 0; i < stats->pooled; i++) {
-        const bcat__pooling *pooling = &stats->poolings[i];
-        for (size_t level = 0; level <= pooling->levels; level++, next++) {
-            centre[next] = level ? 0 : log(0.3 * priors[pooling->slot].second);
-            scale[next] = level ? 1 : 0.3;
-        }
-    }
+    const bcat__spec *spec = model->spec;
+    const bcat__family *family = &spec->family;
+    const regression *r = model->statistics;
+    const bcat__prior *prior = &spec->priors[block->prior];
+    size_t predictor = block->first / spec->stride, slot = block->first % spec->stride;
+    bool cure = bcat__is_cure(spec, predictor),
+         in_baseline = slot < spec->strata * family->parameters;
+    const double *by_parameter = r->totals.events + (cure ? 0 : predictor) * family->parameters;
+    double events = by_parameter[k], exposure = r->totals.exposure[k];
+    for (size_t other = 1;
+         block->count == 1 && family->baseline->order && other < family->parameters; other++)
+        events += by_parameter[other];
+    bool is_normal = prior->distribution == BCAT_NORMAL;
+    double known = is_normal ? 1 / (prior->second * prior->second) : 1;
+    double precision =
+        known + events * (in_baseline ? 1 / (double)spec->strata : term_variance(spec, slot));
+    bool is_rate =
+        in_baseline && !cure && bcat__is_location(family, slot % 2) && !family->baseline->pivot;
+    *scale = 1 / sqrt(precision);
+    if (is_rate && (exposure > 0 || !is_normal))
+        *centre = bcat__crude_predictor(family, events, exposure);
+    else
+        *centre = in_baseline ? prior->first : prior->first * known / precision;
 }
 
 static void guess(const void *self, double *centre, double *scale)
 {
     const bcat_model *model = self;
-    size_t coordinates = ((const statistics *)model->statistics)->coordinates;
-    for (size_t cause = 0; cause < model->data->causes; cause++)
-        guess_cause(model, cause, centre + cause * coordinates, scale + cause * coordinates);
+    const bcat__spec *spec = model->spec;
+    for (const bcat__prior_block *b = spec->blocks; b < spec->blocks + spec->block_count; b++) {
+        bool penalised = b->kind == BCAT_BLOCK_PENALISED;
+        if (penalised) {
+            *centre++ = log(0.3 * spec->priors[b->prior].second);
+            *scale++ = 0.3;
+        }
+        for (size_t k = 0; k < b->count; k++, centre++, scale++) {
+            *centre = 0;
+            *scale = 1;
+            if (!penalised)
+                guess_one(model, b, k, centre, scale);
+        }
+    }
 }
 
-const bcat__family bcat__regression = {
-    .define = bcat__regression_define,
+const bcat__evaluator bcat__regression = {
     .bind = bind,
     .log_likelihood = log_likelihood,
     .log_prior = log_prior,
-    .draw_prior = bcat__regression_draw_prior,
     .density = {.eval = eval,
                 .constrain = constrain,
                 .unconstrain = unconstrain,

@@ -2,7 +2,8 @@
 #ifndef BCAT_MODELS_SPREAD_H
 #define BCAT_MODELS_SPREAD_H
 
-#include "models/model.h"
+#include "baselines/baseline.h"
+#include "dataset/dataset.h"
 
 typedef struct bcat__spread {
     double centre, scale;
@@ -11,6 +12,7 @@ typedef struct bcat__spread {
 
 /* The mean, and the sd or, if there are two values, their gap. Outliers are left out where their
  * scale would hold back an effect that the other rows show and that they do not contradict. */
-bcat__spread bcat__spread_of(const bcat_model *model, const double *values);
+bcat__spread bcat__spread_of(const bcat__family *family, const bcat_dataset *data,
+                             const double *values);
 
 #endif

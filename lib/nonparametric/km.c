@@ -1,43 +1,37 @@
 /* Kaplan-Meier and Aalen-Johansen estimates, as tables. */
+#include "nonparametric/km.h"
+
 #include "core/error.h"
-#include "nonparametric/life_table.h"
+#include "nonparametric/turnbull.h"
 #include "table/result.h"
 
-#include <bayescat/km.h>
 #include <math.h>
 
 #define Z_975 1.959963984540054
 /* How far rounding can take a long product from one half. */
 #define NEAR_HALF 1e-10
 
-typedef struct km_group {
-    const char *name;
-    double rows;
-    bcat__life_table table;
-} km_group;
-
-struct bcat_km {
-    bcat__arena arena;
-    bcat_dataset *data;
-    size_t count;
-    km_group *groups;
-};
-
 static bcat_status count_groups(bcat_km *km, bool by_group, bcat__arena *scratch, bcat_error *err)
 {
-    size_t levels = by_group ? km->data->grouping.levels : 1;
+    size_t levels = by_group ? km->data->schema->grouping.levels : 1;
     const bcat__spells *spells = bcat__spells_of(km->data, by_group, scratch);
     km->groups = bcat__take(&km->arena, levels, sizeof *km->groups);
-    if (!spells || !km->groups)
+    double *follow_ups = bcat__doubles(scratch, levels);
+    if (scratch->failed || !km->groups)
         return bcat__out_of_memory(err);
+    bcat__follow_up(km->data, by_group, follow_ups);
     for (size_t level = 0; level < levels; level++) {
         if (spells[level].rows == 0)
             continue;
-        km_group *group = &km->groups[km->count++];
-        group->name = by_group ? km->data->grouping.names[level] : "all";
+        bcat__km_group *group = &km->groups[km->count++];
+        group->name = by_group ? km->data->schema->grouping.names[level] : "all";
         for (size_t i = 0; i < spells[level].rows; i++)
-            group->rows += spells[level].count[i];
-        BCAT_TRY(bcat__life_table_init(&group->table, &spells[level], &km->arena, err));
+            group->rows += km->data->count[spells[level].row[i]];
+        group->follow_up = follow_ups[level];
+        BCAT_TRY(km->data->upper
+                     ? bcat__turnbull(&group->table, km->data, &spells[level], &km->arena, err)
+                     : bcat__life_table_init(&group->table, &spells[level], &km->arena, err));
+        group->table.expected = km->data->upper;
     }
     return BCAT_OK;
 }
@@ -73,7 +67,8 @@ enum { VALUE, SE, LOWER, UPPER, ESTIMATE_CELLS };
 
 static void estimate_share(double value, double variance, double cells[ESTIMATE_CELLS])
 {
-    double se = sqrt(fmax(variance, 0)), factor = value > 0 ? exp(Z_975 * se / value) : NAN;
+    double se = sqrt(variance < 0 ? 0 : variance),
+           factor = value > 0 ? exp(Z_975 * se / value) : NAN;
     cells[VALUE] = value;
     cells[SE] = se;
     cells[LOWER] = value / factor;
@@ -82,6 +77,8 @@ static void estimate_share(double value, double variance, double cells[ESTIMATE_
 
 static const char *note_on(const bcat__walk *walk, double share)
 {
+    if (walk->table->expected)
+        return "Turnbull's estimate has no standard error";
     if (share == 0)
         return "a share of 0 has no interval";
     return walk->at_risk == 0 && walk->survival > 0 ? "nobody is at risk" : NULL;
@@ -96,6 +93,7 @@ static void add_survival(bcat__result *result, const bcat__walk *walk, double ti
     bcat__result_numbers(result, 3 + ESTIMATE_CELLS, cells);
     bcat__result_number(result, walk->censored);
     bcat__result_text(result, note_on(walk, walk->survival));
+    bcat__result_number(result, walk->hazard);
 }
 
 static void add_incidence(bcat__result *result, const bcat__walk *walk, double time)
@@ -107,7 +105,7 @@ static void add_incidence(bcat__result *result, const bcat__walk *walk, double t
 }
 
 /* Adds the incidence of a cause or, if it has no name, the survival. */
-static void add_curve(bcat__result *result, const km_group *group, size_t cause,
+static void add_curve(bcat__result *result, const bcat__km_group *group, size_t cause,
                       const char *cause_name, size_t count, const double *times)
 {
     const bcat__life_table *table = &group->table;
@@ -133,8 +131,8 @@ bcat_status bcat_km_survival(const bcat_km *km, size_t count, const double *time
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(km);
     BCAT_TRY(bcat__check_times(count, times, err));
-    bcat__result *result =
-        bcat__result_new("$group,time,at_risk,events,survival,se,lower,upper,censored,$note");
+    bcat__result *result = bcat__result_new(
+        "$group,time,at_risk,events,survival,se,lower,upper,censored,$note,cumulative_hazard");
     for (size_t group = 0; group < km->count; group++)
         add_curve(result, &km->groups[group], 0, NULL, count, times);
     return bcat__result_finish(result, out, err);
@@ -149,9 +147,9 @@ bcat_status bcat_km_incidence(const bcat_km *km, size_t count, const double *tim
     bcat__result *result =
         bcat__result_new("$group,$cause,time,at_risk,events,incidence,se,lower,upper,$note");
     for (size_t group = 0; group < km->count; group++)
-        for (size_t cause = 0; cause < km->data->causes; cause++)
-            add_curve(result, &km->groups[group], cause, km->data->cause_names[cause], count,
-                      times);
+        for (size_t cause = 0; cause < km->data->schema->causes; cause++)
+            add_curve(result, &km->groups[group], cause, km->data->schema->cause_names[cause],
+                      count, times);
     return bcat__result_finish(result, out, err);
 }
 
@@ -174,7 +172,7 @@ static double median_of(const bcat__life_table *table, size_t curve)
     return resting_since;
 }
 
-static void add_summary(bcat__result *result, const km_group *group, double horizon)
+static void add_summary(bcat__result *result, const bcat__km_group *group, double horizon)
 {
     const bcat__life_table *table = &group->table;
     bcat__walk walk = bcat__walk_start(table, 0);
@@ -188,7 +186,7 @@ static void add_summary(bcat__result *result, const km_group *group, double hori
         note = "the median is not reached";
     else if (walk.at_risk == 0 && walk.survival > 0)
         note = "nobody is at risk at the horizon";
-    else if (isnan(upper))
+    else if (isnan(upper) && !table->expected)
         note = "the median has no upper bound";
 
     double cells[] = {group->rows,
@@ -201,6 +199,7 @@ static void add_summary(bcat__result *result, const km_group *group, double hori
     bcat__result_text(result, group->name);
     bcat__result_numbers(result, sizeof cells / sizeof *cells, cells);
     bcat__result_text(result, note);
+    bcat__result_number(result, group->follow_up);
 }
 
 bcat_status bcat_km_summary(const bcat_km *km, double horizon, bcat_table **out, bcat_error *err)
@@ -211,7 +210,7 @@ bcat_status bcat_km_summary(const bcat_km *km, double horizon, bcat_table **out,
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "horizon is %g; it is finite and not negative",
                           horizon);
     bcat__result *result = bcat__result_new("$group,rows,events,median,median_lower,median_upper,"
-                                            "restricted_mean,restricted_mean_se,$note");
+                                            "restricted_mean,restricted_mean_se,$note,follow_up");
     for (size_t group = 0; group < km->count; group++)
         add_summary(result, &km->groups[group], horizon);
     return bcat__result_finish(result, out, err);

@@ -6,22 +6,20 @@
 #include <math.h>
 #include <string.h>
 
-/* Times within this factor of each other differ only by rounding. */
-#define TIED (1 + 0x1p-26)
-
 bcat__spells bcat__spells_take(const bcat_dataset *data, size_t rows, bcat__arena *arena)
 {
     return (bcat__spells){.rows = rows,
-                          .causes = data->causes,
+                          .causes = data->schema->causes,
                           .entry = data->delayed ? bcat__doubles(arena, rows) : NULL,
                           .time = bcat__doubles(arena, rows),
+                          .count = data->weighted ? bcat__doubles(arena, rows) : NULL,
                           .outcome = bcat__take(arena, rows, sizeof(uint8_t)),
                           .row = bcat__take(arena, rows, sizeof(uint32_t))};
 }
 
 bcat__spells *bcat__spells_of(const bcat_dataset *data, bool by_group, bcat__arena *arena)
 {
-    size_t count = by_group ? data->grouping.levels : 1;
+    size_t count = by_group ? data->schema->grouping.levels : 1;
     bcat__spells *groups = bcat__take(arena, count, sizeof *groups);
     if (!groups)
         return NULL;
@@ -29,7 +27,7 @@ bcat__spells *bcat__spells_of(const bcat_dataset *data, bool by_group, bcat__are
         groups[by_group ? data->group[row] : 0].rows++;
     for (bcat__spells *group = groups; group < groups + count; group++) {
         *group = bcat__spells_take(data, group->rows, arena);
-        group->count = bcat__doubles(arena, group->rows);
+        group->count = group->count ? group->count : bcat__doubles(arena, group->rows);
         group->rows = 0;
     }
     if (arena->failed)
@@ -40,7 +38,7 @@ bcat__spells *bcat__spells_of(const bcat_dataset *data, bool by_group, bcat__are
         if (group->entry)
             group->entry[i] = data->entry[row];
         group->time[i] = data->time[row];
-        group->count[i] = data->count[row];
+        group->count[i] = data->weight[row];
         group->outcome[i] = data->outcome[row];
         group->row[i] = (uint32_t)row;
     }
@@ -57,7 +55,7 @@ typedef struct moments {
 /* Small whole numbers are their own steps, and need no sort. Returns the count of steps, or 0. */
 static size_t step_by_day(const moments *all)
 {
-    double limit = fmin(2 * (double)all->count + 16, 1 / (TIED - 1));
+    double limit = fmin(2 * (double)all->count + 16, 1 / (BCAT_TIED - 1));
     size_t steps = 0;
     for (size_t i = 0; i < all->count; i++) {
         if (!(all->time[i] < limit) || (all->step[i] = (uint32_t)all->time[i]) != all->time[i])
@@ -83,7 +81,7 @@ static bcat_status find_steps(bcat__life_table *table, const moments *all, bcat_
     BCAT_TRY(bcat__order(all->count, all->time, order, err));
     for (size_t i = 0; i < all->count; i++) {
         double time = all->time[order[i]];
-        if (i == 0 || time > TIED * table->time[table->steps - 1])
+        if (i == 0 || time > BCAT_TIED * table->time[table->steps - 1])
             table->time[table->steps++] = time;
         all->step[order[i]] = (uint32_t)(table->steps - 1);
     }
@@ -179,6 +177,7 @@ static void pass_outcomes(bcat__walk *walk, double at_risk, double ended, double
     walk->variance = stay * (stay * walk->variance + noise * (ended / at_risk));
     walk->survival *= stay;
     walk->ended += ended;
+    walk->hazard += hazard;
     walk->events += events;
 }
 
@@ -188,14 +187,14 @@ void bcat__walk_to(bcat__walk *walk, double time)
     const double *events = table->events + walk->cause * table->steps;
     walk->ended = walk->events = walk->censored = walk->exposure = 0;
     size_t k = walk->next_step;
-    for (; k < table->steps && table->time[k] <= TIED * time; k++) {
+    for (; k < table->steps && table->time[k] <= BCAT_TIED * time; k++) {
         pass_time(walk, table->time[k], table->at_risk[k]);
         if (table->ended[k] > 0)
             pass_outcomes(walk, table->at_risk[k], table->ended[k], events[k]);
         walk->censored += table->censored[k];
     }
     walk->next_step = k;
-    if (k == 0 || time > TIED * table->time[k - 1])
+    if (k == 0 || time > BCAT_TIED * table->time[k - 1])
         pass_time(walk, time, k < table->steps ? table->at_risk[k] : 0);
 }
 

@@ -4,6 +4,11 @@
 
 #include "dataset/dataset.h"
 
+#include <math.h>
+
+/* Times within this factor of each other differ only by rounding. */
+#define BCAT_TIED (1 + 0x1p-26)
+
 /* Rows that were at risk over (entry, time]. One that enters at 0 is at risk at 0 too. */
 typedef struct bcat__spells {
     size_t rows, causes;
@@ -14,7 +19,8 @@ typedef struct bcat__spells {
     uint32_t *row; /* In the dataset. */
 } bcat__spells;
 
-/* Room for `rows` spells of the dataset's kind, without counts. Check the arena afterwards. */
+/* Room for `rows` spells of the dataset's kind, with counts only for sampling weights. Check the
+ * arena afterwards. */
 bcat__spells bcat__spells_take(const bcat_dataset *data, size_t rows, bcat__arena *arena);
 
 /* A copy of each group's rows or, unless `by_group`, of all as one. NULL if the arena fails. */
@@ -26,6 +32,7 @@ typedef struct bcat__life_table {
     double *time, *at_risk, *censored;
     double *ended;  /* By any cause. */
     double *events; /* [cause][step] */
+    bool expected;  /* The events are estimates, so they give no variance. */
 } bcat__life_table;
 
 /* Takes O(rows) time. The arena owns the result. */
@@ -43,13 +50,15 @@ typedef struct bcat__walk {
     size_t cause, next_step;
     double time, at_risk;
     double survival, variance;
+    double hazard; /* The cause's, cumulated. */
     bcat__integral area, incidence;
     double ended, events, censored, exposure; /* Over the last stride. */
 } bcat__walk;
 
 static inline bcat__walk bcat__walk_start(const bcat__life_table *table, size_t cause)
 {
-    return (bcat__walk){.table = table, .cause = cause, .survival = 1};
+    return (bcat__walk){
+        .table = table, .cause = cause, .survival = 1, .variance = table->expected ? NAN : 0};
 }
 
 void bcat__walk_to(bcat__walk *walk, double time);

@@ -1,1 +1,6 @@
-sources += files('run.c', 'simulator.c', 'trials.c')
+sources += files(
+  'run.c',
+  'simulator.c',
+  'trials.c',
+  'wear.c',
+)

@@ -17,7 +17,7 @@ typedef struct run {
     uint64_t seed;
     size_t rows;
     double *chances; /* [thread][piece][outcome + 1] */
-    double *times;
+    double *times, *uppers;
     uint32_t *outcomes; /* A place among the names, or UNSEEN. */
 } run;
 
@@ -40,7 +40,9 @@ static void fill_chances(const bcat_simulator *simulator, size_t row, double own
         for (size_t outcome = 0; outcome < simulator->outcomes; outcome++) {
             double *chance = &chances[piece * width + outcome];
             double base = outcome ? simulator->chances[outcome][row] : own;
-            double scaled = base * exp(fmax(fmin(*chance, 700), -700));
+            const bcat__wear *wear = simulator->wears[outcome];
+            double scaled =
+                base * exp(fmax(fmin(wear && wear->stretches ? -*chance : *chance, 700), -700));
             *chance = simulator->daily ? scaled / (1 - base + scaled) : scaled;
         }
     }
@@ -52,20 +54,20 @@ static void set_censoring(const bcat_simulator *simulator, double chance, double
         chances[piece * (simulator->outcomes + 1) - 1] = chance;
 }
 
-/* Writes the outcome as bcat__try_luck numbers it. */
-static bcat_status wait_until(const bcat__luck *luck, double *time, double limit,
+/* Writes the outcome as bcat__run_trials numbers it. */
+static bcat_status wait_until(const bcat__trials *trials, double *time, double limit,
                               bcat__random *random, bcat__worker *worker, size_t *outcome)
 {
-    const double *last = luck->chance + (luck->pieces - 1) * luck->outcomes;
+    const double *last = trials->chance + (trials->pieces - 1) * trials->outcomes;
     double leaving = 0;
-    for (size_t i = 0; i < luck->outcomes; i++)
+    for (size_t i = 0; i < trials->outcomes; i++)
         leaving += last[i];
-    double step = luck->daily ? DAYS_BETWEEN_POLLS : DBL_MAX;
+    double step = trials->daily ? DAYS_BETWEEN_POLLS : DBL_MAX;
     if (leaving == 0 && isinf(limit))
-        limit = luck->edges[luck->pieces - 1];
+        limit = trials->edges[trials->pieces - 1];
     *outcome = 0;
     while (!*outcome && *time < fmin(limit, DBL_MAX)) {
-        *outcome = bcat__try_luck(luck, time, fmin(limit, *time + step), random);
+        *outcome = bcat__run_trials(trials, time, fmin(limit, *time + step), random);
         if (!*outcome && *time < limit)
             BCAT_TRY(bcat__poll(worker, 0));
     }
@@ -79,31 +81,64 @@ static double own_chance(const bcat_simulator *simulator, size_t row, bcat__rand
     return differs ? bcat__beta(random, shape, shape * (1 - mean) / mean) : mean;
 }
 
+/* A row is inspected at each multiple of the period, and when its observation ends. */
+static void inspect(const run *r, size_t row, double entry, double stop)
+{
+    double period = r->simulator->inspections, time = r->times[row];
+    bool ended = r->outcomes[row] != BCAT_CENSORED;
+    r->uppers[row] = ended ? fmin(ceil(time / period) * period, stop) : NAN;
+    if (ended || time < stop)
+        r->times[row] =
+            fmax((ended ? ceil(time / period) - 1 : floor(time / period)) * period, entry);
+}
+
 /* Follows the subject that starts at `row` through the rows that continue it. */
 static bcat_status follow_subject(const run *r, size_t row, bcat__worker *worker)
 {
     const bcat_simulator *simulator = r->simulator;
     double *chances = r->chances + worker->index * chances_size(simulator);
-    const bcat__luck luck = {simulator->daily, simulator->outcomes + 1, simulator->pieces.count,
-                             simulator->pieces.edges, chances};
+    const bcat__wear *wears[BCAT_MAX_CAUSES + 1] = {0};
+    double shapes[BCAT_MAX_CAUSES + 1] = {0}, lives[BCAT_MAX_CAUSES + 1];
+    const bcat__trials trials = {simulator->daily,
+                                 simulator->outcomes + 1,
+                                 simulator->pieces.count,
+                                 simulator->pieces.edges,
+                                 chances,
+                                 wears,
+                                 shapes,
+                                 lives};
     bcat__random random = bcat__stream(r->seed, BCAT_STREAM_SIMULATE, row);
     double own = own_chance(simulator, row, &random), time = 0;
+    bool cured = simulator->cures && bcat__uniform(&random) < simulator->cures[row];
+    for (size_t i = 0; i < simulator->outcomes; i++) {
+        wears[i] = simulator->wears[i];
+        shapes[i] = wears[i] ? simulator->shapes[i][row] : 0;
+        lives[i] = wears[i] ? wears[i]->life(shapes[i], &random) : 0;
+    }
     size_t outcome = 0;
     do {
         double entry = simulator->entries ? simulator->entries[row] : 0;
         double stop = fmin(simulator->limit, simulator->stops ? simulator->stops[row] : INFINITY);
-        fill_chances(simulator, row, simulator->shape > 0 ? own : simulator->chances[0][row],
+        fill_chances(simulator, row,
+                     cured                  ? 0
+                     : simulator->shape > 0 ? own
+                                            : simulator->chances[0][row],
                      chances);
-        BCAT_TRY(wait_until(&luck, &time, entry, &random, worker, &outcome));
+        BCAT_TRY(wait_until(&trials, &time, entry, &random, worker, &outcome));
         if (outcome || entry > stop || (entry == stop && entry > 0))
             break;
         set_censoring(simulator, simulator->censoring, chances);
-        BCAT_TRY(wait_until(&luck, &time, stop, &random, worker, &outcome));
-        if (!outcome && time < stop)
+        BCAT_TRY(wait_until(&trials, &time, stop, &random, worker, &outcome));
+        if (!outcome && (time < stop || time >= DBL_MAX))
             return bcat__fail(worker->err, BCAT_ERR_DATA, "%s never leaves and is never censored",
                               bcat__table_place(simulator->subjects, row).text);
         r->times[row] = time;
-        r->outcomes[row] = (uint32_t)(outcome % luck.outcomes);
+        r->outcomes[row] = (uint32_t)(outcome % trials.outcomes);
+        if (simulator->inspections > 0)
+            inspect(r, row, entry, stop);
+        double kept = simulator->kept[r->outcomes[row] != BCAT_CENSORED];
+        if (kept < 1 && bcat__uniform(&random) >= kept)
+            r->outcomes[row] = UNSEEN;
     } while (!outcome && ++row < r->rows && simulator->continues && simulator->continues[row]);
     return BCAT_OK;
 }
@@ -126,6 +161,7 @@ static bcat_status tabulate(const run *r, uint32_t *seen, bcat_table **out, bcat
         if (r->outcomes[row] == UNSEEN)
             continue;
         r->times[count] = r->times[row];
+        r->uppers[count] = r->uppers[row];
         r->outcomes[count] = r->outcomes[row];
         seen[count++] = (uint32_t)row;
     }
@@ -136,6 +172,12 @@ static bcat_status tabulate(const run *r, uint32_t *seen, bcat_table **out, bcat
     if (status == BCAT_OK)
         status = bcat__table_add_levels(table, "outcome", r->outcomes, simulator->outcomes + 1,
                                         simulator->names, err);
+    if (status == BCAT_OK && simulator->inspections > 0)
+        status = bcat_table_add_numbers(table, "upper", r->uppers, err);
+    for (size_t i = 0; i < count; i++)
+        r->uppers[i] = 1 / simulator->kept[r->outcomes[i] != BCAT_CENSORED];
+    if (status == BCAT_OK && simulator->kept[0] * simulator->kept[1] < 1)
+        status = bcat_table_add_numbers(table, "weight", r->uppers, err);
     if (status == BCAT_OK)
         *out = table;
     else
@@ -159,6 +201,7 @@ bcat_status bcat_simulator_run(const bcat_simulator *simulator, uint64_t seed,
              .rows = rows,
              .chances = bcat__doubles(&arena, threads * chances_size(simulator)),
              .times = bcat__doubles(&arena, rows),
+             .uppers = bcat__doubles(&arena, rows),
              .outcomes = bcat__take(&arena, rows, sizeof(uint32_t))};
     uint32_t *seen = bcat__take(&arena, rows, sizeof *seen);
     bcat_status status = arena.failed ? bcat__out_of_memory(err) : BCAT_OK;

@@ -42,8 +42,10 @@ bcat_status bcat_simulator_new(const bcat_table *subjects, bcat_clock clock, siz
     if ((unsigned)clock > BCAT_CLOCK_CONTINUOUS)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "clock is %d, which is not a bcat_clock", clock);
     BCAT_TRY(bcat__check_breaks(count, breaks, err));
-    const bcat_simulator blank = {
-        .daily = clock == BCAT_CLOCK_DAYS, .names = {BCAT_CENSORED_NAME}, .limit = INFINITY};
+    const bcat_simulator blank = {.daily = clock == BCAT_CLOCK_DAYS,
+                                  .names = {BCAT_CENSORED_NAME},
+                                  .limit = INFINITY,
+                                  .kept = {1, 1}};
     for (size_t i = 0; i < count; i++)
         BCAT_TRY(check_time(&blank, "a break", breaks[i], err));
     bcat_simulator *simulator = bcat__alloc(1, sizeof *simulator);
@@ -149,6 +151,54 @@ bcat_status bcat_simulator_set_shape(bcat_simulator *simulator, double shape, bc
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "shape is %g; it must be positive, and the clock must count days", shape);
     simulator->shape = shape;
+    return BCAT_OK;
+}
+
+bcat_status bcat_simulator_set_baseline(bcat_simulator *simulator, const char *outcome,
+                                        const char *name, const char *shape, bcat_error *err)
+{
+    BCAT_REQUIRE(simulator);
+    BCAT_REQUIRE(outcome);
+    BCAT_REQUIRE(name);
+    BCAT_REQUIRE(shape);
+    size_t place = find_name(simulator, outcome);
+    if (place == 0 || place > simulator->outcomes)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "no outcome \"%s\" has been added", outcome);
+    const bcat__wear *wear = bcat__wear_named(name);
+    if (!wear || simulator->daily)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT,
+                          "\"%s\" must be a baseline with a shape, and the clock continuous", name);
+    BCAT_TRY(numbers_in(simulator, shape, wear->any_sign ? -DBL_MAX : DBL_MIN, DBL_MAX, false,
+                        &simulator->shapes[place - 1], err));
+    simulator->wears[place - 1] = wear;
+    return BCAT_OK;
+}
+
+bcat_status bcat_simulator_set_cure(bcat_simulator *simulator, const char *column, bcat_error *err)
+{
+    BCAT_REQUIRE(simulator);
+    BCAT_REQUIRE(column);
+    return numbers_in(simulator, column, 0, 1, false, &simulator->cures, err);
+}
+
+bcat_status bcat_simulator_set_inspections(bcat_simulator *simulator, double period,
+                                           bcat_error *err)
+{
+    BCAT_REQUIRE(simulator);
+    BCAT_TRY(check_time(simulator, "period", isinf(period) ? NAN : period, err));
+    simulator->inspections = period;
+    return BCAT_OK;
+}
+
+bcat_status bcat_simulator_set_sampling(bcat_simulator *simulator, double censored, double ended,
+                                        bcat_error *err)
+{
+    BCAT_REQUIRE(simulator);
+    if (!(censored > 0 && censored <= 1 && ended > 0 && ended <= 1))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT,
+                          "the chances are %g and %g; each is above 0, up to 1", censored, ended);
+    simulator->kept[0] = censored;
+    simulator->kept[1] = ended;
     return BCAT_OK;
 }
 

@@ -1,7 +1,9 @@
 #ifndef BCAT_SIMULATE_SIMULATOR_H
 #define BCAT_SIMULATE_SIMULATOR_H
 
-#include "dataset/pieces.h"
+#include "core/pieces.h"
+#include "schema/schema.h"
+#include "simulate/wear.h"
 
 #include <bayescat/simulate.h>
 
@@ -24,8 +26,13 @@ struct bcat_simulator {
     size_t outcomes;
     const char *names[BCAT_MAX_CAUSES + 1]; /* Censoring comes first. */
     const double *chances[BCAT_MAX_CAUSES];
+    const bcat__wear *wears[BCAT_MAX_CAUSES]; /* NULL for a constant hazard. */
+    const double *shapes[BCAT_MAX_CAUSES];
     bcat__influence *influences;
-    double shape; /* 0 if subjects do not differ. */
+    const double *cures; /* Or NULL. */
+    double inspections;  /* Their period, or 0. */
+    double kept[2];      /* The chance of being sampled, if censored and if not. */
+    double shape;        /* 0 if subjects do not differ. */
     double limit, censoring;
     const double *entries, *stops;
     const bool *continues; /* Per row, or NULL. */

@@ -24,4 +24,28 @@ void bcat__result_text(bcat__result *result, const char *text);
 bcat_status bcat__result_finish(bcat__result *result, bcat_table **out, bcat_error *err);
 void bcat__result_discard(bcat__result *result);
 
+/* Finishes the table if `status` is BCAT_OK and `out` wants it, and otherwise discards it. */
+static inline bcat_status bcat__result_end(bcat_status status, bcat__result *result,
+                                           bcat_table **out, bcat_error *err)
+{
+    if (status == BCAT_OK && out)
+        return bcat__result_finish(result, out, err);
+    bcat__result_discard(result);
+    return status;
+}
+
+/* The same for a call that gives two tables, each NULL so far: all that are wanted, or none. */
+static inline bcat_status bcat__results_end(bcat_status status, bcat__result *first,
+                                            bcat_table **first_out, bcat__result *second,
+                                            bcat_table **second_out, bcat_error *err)
+{
+    status = bcat__result_end(status, first, first_out, err);
+    status = bcat__result_end(status, second, second_out, err);
+    if (status != BCAT_OK && first_out) {
+        bcat_table_free(*first_out);
+        *first_out = NULL;
+    }
+    return status;
+}
+
 #endif

@@ -19,6 +19,13 @@ static void join(groups *g, size_t group, const char *label, subject who)
     g->subjects[group][g->sizes[group]++] = who;
 }
 
+/* Beside covariates, late entry makes a group's mixture change: test_paths.c has that. */
+static design starting_together(design plan)
+{
+    plan.features &= plan.features & ANY_COVARIATE ? ~(unsigned)LATE_ENTRY : ~0U;
+    return plan;
+}
+
 static groups wards_of(const study *s)
 {
     groups g = {.versus = s->largest_ward};
@@ -135,7 +142,7 @@ static bcat_waits *waits_of(const study *s)
 
 START_TEST(a_group_averages_over_its_subjects)
 {
-    study *s = study_fit(study_new(designs[_i], SIZE, DRAWS));
+    study *s = study_fit(study_new(starting_together(designs[_i]), SIZE, DRAWS));
     groups g = wards_of(s);
     bcat_waits *waits = waits_of(s);
     assert_every_quantity(s, &g, waits);
@@ -145,7 +152,7 @@ START_TEST(a_group_averages_over_its_subjects)
 
 START_TEST(those_who_have_waited_are_a_selection)
 {
-    study *s = study_fit(study_new(designs[_i], SIZE, 4));
+    study *s = study_fit(study_new(starting_together(designs[_i]), SIZE, 4));
     groups g = wards_of(s);
     bcat_waits *waits = waits_of(s);
     /* Within a piece, on a break, and past the last. */
@@ -172,7 +179,7 @@ static void assert_contrast(const study *s, bcat_waits *waits, const char *colum
 
 START_TEST(a_contrast_puts_everyone_at_each_value)
 {
-    study *s = study_fit(study_new(designs[_i], SIZE, 4));
+    study *s = study_fit(study_new(starting_together(designs[_i]), SIZE, 4));
     bcat_waits *waits = waits_of(s);
     assert_contrast(s, waits, "ward", s->size, s->subjects);
     if (has(s, DOSE_AND_SEX)) {
@@ -193,7 +200,7 @@ START_TEST(new_rows_are_answered_one_by_one_or_contrasted)
                              {.count = 1, .ward = 2, .sex = 1, .site = 11, .dose = 0, .age = 0},
                              {.count = 1, .ward = 2, .sex = 1, .site = 7, .dose = 6, .age = 20}};
     const char *const labels[] = {"1", "2", "3", "4"};
-    study *s = study_fit(study_new(designs[_i], SIZE, DRAWS));
+    study *s = study_fit(study_new(starting_together(designs[_i]), SIZE, DRAWS));
     groups g = {.versus = NO_GROUP};
     for (size_t i = 0; i < COUNT(fresh); i++)
         join(&g, i, labels[i], fresh[i]);

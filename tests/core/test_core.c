@@ -97,21 +97,6 @@ START_TEST(alike_rows_share_a_kind)
 }
 END_TEST
 
-START_TEST(log_rising_matches_the_product)
-{
-    const double starts[] = {1e-3, 1, 15.5, 300, 1e12};
-    for (size_t i = 0; i < COUNT(starts); i++) {
-        double sum = 0, reciprocals = 0, slope;
-        for (int n = 0; n < 200; n++) {
-            ASSERT_NEAR(bcat__log_rising(starts[i], n, &slope), sum, 1e-13 * (1 + fabs(sum)));
-            ASSERT_NEAR(slope, reciprocals, 1e-13 * reciprocals);
-            sum += log(starts[i] + n);
-            reciprocals += 1 / (starts[i] + n);
-        }
-    }
-}
-END_TEST
-
 START_TEST(normal_tail_inverts_far_out)
 {
     ASSERT_NEAR(bcat__normal_log_tail(1.959963984540054), log(0.025), 1e-14);
@@ -184,7 +169,6 @@ END_TEST
 
 RUN_TESTS({long_messages_stay_one_line_of_whole_characters}, {oversized_allocations_fail},
           {streams_differ_by_every_part_of_the_key}, {distributions_have_their_moments},
-          {order_is_ascending_and_stable}, {alike_rows_share_a_kind},
-          {log_rising_matches_the_product}, {normal_tail_inverts_far_out},
+          {order_is_ascending_and_stable}, {alike_rows_share_a_kind}, {normal_tail_inverts_far_out},
           {tasks_run_once_and_the_first_failure_wins}, {cancelling_stops_running_tasks},
           {math_kernels_match_libm_on_every_instruction_set})

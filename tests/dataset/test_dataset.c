@@ -24,12 +24,12 @@ static const struct {
     {"t,e\n1,1\n0x10,0\n", PLAIN, BCAT_ERR_DATA, "line 3, column \"t\""},
     {"t,e\n1,1\n\n12abc,0\n", PLAIN, BCAT_ERR_DATA, "line 4, column \"t\""},
     {"t,e\n1,1\n-3,0\n", PLAIN, BCAT_ERR_DATA, "line 3, column \"t\""},
-    {"t,e\n1,1\n3,2\n", PLAIN, BCAT_ERR_DATA, "as in e=2"},
+    {"t,e\n1,1\n3,2\n", PLAIN, BCAT_ERR_DATA, "as in e=VALUE; found \"1\", \"2\""},
     {"t,e\n1,sold\n3,kept\n", "time t; event e=gone", BCAT_ERR_DATA, "sold"},
     {"t,e\n1,1\n", "time days; event e", BCAT_ERR_DATA, "days"},
     {"t,e,g\n1,1,NA\n2,0,\n", PLAIN "by g", BCAT_ERR_DATA, "\"g\" is missing in every one"},
     {"t,e,g\n1,1,a\n", PLAIN "by g=b", BCAT_ERR_DATA, "\"b\""},
-    {"t,e,s\n2,1,0\n2,1,2\n", PLAIN "entry s", BCAT_ERR_DATA, "line 3, column \"s\""},
+    {"t,e,s\n2,1,0\n2,1,3\n", PLAIN "entry s", BCAT_ERR_DATA, "line 3, column \"s\""},
     {"t,e,n\n2,1,1.5\n", PLAIN "count n", BCAT_ERR_DATA, "1.5 is not a count"},
     {"t,e,x\n2,1,1\n3,1,Inf\n", PLAIN "x x", BCAT_ERR_DATA, "line 3, column \"x\""},
     {"t,e,x\n2,1,1.5\n3,1,2.5\n3,1,3.5\n3,1,4.5\n3,1,5.5\n4,1,6.o\n", PLAIN "x x", BCAT_ERR_DATA,
@@ -59,7 +59,7 @@ static const char *const spellings[][2] = {
     {"t,e,g\n2,yes,a\n3,no,a\n4,TRUE,b\n", "time t; event e=yes; by g=a"},
     {"t,e,g,unused\n2,2,a,NA\n3,1,a,\n9,NA,a,1\n4,2,c,x\n", "time t; event e=2; by g=a"},
     {"t,e,g,n\n2,1,a,1\n3,0,a,1\n7,1,a,0\n4,1,b,1\n", PLAIN "by g=a; count n"},
-    {"o,t,e,g\n2020-02-27 23:00,2020-02-29 01:00,1,a\n2020-03-01,,,a\n2019-12-30,2020-01-03,1,b\n",
+    {"o,t,e,g\n2020-02-27 23:00,2020-02-29,1,a\n2020-03-01,,,a\n2019-12-30,2020-01-03,1,b\n",
      PLAIN "by g=a; origin o=2020-03-04"},
 };
 

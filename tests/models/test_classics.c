@@ -114,7 +114,8 @@ static double log_likelihood_with(regression *r, size_t parameter, double change
 {
     double value, saved = r->estimates[parameter];
     r->estimates[parameter] += change;
-    ASSERT_OK(bcat_model_eval(r->model, r->model->parameters, r->estimates, &value, NULL, &error));
+    ASSERT_OK(bcat_model_eval(r->model, bcat_model_parameters(r->model), r->estimates, &value, NULL,
+                              &error));
     r->estimates[parameter] = saved;
     return value;
 }
@@ -122,7 +123,7 @@ static double log_likelihood_with(regression *r, size_t parameter, double change
 START_TEST(the_likelihood_peaks_at_rs_estimate_and_the_posterior_agrees)
 {
     regression r = regression_number(_i);
-    size_t count = r.model->parameters;
+    size_t count = bcat_model_parameters(r.model);
     ASSERT_NEAR(log_likelihood_with(&r, 0, 0), r.log_likelihood, 1e-8 * fabs(r.log_likelihood));
     for (size_t i = 0; i < count; i++) {
         double step = 1e-4 * r.errors[i];

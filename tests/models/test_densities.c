@@ -1,5 +1,5 @@
 /* Each model's density, without sampling: values, gradients, maps and Jacobians. */
-#include "models/pointwise.h"
+#include "models/model.h"
 #include "support/analysis.h"
 
 #define PLAIN "time t; event e; "
@@ -81,6 +81,10 @@ END_TEST
     "x x; x w; x sex; interact w=sex; interact x=w; pooled coat; category breed; entry start; "    \
     "censored Censored; breaks 2,4,7,11"
 
+#define PARAMETRIC                                                                                 \
+    "x x; x sex; interact x=sex; smooth w; strata coat; pooled breed; entry start; "               \
+    "censored Censored"
+
 static const struct {
     bcat_coding coding;
     size_t rows;
@@ -99,6 +103,26 @@ static const struct {
      SIMULATED "x x; changing x; pooled breed; pooled sex; breaks 1.5,3,9"},
     {BCAT_CODING_GEOMETRIC, 500, SIMULATED "by coat; breaks auto; count twice"},
     {BCAT_CODING_POISSON, 500, SIMULATED "x x; breaks none; count twice"},
+    {BCAT_CODING_AUTO, 2000, SIMULATED EVERYTHING},
+    {BCAT_CODING_AUTO, 2000, SIMULATED EVERYTHING "; changing w; changing sex"},
+    {BCAT_CODING_AUTO, 900, SIMULATED "x x; strata sex; smooth w; count twice; breaks 1,20"},
+    {BCAT_CODING_AUTO, 500, SIMULATED "x x; x coat; changing x; upper later; breaks 2,6; cure"},
+    {BCAT_CODING_GEOMETRIC, 500, SIMULATED "x x; upper later; strata coat; breaks 2,6"},
+    {BCAT_CODING_GEOMETRIC, 200, SIMULATED "by coat; upper later"},
+    {BCAT_CODING_BETA_GEOMETRIC, 500, SIMULATED "x x; pooled breed; entry start; cure"},
+    {BCAT_CODING_AUTO, 500, SIMULATED EVERYTHING "; baseline spline; changing sex; step 0"},
+    {BCAT_CODING_AUTO, 500, SIMULATED "x x; strata sex; cure; entry start; baseline spline"},
+#define EACH_WAY(name)                                                                             \
+    {BCAT_CODING_AUTO, 400, SIMULATED "baseline " name "; step 0; " PARAMETRIC "; cure"},          \
+        {BCAT_CODING_AUTO, 400, SIMULATED "baseline " name "; " PARAMETRIC},                       \
+    {                                                                                              \
+        BCAT_CODING_AUTO, 200, SIMULATED "baseline " name "; x x; x w; upper later; cure x"        \
+    }
+    EACH_WAY("exponential"),
+    EACH_WAY("weibull"),
+    EACH_WAY("lognormal"),
+    EACH_WAY("loglogistic"),
+    EACH_WAY("gompertz"),
 };
 
 static bcat_model *example_model(size_t index)
@@ -116,7 +140,11 @@ static bcat_model *example_model(size_t index)
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 30, 0.03, &error));
     ASSERT_OK(bcat_simulator_set_window(simulator, "start", NULL, NULL, &error));
-    return model_of(simulate(simulator, index), models[index].coding, models[index].recipe);
+    bcat_table *waits = simulate(simulator, index);
+    for (size_t row = 0; row < bcat_table_rows(waits); row++)
+        start[row] = numbers_of(waits, "time")[row] + (double)(row % 4);
+    ASSERT_OK(bcat_table_add_numbers(waits, "later", start, &error));
+    return model_of(waits, models[index].coding, models[index].recipe);
 }
 
 /* A model's density at a random point, near enough to the data to have both small and large odds.
@@ -136,7 +164,7 @@ static probe probe_of(size_t index)
     p.variables = bcat_density_variables(p.density);
     ck_assert_uint_le(p.variables, MOST);
     bcat__random random = bcat__stream(index, BCAT_STREAM_TEST, 1);
-    p.model->family->density.guess(p.model, p.x, p.values);
+    p.model->evaluator->density.guess(p.model, p.x, p.values);
     for (size_t i = 0; i < p.dimension; i++)
         p.x[i] += 0.25 * bcat__normal(&random);
     ASSERT_OK(bcat_density_constrain(p.density, p.dimension, p.x, p.variables, p.values, &error));
@@ -172,12 +200,10 @@ START_TEST(the_maps_invert_each_other)
 }
 END_TEST
 
-/* The mean of a changing effect is a function of the pieces' effects, which follow it. */
+/* Such as the mean of a changing effect, which is a function of the pieces' effects. */
 static bool is_derived(const probe *p, size_t variable)
 {
-    const char *name = bcat_density_name(p->density, variable);
-    const char *next = bcat_density_name(p->density, variable + 1);
-    return next && strchr(next, '@') && !strchr(name, '@');
+    return variable < p->model->spec->variable_count && p->model->spec->variables[variable].derived;
 }
 
 /* By central differences, and Gaussian elimination with pivoting. */
@@ -217,7 +243,7 @@ static double latent_log_density(const probe *p)
 {
     const bcat_dataset *data = p->model->data;
     double sum = 0;
-    for (size_t i = p->model->parameters; i < p->variables; i++) {
+    for (size_t i = bcat_model_parameters(p->model); i < p->variables; i++) {
         size_t row = strtoul(bcat_density_name(p->density, i) + strlen("wait["), NULL, 10) - 1;
         double rate = -log(1 - p->values[data->group[row]]),
                beyond = p->values[i] - data->time[row];
@@ -232,7 +258,8 @@ START_TEST(a_density_is_likelihood_times_prior_times_jacobian)
     probe p = probe_of(_i);
     double density, likelihood, prior;
     ASSERT_OK(bcat_density_eval(p.density, p.dimension, p.x, &density, NULL, &error));
-    ASSERT_OK(bcat_model_eval(p.model, p.model->parameters, p.values, &likelihood, &prior, &error));
+    ASSERT_OK(bcat_model_eval(p.model, bcat_model_parameters(p.model), p.values, &likelihood,
+                              &prior, &error));
     ASSERT_NEAR(density, likelihood + prior + latent_log_density(&p) + log_jacobian(&p), 1e-5);
     release(&p);
 }
@@ -245,21 +272,16 @@ START_TEST(rows_add_up_to_the_likelihood_on_every_instruction_set)
     for (size_t set = 0; set < COUNT(sets); set++) {
         setenv("BAYESCAT_ISA", sets[set], 1);
         probe p = probe_of(_i);
-        const double *columns[MOST];
-        for (size_t i = 0; i < p.variables; i++)
-            columns[i] = &p.values[i];
-        bcat__arena arena = {0};
-        bcat__posterior posterior;
-        ASSERT_OK(bcat__posterior_init(&posterior, p.model, 1, columns, &arena, &error));
-        double whole, sum = 0, scratch[2];
+        bcat_fit *fit = fit_at(bcat__model_retain(p.model), p.values);
+        double whole, sum = 0, own[64];
         for (size_t row = 0; row < p.model->data->rows; row++) {
-            double own = 0;
-            bcat__add_row_log_likelihood(&posterior, p.model->data, row, &own, scratch);
-            sum += p.model->data->count[row] * own;
+            ASSERT_OK(bcat_fit_log_likelihood(fit, row, 1, own, &error));
+            sum += p.model->data->weight[row] * own[0];
         }
-        ASSERT_OK(bcat_model_eval(p.model, p.model->parameters, p.values, &whole, NULL, &error));
+        ASSERT_OK(bcat_model_eval(p.model, bcat_model_parameters(p.model), p.values, &whole, NULL,
+                                  &error));
         ASSERT_NEAR(whole, sum, 1e-11 * fabs(sum));
-        bcat__arena_release(&arena);
+        bcat_fit_free(fit);
         release(&p);
     }
     unsetenv("BAYESCAT_ISA");

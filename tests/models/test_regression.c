@@ -58,9 +58,9 @@ START_TEST(units_of_time_and_covariates_change_nothing)
                  SIMULATED "x x; x sex; interact x=sex"),
         model_of(other, BCAT_CODING_POISSON,
                  "time seconds; event outcome=Adoption; x year; x sex; interact year=sex")};
-    size_t pieces = models[0]->pieces.count;
+    size_t pieces = models[0]->spec->family.pieces.count;
     ck_assert_uint_gt(pieces, 1);
-    ck_assert_uint_eq(models[1]->pieces.count, pieces);
+    ck_assert_uint_eq(models[1]->spec->family.pieces.count, pieces);
     double change[2];
     for (size_t m = 0; m < 2; m++) {
         double first[32] = {0}, second[32];
@@ -182,7 +182,8 @@ END_TEST
 
 static bool breaks_at(const bcat_model *model, double time)
 {
-    return model->pieces.edges[bcat__piece_after(&model->pieces, time)] == time;
+    return model->spec->family.pieces.edges[bcat__piece_after(&model->spec->family.pieces, time)] ==
+           time;
 }
 
 START_TEST(default_breaks_find_a_one_day_spike_and_a_minimum_stay)
@@ -194,7 +195,7 @@ START_TEST(default_breaks_find_a_one_day_spike_and_a_minimum_stay)
     bcat_model *model =
         model_of(simulate(simulator, 1), BCAT_CODING_GEOMETRIC, SIMULATED "breaks auto");
     ck_assert(breaks_at(model, 5) && breaks_at(model, 40) && breaks_at(model, 41));
-    ck_assert_uint_le(model->pieces.count, 20 + 4);
+    ck_assert_uint_le(model->spec->family.pieces.count, 20 + 4);
     bcat_model_free(model);
 }
 END_TEST

@@ -11,7 +11,7 @@ static bool next_clause(const char **recipe, clause *c)
 {
     *c = (clause){0};
     *recipe += strspn(*recipe, "; ");
-    if (sscanf(*recipe, "%15[^; ] %63[^=;]=%63[^;]", c->word, c->column, c->text) < 1)
+    if (sscanf(*recipe, "%15[^; ]%*[ ]%63[^=;]=%63[^;]", c->word, c->column, c->text) < 1)
         return false;
     c->value = *c->text ? c->text : NULL;
     *recipe += strcspn(*recipe, ";");
@@ -34,7 +34,16 @@ static bcat_status add_role(bcat_roles *roles, const clause *c)
                    {"count", bcat_roles_set_count},
                    {"subject", bcat_roles_set_subject},
                    {"censored", bcat_roles_set_censored},
+                   {"upper", bcat_roles_set_upper},
+                   {"until", bcat_roles_set_until},
+                   {"weight", bcat_roles_set_weight},
+                   {"smooth", bcat_roles_add_smooth},
+                   {"strata", bcat_roles_set_strata},
+                   {"keep", bcat_roles_keep_missing},
                    {"cause", bcat_roles_add_cause}};
+    if (strcmp(c->word, "blank") == 0)
+        return bcat_roles_set_blank(
+            roles, *c->column == 'w' ? BCAT_BLANK_WAITING : BCAT_BLANK_MISSING, &error);
     for (size_t i = 0; i < COUNT(setters); i++)
         if (strcmp(c->word, setters[i].word) == 0)
             return setters[i].one ? setters[i].one(roles, c->column, &error)
@@ -48,6 +57,15 @@ static bcat_status add_option(bcat_model_options *options, clause *c)
         return bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, 1, 10, &error);
     if (strcmp(c->word, "changing") == 0)
         return bcat_model_options_add_changing(options, c->column, &error);
+    if (strcmp(c->word, "baseline") == 0)
+        return bcat_model_options_set_baseline(options, c->column, &error);
+    if (strcmp(c->word, "step") == 0)
+        return bcat_model_options_set_step(options, strtod(c->column, NULL), &error);
+    if (strcmp(c->word, "exact") == 0)
+        return bcat_model_options_set_exact(options, true, &error);
+    if (strcmp(c->word, "cure") == 0)
+        return *c->column ? bcat_model_options_add_cure_input(options, c->column, &error)
+                          : bcat_model_options_set_cure(options, true, &error);
     if (strcmp(c->word, "breaks") != 0)
         return BCAT_OK;
     if (strcmp(c->column, "auto") == 0)
@@ -72,7 +90,8 @@ bcat_status try_dataset(bcat_table *table, const char *recipe, bcat_dataset **ou
     bcat_roles *roles = NULL;
     ck_assert(next_clause(&recipe, &time));
     ck_assert(next_clause(&recipe, &event));
-    ASSERT_OK(bcat_roles_new(time.column, event.column, event.value, &roles, &error));
+    ASSERT_OK(bcat_roles_new(time.column, *event.column ? event.column : NULL, event.value, &roles,
+                             &error));
     while (next_clause(&recipe, &c))
         ASSERT_OK(add_role(roles, &c));
     bcat_status status = bcat_dataset_new(table, roles, out, &error);

@@ -1,9 +1,10 @@
 /* Sets up an analysis from a recipe such as "time t; event outcome=Adoption; by color=Black".
  *
- * Roles:   time, event, by, x, category, pooled, interact, entry, count, subject, origin, censored
- *          and cause, each with COLUMN or COLUMN=VALUE.
- * Options: "breaks 7,14", "breaks none", "breaks auto", "changing COLUMN", and "chapter" for the
- *          chapter's priors. */
+ * Roles:   time and event first; then by, x, category, pooled, smooth, strata, interact, entry,
+ * upper, count, weight, subject, origin, until, keep, censored and cause, each with COLUMN or
+ *          COLUMN=VALUE; and "blank waiting" or "blank missing". A bare "event" names none.
+ * Options: "breaks 7,14", "breaks none", "breaks auto", "changing COLUMN", "baseline NAME", "step
+ * 1", "cure", "cure COLUMN", "exact", and "chapter" for the chapter's priors. */
 #ifndef TESTS_SUPPORT_ANALYSIS_H
 #define TESTS_SUPPORT_ANALYSIS_H
 

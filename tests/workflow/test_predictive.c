@@ -1,4 +1,4 @@
-#include "checks/cohort.h"
+#include "checks/subjects.h"
 #include "support/tables.h"
 #include "workflow/shelter.h"
 
@@ -92,9 +92,9 @@ START_TEST(censoring_is_like_the_datas)
 {
     bcat_dataset *data = shelter_data(&shelters[0], 20000, 1);
     bcat__arena arena = {0};
-    bcat__cohorts cohorts;
-    ASSERT_OK(bcat__cohorts_init(&cohorts, data, 0, 1, &arena, &error));
-    const bcat__cohort *cohort = &cohorts.groups[0];
+    bcat__subjects cohorts;
+    ASSERT_OK(bcat__choose_subjects(&cohorts, data, 0, 1, &arena, &error));
+    const bcat__group_subjects *cohort = &cohorts.groups[0];
     ck_assert_uint_eq(cohort->subjects.rows, 10000);
     double beyond[41] = {0};
     for (size_t i = 0; i < cohort->subjects.rows; i++) {

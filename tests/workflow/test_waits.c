@@ -198,12 +198,16 @@ END_TEST
 
 START_TEST(a_new_level_is_pooled_or_named)
 {
-    bcat_table *rows = table_from("name,g\nold,B\nnew,zebra\n");
+    bcat_table *rows = table_from("name,g\nold,b\nnew,zebra\n");
     bcat_model *model =
         model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; x g; breaks none");
     bcat_waits *waits = waits_of(fit_at(model, (double[]){0, 1}));
-    ASSERT_REFUSED(bcat_waits_set_rows(waits, rows, NULL, &error), BCAT_ERR_DATA,
-                   "line 3, column \"g\": the model has never seen the level \"zebra\"");
+    bcat_table *answers = NULL;
+    ASSERT_OK(bcat_waits_set_rows(waits, rows, NULL, &error));
+    ASSERT_OK(bcat_waits_run(waits, BCAT_QUANTITY_HAZARD, 1, (double[]){1}, &answers, &error));
+    ck_assert(numbers_of(answers, "mean")[0] > 0 && isnan(numbers_of(answers, "mean")[1]));
+    ck_assert_str_eq(text_at(answers, "note", 1), "the model has never seen g = \"zebra\"");
+    bcat_table_free(answers);
     bcat_waits_free(waits);
 
     model = model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON,
@@ -225,7 +229,7 @@ END_TEST
 
 START_TEST(only_the_unfinished_are_imputed)
 {
-    bcat_table *table = table_from("id,s,t,e\n1,0,2,0\n1,2,3,1\n2,0,1,0\n2,1,4,0\n");
+    bcat_table *table = table_from("id,s,t,e\n1,0,2,0\n1,2,6,1\n2,0,1,0\n2,1,4,0\n");
     bcat_model *model =
         model_of(table, BCAT_CODING_POISSON, "time t; event e; entry s; subject id; breaks 5");
     bcat_fit *fit = fit_at(model, (double[]){log(0.1), log(2)});

@@ -1,0 +1,239 @@
+#include "estimands/questions.h"
+
+#include "core/error.h"
+
+enum { ARRAYS = 6 };
+
+/* Keeps a mean over those still waiting defined when none is left. */
+#define NEXT_TO_NOBODY 1e-200
+
+bcat_status bcat__check_question(const bcat__question *question, bcat_error *err)
+{
+    double at = question->at;
+    if ((unsigned)question->quantity > BCAT_QUANTITY_EVENTS)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "quantity is %d, which is not a bcat_quantity",
+                          question->quantity);
+    if (question->quantity == BCAT_QUANTITY_QUANTILE && !(at > 0 && at < 1))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "the share %g is not between 0 and 1", at);
+    bool needs_end =
+        question->quantity == BCAT_QUANTITY_HAZARD || question->quantity == BCAT_QUANTITY_EVENTS;
+    if (!(at >= 0) || (needs_end && isinf(at)))
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "%g is not a time", at);
+    return BCAT_OK;
+}
+
+size_t bcat__answerer_size(const bcat__spec *spec, size_t capacity)
+{
+    return (ARRAYS + spec->schema->causes) * bcat__padded(capacity) +
+           bcat__curves_size(spec, capacity);
+}
+
+bcat__answerer bcat__answerer_in(const bcat__posterior *posterior, size_t count,
+                                 const bcat__question *questions, size_t capacity, double *memory)
+{
+    const bcat__spec *spec = posterior->spec;
+    size_t size = bcat__padded(capacity);
+    bcat__answerer a = {
+        posterior,
+        count,
+        questions,
+        bcat__curves_in(spec, capacity, memory + (ARRAYS + spec->schema->causes) * size),
+        memory,
+        memory + size,
+        memory + 2 * size,
+        memory + 3 * size,
+        memory + 4 * size,
+        memory + 5 * size,
+        memory + ARRAYS * size};
+    a.curves.recurs = questions[0].quantity == BCAT_QUANTITY_EVENTS;
+    return a;
+}
+
+/* A stretch of the model's time, in which one set of mixtures holds. */
+typedef struct stretch {
+    bcat__mixtures mixtures;
+    double from, to;
+    double start, origin; /* Where the cohort starts, and where the user's time does. */
+    bool first;
+} stretch;
+
+static double time_of(const bcat__answerer *a, const stretch *s, const bcat__question *question)
+{
+    const bcat__clock *clock = &a->posterior->spec->clock;
+    return s->origin + bcat__clock_time(clock, question->at) - clock->from_zero;
+}
+
+/* Each mixture's weighted mean, in `mixed` or, for single cases, where it is. */
+static double *mix(const bcat__answerer *a, const bcat__mixtures *m, double *values)
+{
+    const bcat__spec *spec = a->posterior->spec;
+    if (m->cases == 1)
+        return values;
+    if (m->count == 1) {
+        a->mixed[0] = spec->math->dot(m->cases, m->weights, values);
+        return a->mixed;
+    }
+    memset(a->mixed, 0, m->count * sizeof *a->mixed);
+    for (size_t i = 0; i < m->cases; i++)
+        spec->lanes->add_scaled(m->count, m->weights[i], values + i * m->count, a->mixed);
+    return a->mixed;
+}
+
+/* A mixture's hazard is that of the cases still present. */
+static void answer_hazard(bcat__answerer *a, const stretch *s, size_t cause, double time,
+                          double *answers)
+{
+    const bcat__spec *spec = a->posterior->spec;
+    bcat__curves_survival(&a->curves, spec->family.daily ? ceil(time) - 1 : time, a->present);
+    bcat__curves_hazard(&a->curves, cause, time, a->values);
+    for (size_t lane = 0; lane < a->curves.lanes; lane++) {
+        a->present[lane] += NEXT_TO_NOBODY;
+        a->values[lane] *= a->present[lane];
+    }
+    memcpy(answers, mix(a, &s->mixtures, a->values), s->mixtures.count * sizeof *answers);
+    const double *present = mix(a, &s->mixtures, a->present);
+    for (size_t i = 0; i < s->mixtures.count; i++)
+        answers[i] /= present[i] * bcat__clock_unit(&spec->clock);
+}
+
+/* Fills in the draws whose curve passes the share within this stretch. */
+static void answer_quantile(bcat__answerer *a, const stretch *s, double share, double *answers)
+{
+    size_t count = s->mixtures.count;
+    bool last = isinf(s->to), any = last;
+    if (!last) {
+        bcat__curves_survival(&a->curves, s->to, a->values);
+        const double *staying = mix(a, &s->mixtures, a->values);
+        for (size_t i = 0; i < count; i++)
+            any |= a->survival[i] > share && a->survival[i] * staying[i] <= share;
+    }
+    if (!any)
+        return;
+    for (size_t i = 0; i < count; i++)
+        a->present[i] = a->survival[i] > share ? share / a->survival[i] : 0.5;
+    bcat__curves_invert(&a->curves, &s->mixtures, a->present);
+    for (size_t i = 0; i < count; i++)
+        if (a->survival[i] > share)
+            answers[i] = (fmin(a->present[i], s->to) - s->origin) *
+                         bcat__clock_unit(&a->posterior->spec->clock);
+}
+
+/* Writes what a quantity has come to by `time`. `out` may be what it had come to before. */
+static void carry(bcat__answerer *a, const stretch *s, bcat_quantity quantity, size_t cause,
+                  double time, double *out)
+{
+    const double *before =
+        quantity == BCAT_QUANTITY_MEAN ? a->area : a->incidence + cause * a->curves.capacity;
+    if (quantity == BCAT_QUANTITY_SURVIVAL)
+        bcat__curves_survival(&a->curves, time, a->values);
+    else if (quantity == BCAT_QUANTITY_MEAN)
+        bcat__curves_area(&a->curves, time, a->values);
+    else
+        bcat__curves_incidence(&a->curves, cause, time, a->values);
+    const double *own = mix(a, &s->mixtures, a->values);
+    if (s->first)
+        memcpy(out, own, s->mixtures.count * sizeof *out);
+    for (size_t i = 0; i < s->mixtures.count && !s->first; i++)
+        out[i] = (quantity == BCAT_QUANTITY_SURVIVAL ? 0 : before[i]) +
+                 (a->survival[i] > 0 ? a->survival[i] * own[i] : 0);
+}
+
+static void answer_in(bcat__answerer *a, const stretch *s, const bcat__question *question,
+                      double *answers)
+{
+    if (question->quantity == BCAT_QUANTITY_QUANTILE) {
+        answer_quantile(a, s, 1 - question->at, answers);
+        return;
+    }
+    double time = time_of(a, s, question), unit = bcat__clock_unit(&a->posterior->spec->clock);
+    if (time > s->to || (time <= s->from && !s->first))
+        return;
+    if (question->quantity == BCAT_QUANTITY_HAZARD) {
+        answer_hazard(a, s, question->cause, time, answers);
+        return;
+    }
+    carry(a, s, question->quantity, question->cause, time, answers);
+    for (size_t i = 0; question->quantity == BCAT_QUANTITY_MEAN && i < s->mixtures.count; i++)
+        answers[i] = (answers[i] - (s->origin - s->start)) * unit;
+}
+
+/* Returns whether a later stretch is needed. */
+static bool answer_stretch(bcat__answerer *a, const stretch *s, const bcat__lane_source *source,
+                           double *answers, size_t stride)
+{
+    double horizon = 0;
+    bool integrals = false;
+    for (const bcat__question *q = a->questions; q < a->questions + a->count; q++) {
+        horizon =
+            fmax(horizon, q->quantity == BCAT_QUANTITY_QUANTILE ? INFINITY : time_of(a, s, q));
+        integrals |= q->quantity != BCAT_QUANTITY_SURVIVAL && q->quantity != BCAT_QUANTITY_HAZARD;
+    }
+    for (size_t i = 0; s->first && i < s->mixtures.count; i++)
+        a->survival[i] = 1;
+    bcat__curves_set(&a->curves, source, s->from, fmin(horizon, s->to));
+    for (size_t q = 0; q < a->count; q++)
+        answer_in(a, s, &a->questions[q], answers + q * stride);
+    if (horizon <= s->to)
+        return false;
+    for (size_t cause = 0; integrals && cause < a->posterior->spec->schema->causes; cause++)
+        carry(a, s, BCAT_QUANTITY_INCIDENCE, cause, s->to,
+              a->incidence + cause * a->curves.capacity);
+    if (integrals)
+        carry(a, s, BCAT_QUANTITY_MEAN, 0, s->to, a->area);
+    carry(a, s, BCAT_QUANTITY_SURVIVAL, 0, s->to, a->survival);
+    return true;
+}
+
+static stretch first_stretch(const bcat__answerer *a, double waited)
+{
+    const bcat__clock *clock = &a->posterior->spec->clock;
+    double start = bcat__clock_start(clock, waited);
+    return (stretch){.from = start,
+                     .to = INFINITY,
+                     .start = start,
+                     .origin = bcat__clock_passed(clock, waited),
+                     .first = true};
+}
+
+/* Those who have waited are a selection: each case counts by its chance of getting that far. */
+static const double *select_survivors(bcat__answerer *a, const bcat__risk_set *set,
+                                      const bcat__lane_source *source, double start)
+{
+    double total = 0;
+    bcat__curves_set(&a->curves, source, set->from, start);
+    bcat__curves_survival(&a->curves, start, a->weights);
+    for (size_t i = 0; i < set->cases.count; i++)
+        total += a->weights[i] = set->weights[i] * (a->weights[i] + NEXT_TO_NOBODY);
+    for (size_t i = 0; i < set->cases.count; i++)
+        a->weights[i] /= total;
+    return a->weights;
+}
+
+void bcat__answer_mixture(bcat__answerer *a, size_t stages, const bcat__risk_set *sets,
+                          double waited, bcat__draw_range draws, double *answers, size_t stride)
+{
+    stretch s = first_stretch(a, waited);
+    for (const bcat__risk_set *set = sets; set < sets + stages; set++) {
+        s.to = set + 1 < sets + stages ? set[1].from : INFINITY;
+        if (s.to <= s.from)
+            continue;
+        const bcat__lane_source source = {a->posterior, set->cases, draws};
+        bool selects = s.from > set->from && set->cases.count > 1;
+        s.mixtures =
+            (bcat__mixtures){set->cases.count, draws.count,
+                             selects ? select_survivors(a, set, &source, s.from) : set->weights};
+        if (!answer_stretch(a, &s, &source, answers, stride))
+            return;
+        s.from = s.to;
+        s.first = false;
+    }
+}
+
+void bcat__answer_cases(bcat__answerer *a, bcat__cases cases, double waited, bcat__draw_range draws,
+                        double *answers, size_t stride)
+{
+    static const double whole = 1;
+    stretch s = first_stretch(a, waited);
+    s.mixtures = (bcat__mixtures){1, cases.count * draws.count, &whole};
+    answer_stretch(a, &s, &(bcat__lane_source){a->posterior, cases, draws}, answers, stride);
+}

@@ -1,0 +1,50 @@
+/* Answers questions about a cohort, draw by draw. */
+#ifndef BCAT_ESTIMANDS_QUESTIONS_H
+#define BCAT_ESTIMANDS_QUESTIONS_H
+
+#include "estimands/mixtures.h"
+#include "predict/curves.h"
+
+#include <bayescat/waits.h>
+
+/* In the user's unit of time. */
+typedef struct bcat__question {
+    bcat_quantity quantity;
+    size_t cause;
+    double at;
+} bcat__question;
+
+static inline bool bcat__is_per_cause(bcat_quantity quantity)
+{
+    return quantity == BCAT_QUANTITY_INCIDENCE || quantity == BCAT_QUANTITY_HAZARD;
+}
+
+/* Fails unless a question can be asked. */
+bcat_status bcat__check_question(const bcat__question *question, bcat_error *err);
+
+/* One thread's workspace. Either all its questions are about the number of events, or none is. */
+typedef struct bcat__answerer {
+    const bcat__posterior *posterior;
+    size_t count;
+    const bcat__question *questions;
+    bcat__curves curves;
+    double *values, *present, *weights, *mixed; /* Per lane. */
+    double *survival, *area, *incidence; /* At the start of a stage; the last is [cause][lane]. */
+} bcat__answerer;
+
+/* The doubles that an answerer of up to `capacity` lanes needs. */
+size_t bcat__answerer_size(const bcat__spec *spec, size_t capacity);
+
+bcat__answerer bcat__answerer_in(const bcat__posterior *posterior, size_t count,
+                                 const bcat__question *questions, size_t capacity, double *memory);
+
+/* Answers for those who have `waited`, under some draws: question q's at `answers + q * stride`.
+ * Where several cases have waited, it takes one draw at a time. */
+void bcat__answer_mixture(bcat__answerer *a, size_t stages, const bcat__risk_set *sets,
+                          double waited, bcat__draw_range draws, double *answers, size_t stride);
+
+/* The same for each case by itself, with an answer per lane. */
+void bcat__answer_cases(bcat__answerer *a, bcat__cases cases, double waited, bcat__draw_range draws,
+                        double *answers, size_t stride);
+
+#endif

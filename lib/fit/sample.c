@@ -1,0 +1,115 @@
+/* Samples a model's posterior, through a stand-in where that is faster and proves as good. */
+#include "core/error.h"
+#include "fit/fit.h"
+#include "models/subsample.h"
+#include "table/result.h"
+
+#include <bayescat/nuts.h>
+
+/* The first sample of rows, and the factor by which it grows. It is not worth more than this part
+ * of the cases. */
+enum { FIRST_ROWS = 2500, GROWTH = 4 };
+
+/* An error with this sd moves no mean by more than as many posterior sds, which is below the Monte
+ * Carlo error of 4,000 draws. */
+#define MOST_ERROR 0.01
+#define MOST_TAIL_ERROR 0.1
+
+/* Takes over the density. */
+static bcat_status run_nuts(const bcat_model *model, bcat_density *density, uint64_t seed,
+                            const bcat_control *control, bcat_draws **draws, bcat_error *err)
+{
+    bcat_nuts *nuts = NULL;
+    bcat_status status = bcat_nuts_new(density, &nuts, err);
+    if (status == BCAT_OK)
+        status = bcat_nuts_set_seed(nuts, seed, err);
+    if (status == BCAT_OK)
+        status = bcat_nuts_set_control(nuts, control, err);
+    if (status == BCAT_OK && model->length)
+        status = bcat_nuts_set_length(nuts, model->length, err);
+    if (status == BCAT_OK)
+        status = bcat_nuts_run(nuts, draws, err);
+    bcat_nuts_free(nuts);
+    bcat_density_free(density);
+    return status;
+}
+
+/* Leaves `draws` NULL if no sample of rows is good enough. `done` is the progress reported. */
+static bcat_status try_samples(bcat__subsampler *s, uint64_t seed, const bcat_control *control,
+                               double *done, bcat__approximation *record, bcat_draws **draws,
+                               bcat_error *err)
+{
+    const bcat_model *model = s->model;
+    for (size_t wanted = FIRST_ROWS; s->remainders && GROWTH * wanted <= model->cases;
+         wanted *= GROWTH) {
+        size_t rows = wanted;
+        double left = 1 - *done;
+        bcat_control sampling = bcat__stage(control, *done, *done + left / 2);
+        bcat_control checking = bcat__stage(control, *done + left / 2, *done + 0.8 * left);
+        bcat_density *density;
+        bcat__density_error error;
+        *done += 0.8 * left;
+        record->attempts++;
+        BCAT_TRY(bcat__subsampled_density(s, &rows, &density, err));
+        bcat_status status = run_nuts(model, density, seed, &sampling, draws, err);
+        if (status ==
+            BCAT_ERR_NUMERIC) /* The stand-in's fault, unless the exact density has it too. */
+            continue;
+        BCAT_TRY(status);
+        BCAT_TRY(bcat__check_subsample(s, *draws, &checking, &error, err));
+        if (error.sd <= MOST_ERROR && error.largest <= MOST_TAIL_ERROR) {
+            *record = (bcat__approximation){record->rows,  (double)rows,        error.sd,
+                                            error.largest, (double)error.draws, record->attempts};
+            return bcat__report(control, 1, err);
+        }
+        bcat_draws_free(*draws);
+        *draws = NULL;
+    }
+    return BCAT_OK;
+}
+
+bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed, const bcat_control *control,
+                            bcat_fit **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(model);
+    bcat__approximation record = {.rows = (double)model->data->rows,
+                                  .sampled = (double)model->data->rows};
+    bcat_draws *draws = NULL;
+    bcat_status status = BCAT_OK;
+    double done = 0;
+    if (bcat__worth_subsampling(model)) {
+        bcat__subsampler s;
+        bcat_control stage = bcat__stage(control, 0, done = 0.6);
+        status = bcat__subsampler_init(&s, model, seed, &stage, err);
+        if (status == BCAT_OK)
+            status = try_samples(&s, seed, control, &done, &record, &draws, err);
+        bcat__arena_release(&s.arena);
+    }
+    if (status == BCAT_OK && !draws) {
+        bcat_density *density;
+        bcat_control stage = bcat__stage(control, done, 1);
+        status = bcat_model_density(model, &density, err);
+        if (status == BCAT_OK)
+            status = run_nuts(model, density, seed, &stage, &draws, err);
+    }
+    if (status == BCAT_OK)
+        status = bcat__fit_new(model->spec, model, draws, out, err);
+    if (status == BCAT_OK)
+        (*out)->approximation = record;
+    bcat_draws_free(draws);
+    return status;
+}
+
+bcat_status bcat_fit_approximation(const bcat_fit *fit, bcat_table **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(fit);
+    const bcat__approximation *a = &fit->approximation;
+    bcat__result *result =
+        bcat__result_new("rows,sampled_rows,error_sd,largest_error,draws_checked,samples_tried");
+    bcat__result_numbers(
+        result, 6,
+        (double[]){a->rows, a->sampled, a->error, a->largest_error, a->checked, a->attempts});
+    return bcat__result_finish(result, out, err);
+}

@@ -1,0 +1,71 @@
+/* The steps between log odds, odds, rates and chances, accurate at both ends. */
+#ifndef BCAT_KERNELS_LINKS_H
+#define BCAT_KERNELS_LINKS_H
+
+#include "kernels/vec.h"
+
+#include <math.h>
+
+/* Up to these odds, log1p_of_small is exact to rounding. */
+#define SMALL_ODDS 0.35
+
+/* Keeps a product of an infinite hazard and no time, or the log of no hazard, a number. */
+#define TINY 1e-300
+#define HUGE_RATE 1e300
+
+/* Infinite above 700, so that such a point is rejected rather than misjudged. */
+static inline vec exp_or_infinity(vec x)
+{
+    return vec_select(x < 700, vec_exp_moderate(vec_max(x, vec_fill(-700))), vec_fill(INFINITY));
+}
+
+/* log(1 + z) = 2 atanh(s), for s = z / (2 + z). Daily odds are nearly always small, and for them
+ * this series is several times faster than a general log. */
+static inline vec log1p_of_small(vec s)
+{
+    vec s2 = s * s, s4 = s2 * s2;
+    vec even = 2 + s4 * (2.0 / 5 + s4 * (2.0 / 9 + s4 * (2.0 / 13 + s4 * (2.0 / 17))));
+    vec odd = 2.0 / 3 + s4 * (2.0 / 7 + s4 * (2.0 / 11 + s4 * (2.0 / 15)));
+    return s * (even + s2 * odd);
+}
+
+static inline vec log1p_of_odds(vec odds)
+{
+    return vec_bits(odds > SMALL_ODDS) ? vec_log1p(odds) : log1p_of_small(odds / (2 + odds));
+}
+
+/* log(1 + exp(x)), with its derivative. */
+static inline vec softplus(vec x, vec *logistic)
+{
+    vec odds = vec_select(vec_abs(x) < 700, vec_exp_moderate(-vec_abs(x)), (vec){0});
+    *logistic = vec_select(x < 0, odds, vec_fill(1)) / (1 + odds);
+    /* Halving 1 + odds brings it within reach of the series. */
+    vec_mask halved = odds > M_SQRT2 - 1;
+    vec s =
+        vec_select(halved, odds - 1, odds) / (odds + vec_select(halved, vec_fill(3), vec_fill(2)));
+    return vec_select(x < 0, (vec){0}, x) + vec_select(halved, vec_fill(M_LN2), (vec){0}) +
+           log1p_of_small(s);
+}
+
+/* The shares that stay and that leave under a cumulative hazard. */
+typedef struct passage {
+    vec stay, leave;
+} passage;
+
+static inline passage pass(vec x)
+{
+    vec stay = vec_select(x < 700, vec_exp_moderate(-x), (vec){0});
+    /* Where 1 - stay cancels. */
+    vec few = x * (1 - x * (1.0 / 2 - x * (1.0 / 6 - x * (1.0 / 24 - x * (1.0 / 120)))));
+    return (passage){stay, vec_select(x < 4e-3, few, 1 - stay)};
+}
+
+static inline void store_up_to(size_t count, double *out, size_t i, vec value)
+{
+    if (i + LANES <= count)
+        vec_store(out + i, value);
+    else
+        vec_store_first(out + i, count - i, value);
+}
+
+#endif

@@ -1,0 +1,4 @@
+sources += files(
+  'roles.c',
+  'schema.c',
+)
