@@ -12,12 +12,12 @@
 
 enum { LONGEST_VALUE = 128, LONGEST_LABEL = 1024 };
 
-typedef struct name_list {
+typedef struct quoted_names {
     char text[160];
-} name_list;
+} quoted_names;
 
 /* Appends to a list in a message. False once it is full. */
-static bool list_name(name_list *list, const char *name)
+static bool list_name(quoted_names *list, const char *name)
 {
     size_t used = strlen(list->text), room = sizeof list->text - sizeof ", ..." - used;
     if (bcat__format(list->text + used, room, "%s\"%s\"", used ? ", " : "", name) < room)
@@ -55,7 +55,7 @@ bcat_status bcat_table_find(const bcat_table *table, const char *name, size_t *c
         *column = match;
         return BCAT_OK;
     }
-    name_list list = {""};
+    quoted_names list = {""};
     for (size_t i = 0; i < table->count; i++)
         if ((!matches || is_named(table, i, name)) && !list_name(&list, table->columns[i].name))
             break;
@@ -230,7 +230,7 @@ bcat_status bcat__table_require_level(const bcat_table *table, size_t column, co
     if (*level != BCAT_MISSING_LEVEL)
         return BCAT_OK;
     const bcat__levels *levels = table->columns[column].data->levels;
-    name_list list = {""};
+    quoted_names list = {""};
     for (size_t i = 0; i < levels->count; i++)
         if (!list_name(&list, levels->text[i]))
             break;
