@@ -4,6 +4,8 @@ library_deps = [
   dependency('sleef'),
   dependency('iconv'),
   dependency('libutf8proc'),
+  dependency('libcbor'),
+  dependency('zlib'),
   cc.find_library('csv', has_headers: 'csv.h'),
   math_dep,
   threads_dep,
@@ -23,6 +25,7 @@ foreach layer : [
   ['predict', 'nonparametric'],
   ['models'],
   ['fit'],
+  ['archive'],
   ['estimands', 'checks', 'loo'],
   ['calibration'],
 ]

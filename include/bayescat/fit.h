@@ -51,6 +51,36 @@ BCAT_API bcat_status bcat_fit_thin(const bcat_fit *fit, size_t most, bcat_fit **
 BCAT_API bcat_status bcat_fit_log_likelihood(const bcat_fit *fit, size_t first, size_t count,
                                              double *log_likelihoods, bcat_error *err);
 
+/**
+ * Write a fit to a file, whole or not at all: its specification and its draws, and no training
+ * row. Every later release opens it, on any machine.
+ * @retval BCAT_ERR_IO It cannot be written. Any earlier file is left as it was.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_fit_save(const bcat_fit *fit, const char *path, bcat_error *err);
+
+/**
+ * The same to memory. Sets @p size to the bytes that the fit takes; with @p bytes NULL, that is
+ * all.
+ * @retval BCAT_ERR_ARGUMENT @p capacity is too small. Nothing is written.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_fit_save_bytes(const bcat_fit *fit, size_t capacity, void *bytes,
+                                         size_t *size, bcat_error *err);
+
+/**
+ * Read a saved fit. It answers about new rows exactly as the original did, and a question that
+ * needs the training rows fails, saying so. Release it with bcat_fit_free().
+ * @retval BCAT_ERR_DATA The file is something else, cut short, damaged, or of a newer format.
+ * @retval BCAT_ERR_LIMIT It would take memory out of proportion to its size.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_fit_load(const char *path, bcat_fit **out, bcat_error *err);
+
+/** The same from memory, which the fit does not keep. @since 0.2 */
+BCAT_API bcat_status bcat_fit_load_bytes(size_t size, const void *bytes, bcat_fit **out,
+                                         bcat_error *err);
+
 /** The draws. Valid while the fit lives. @since 0.1 */
 BCAT_API const bcat_draws *bcat_fit_draws(const bcat_fit *fit);
 

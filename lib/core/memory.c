@@ -51,15 +51,26 @@ static void *adopt(bcat__arena *arena, void **block)
     return (char *)block + (ALIGNMENT - (uintptr_t)block % ALIGNMENT);
 }
 
+static bool may_take(bcat__arena *arena, size_t count, size_t size)
+{
+    size_t bytes = too_large(count, size) ? SIZE_MAX : count * size + ALIGNMENT;
+    if (arena->budget == 0)
+        return bytes < SIZE_MAX;
+    arena->budget = bytes < arena->budget - 1 ? arena->budget - bytes : 1;
+    return arena->budget > 1;
+}
+
 void *bcat__take(bcat__arena *arena, size_t count, size_t size)
 {
-    return adopt(arena, too_large(count, size) ? NULL : bcat__alloc(count * size + ALIGNMENT, 1));
+    return adopt(arena,
+                 may_take(arena, count, size) ? bcat__alloc(count * size + ALIGNMENT, 1) : NULL);
 }
 
 void *bcat__reserve(bcat__arena *arena, size_t count, size_t size)
 {
-    return adopt(arena,
-                 too_large(count, size) ? NULL : bcat__resize(NULL, count * size + ALIGNMENT, 1));
+    return adopt(arena, may_take(arena, count, size)
+                            ? bcat__resize(NULL, count * size + ALIGNMENT, 1)
+                            : NULL);
 }
 
 void *bcat__take_copy(bcat__arena *arena, const void *source, size_t count, size_t size)

@@ -21,6 +21,7 @@ char *bcat__copy_text(const char *text);
 typedef struct bcat__arena {
     void *blocks;
     bool failed;
+    size_t budget; /* The bytes that it may still take: 0 for any, and 1 once it has refused. */
 } bcat__arena;
 
 /* Zeroed and 64-byte aligned. On failure returns NULL and sets `failed`. */

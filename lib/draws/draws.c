@@ -108,8 +108,17 @@ double *bcat__draws_statistic(bcat_draws *draws, bcat__statistic statistic)
 
 void bcat__draws_set_sampling(bcat_draws *draws, const bcat__sampling *sampling)
 {
+    if (!sampling) {
+        draws->statistics = NULL;
+        return;
+    }
     draws->sampling = *sampling;
     draws->control.threads = sampling->threads;
+}
+
+const bcat__sampling *bcat__draws_sampling(const bcat_draws *draws)
+{
+    return &draws->sampling;
 }
 
 size_t bcat_draws_chains(const bcat_draws *draws)

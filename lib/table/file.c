@@ -4,6 +4,7 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
 #include <unistd.h>
@@ -26,6 +27,12 @@ int bcat__named_descriptor(const char *path)
             return (int)strtol(number, NULL, 10);
     }
     return -1;
+}
+
+int bcat__open_to_read(const char *path)
+{
+    return bcat__named_descriptor(path) == STDIN_FILENO ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                        : open(path, O_RDONLY | O_CLOEXEC);
 }
 
 static bool can_retry(int file, short event)

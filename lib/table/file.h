@@ -9,6 +9,9 @@
  * duplicated: opening the path again would lose its position, and fails on a socket. */
 int bcat__named_descriptor(const char *path);
 
+/* A descriptor to be closed, or -1 with errno set. */
+int bcat__open_to_read(const char *path);
+
 /* As read and write, but waiting where a signal or a descriptor that does not block would fail. */
 ssize_t bcat__read(int file, void *bytes, size_t count);
 ssize_t bcat__write(int file, const void *bytes, size_t count);

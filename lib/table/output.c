@@ -145,6 +145,16 @@ void bcat__output_text(bcat__output *output, const char *text)
         put(output, *text);
 }
 
+void bcat__output_bytes(bcat__output *output, const void *bytes, size_t count)
+{
+    for (size_t done = 0, part; done < count; done += part, output->used += part) {
+        if (output->used == BUFFER_SIZE)
+            bcat__output_flush(output);
+        part = bcat__min(count - done, BUFFER_SIZE - output->used);
+        memcpy(output->buffer + output->used, (const char *)bytes + done, part);
+    }
+}
+
 void bcat__output_number(bcat__output *output, double value)
 {
     if (BUFFER_SIZE - output->used < BCAT_VALUE_SIZE)

@@ -14,6 +14,8 @@ bcat_status bcat__output_open(const char *path, bcat__output **out, bcat_error *
 /* Writes `text` as it is. */
 void bcat__output_text(bcat__output *output, const char *text);
 
+void bcat__output_bytes(bcat__output *output, const void *bytes, size_t count);
+
 /* Writes as bcat__format_number does. */
 void bcat__output_number(bcat__output *output, double value);
 

@@ -5,7 +5,6 @@
 #include "table/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -108,15 +107,9 @@ static bcat_status choose_decoder(bcat__source *source, const char *encoding, bc
     return open_decoder(encoding, &source->decoder, err);
 }
 
-static int open_input(const char *path)
-{
-    return bcat__named_descriptor(path) == STDIN_FILENO ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                                        : open(path, O_RDONLY | O_CLOEXEC);
-}
-
 bcat_status bcat__source_open(bcat__source *source, const char *encoding, bcat_error *err)
 {
-    source->file = source->path ? open_input(source->path) : -1;
+    source->file = source->path ? bcat__open_to_read(source->path) : -1;
     if (source->path && source->file < 0)
         return bcat__fail_on_file("read", source->path, errno, err);
     struct stat facts;

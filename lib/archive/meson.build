@@ -1,0 +1,5 @@
+sources += files(
+  'codec.c',
+  'file.c',
+  'format.c',
+)

@@ -1,0 +1,4 @@
+patients = files('patients.c')
+suites = {
+  'archive': [files('test_archive.c'), patients],
+}
