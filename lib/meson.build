@@ -26,7 +26,7 @@ foreach layer : [
   ['models'],
   ['fit'],
   ['archive'],
-  ['estimands', 'checks', 'loo'],
+  ['estimands', 'checks', 'formula', 'loo'],
   ['calibration'],
 ]
   foreach folder : layer

@@ -27,6 +27,7 @@ foreach folder : [
   'apc',
   'workflow',
   'answers',
+  'formula',
   'scoring',
   'embedding',
   'drivers',

@@ -9,12 +9,10 @@ import random
 from typing import Any
 
 lib = c.CDLL("libbayescat.so.0")
-lib.bcat_fit_draws.restype = c.c_void_p
 c.pythonapi.PyCapsule_GetPointer.restype = c.c_void_p
 c.pythonapi.PyCapsule_New.restype = c.py_object
 
 STREAM = b"arrow_array_stream"
-GEOMETRIC = 0
 
 
 def check(function: str, *arguments: object) -> None:
@@ -64,13 +62,9 @@ def main() -> None:
         adopted=pl.col("days").is_not_null(), days=pl.col("days").fill_null(60)
     )
 
-    roles = Handle("roles", "roles_new", b"days", b"adopted", None)
-    check("roles_set_group", roles, b"colour", None)
-    data = Handle("dataset", "dataset_new", table_of(cats), roles)
-    model = Handle("model", "model_new", data, GEOMETRIC, None)
-    fit = Handle("fit", "fit_sample", model, c.c_uint64(1), None)
-    summary = Table("draws_summary", c.c_void_p(lib.bcat_fit_draws(fit)))
-    print(pl.DataFrame(summary).select(pl.nth(0), "mean", "sd"))
+    formula = b"Surv(days, adopted) ~ colour"
+    fit = Handle("fit", "fit_formula", table_of(cats), formula, c.c_uint64(1), None)
+    print(pl.DataFrame(Table("fit_effects", fit)).select("term", "measure", "q5", "q50", "q95"))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@
 #include <bayescat/draws.h>
 #include <bayescat/effects.h>
 #include <bayescat/fit.h>
+#include <bayescat/formula.h>
 #include <bayescat/km.h>
 #include <bayescat/loo.h>
 #include <bayescat/model.h>

@@ -59,7 +59,7 @@ static bcat_status find_levels(bcat__reading *reading, const char *reference, co
         if (l->totals[level] == 0)
             continue;
         chosen = l->totals[level] > most ? level : chosen;
-        most = l->totals[chosen];
+        most = reading->roles->follows_r ? INFINITY : l->totals[chosen];
         add_level(reading, input, &l->index_of[level], bcat_table_level(l->categories, 0, level));
     }
     if (reference)

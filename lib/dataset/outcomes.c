@@ -71,7 +71,7 @@ static bcat_status classify_flags(bcat__reading *reading, bcat_error *err)
             return ask_for_value(reading, place, doubt, err);
         }
     }
-    if (may_flag_censoring(reading->schema->event_column))
+    if (!reading->roles->follows_r && may_flag_censoring(reading->schema->event_column))
         return ask_for_value(reading, "", "by its name, 1 may mark the waits that have not ended",
                              err);
     reading->flags = true;
@@ -117,25 +117,28 @@ bcat_status bcat__classify_outcomes(bcat__reading *reading, bcat_error *err)
         schema->event_value = bcat__arena_format(&schema->arena, "%s", event->value);
     if (reading->scratch.failed || schema->arena.failed)
         return bcat__out_of_memory(err);
-    if (!event->value && !competing)
+    const bcat__condition *condition = &reading->roles->condition;
+    const char *value = condition->count ? condition->values[0] : event->value;
+    if (!value && !competing)
         return classify_flags(reading, err);
-    if (!event->value)
+    if (!value)
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "when outcomes compete, name the one in column \"%s\" that is the event, "
                           "as in %s=VALUE",
                           event->column, event->column);
 
-    for (size_t level = 0; level < levels; level++)
-        reading->outcome_of_level[level] = UNASSIGNED;
-    BCAT_TRY(name_outcome(reading, event->value, false, err));
+    bcat__test_levels(condition, reading->outcomes, UNASSIGNED, reading->outcome_of_level);
+    if (event->value)
+        BCAT_TRY(name_outcome(reading, event->value, false, err));
+    else
+        add_cause(schema, "event");
     for (const bcat__role *role = reading->roles->first; role; role = role->next)
         if (role->kind == BCAT_ROLE_CAUSE || role->kind == BCAT_ROLE_CENSORED)
             BCAT_TRY(name_outcome(reading, role->value, role == censored, err));
     /* "yes" and "TRUE" in one column are one outcome. */
-    int truth = bcat__truth(event->value);
+    int truth = event->value ? bcat__truth(value) : -1;
     double code;
-    reading->flags =
-        censored || truth >= 0 || bcat__parse_value(event->value, BCAT_COLUMN_NUMBER, &code);
+    reading->flags = censored || truth >= 0 || bcat__parse_value(value, BCAT_COLUMN_NUMBER, &code);
     for (size_t level = 0; level < levels; level++) {
         uint8_t *outcome = &reading->outcome_of_level[level];
         int spelt = bcat__truth(bcat_table_level(reading->outcomes, 0, level));

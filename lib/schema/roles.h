@@ -4,6 +4,7 @@
 #include "core/memory.h"
 
 #include <bayescat/roles.h>
+#include <bayescat/table.h>
 
 typedef enum bcat__role_kind {
     /* A later one of these replaces an earlier one. */
@@ -37,11 +38,36 @@ typedef struct bcat__role {
     const char *value;  /* The second argument of the setter. */
 } bcat__role;
 
+/* Which outcomes are the event, where no one value is: those on the marked sides of the bound. If
+ * both sides or neither are marked, the values stand in its place, and may be text. */
+typedef struct bcat__condition {
+    bool below, equal, above;
+    double bound;
+    size_t count; /* 0 if there is no condition. */
+    const char *const *values;
+} bcat__condition;
+
 struct bcat_roles {
     bcat__arena arena;
     bcat__role *first;
     bcat_blank blank;
+    bcat__condition condition;
+    /* A category's first level is its reference, and 1 is the event whatever the column's name. */
+    bool follows_r;
 };
+
+/* What every setter does. */
+bcat_status bcat__roles_assign(bcat_roles *roles, bcat__role_kind kind, const char *column,
+                               const char *value, bcat_error *err);
+
+/* Copies the condition. The event's role must have no value. */
+bcat_status bcat__roles_set_condition(bcat_roles *roles, const bcat__condition *condition,
+                                      bcat_error *err);
+
+/* Sets `met` to 1 for each level of a table of categories that meets the condition, and to
+ * `otherwise` for the rest. */
+void bcat__test_levels(const bcat__condition *condition, const bcat_table *categories,
+                       uint8_t otherwise, uint8_t *met);
 
 /* The first role of this kind, or NULL. */
 const bcat__role *bcat__role_of(const bcat_roles *roles, bcat__role_kind kind);

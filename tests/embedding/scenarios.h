@@ -36,6 +36,7 @@
     DO(loo_of_callback, LONG)                                                                      \
     DO(simulate, LONG)                                                                             \
     DO(build_dataset, 0)                                                                           \
+    DO(read_formula, 0)                                                                            \
     DO(follow_subjects, 0)                                                                         \
     DO(kaplan_meier, 0)                                                                            \
     DO(evaluate_codings, 0)                                                                        \

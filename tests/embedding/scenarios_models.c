@@ -36,6 +36,14 @@ bcat_status build_dataset(trial *t)
     LAST(dataset_table, *subset, OWNED(table));
 }
 
+bcat_status read_formula(trial *t)
+{
+    CALL(roles_from_formula, given.cats, "Surv(days, factor(outcome)) ~ s(age)", OWNED(roles));
+    LAST(roles_from_formula, given.cats,
+         "Surv(days, outcome != 'censored') ~ age * relevel(colour, 'white') + (1 | breed)",
+         OWNED(roles));
+}
+
 bcat_status follow_subjects(trial *t)
 {
     bcat_roles **roles = OWNED(roles);

@@ -1,0 +1,7 @@
+sources += files(
+  'fit_formula.c',
+  'formula.c',
+  'parser.c',
+  'response.c',
+  'terms.c',
+)

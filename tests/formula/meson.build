@@ -1,0 +1,1 @@
+suites = {'formula': files('test_formula.c')}
