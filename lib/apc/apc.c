@@ -8,14 +8,9 @@
 
 enum { LARGEST_BATCH = 1 << 20 };
 
-static bool is_complete(const bcat_apc *apc, size_t row)
+static bool is_missing(const bcat__key *data, size_t row)
 {
-    for (size_t column = 0; column < apc->width; column++) {
-        const bcat__key *data = &apc->inputs[column].data;
-        if (data->numbers ? isnan(data->numbers[row]) : data->codes[row] == BCAT_MISSING_LEVEL)
-            return false;
-    }
-    return true;
+    return data->numbers ? isnan(data->numbers[row]) : data->codes[row] == BCAT_MISSING_LEVEL;
 }
 
 static void describe_input(const bcat_apc *apc, bcat__apc_input *input)
@@ -53,23 +48,28 @@ static bcat_status refuse_empty(const bcat_apc *apc, bcat_error *err)
 /* Settles which rows are in use. `counts` is valid or NULL. */
 static bcat_status count_rows(bcat_apc *apc, const double *counts, bcat_error *err)
 {
+    uint32_t *used = bcat__alloc(apc->rows, sizeof *used);
+    if (!used)
+        return bcat__out_of_memory(err);
     size_t total = 0, incomplete = 0;
     for (size_t row = 0; row < apc->rows; row++)
-        *(is_complete(apc, row) ? &total : &incomplete) += counts ? (size_t)counts[row] : 1;
+        total += used[row] = counts ? (uint32_t)counts[row] : 1;
+    for (const bcat__apc_input *input = apc->inputs; input < apc->inputs + apc->width; input++)
+        for (size_t row = 0; input->has_missing && row < apc->rows; row++)
+            if (is_missing(&input->data, row)) {
+                incomplete += used[row];
+                used[row] = 0;
+            }
+    total -= incomplete;
+    if (total == 0 || total > BCAT_MAX_ROWS || (!counts && !incomplete)) {
+        free(used);
+        used = NULL;
+    }
     if (total == 0)
         return refuse_empty(apc, err);
     if (total > BCAT_MAX_ROWS)
         return bcat__fail(err, BCAT_ERR_LIMIT, "the counts sum to %zu; the most is %zu", total,
                           BCAT_MAX_ROWS);
-    uint32_t *used = NULL;
-    if (counts || incomplete) {
-        used = bcat__alloc(apc->rows, sizeof *used);
-        if (!used)
-            return bcat__out_of_memory(err);
-        for (size_t row = 0; row < apc->rows; row++)
-            if (is_complete(apc, row))
-                used[row] = counts ? (uint32_t)counts[row] : 1;
-    }
     free(apc->counts);
     apc->counts = used;
     apc->total = total;
@@ -83,9 +83,15 @@ static bcat_status read_column(bcat_apc *apc, size_t column, bcat_error *err)
 {
     const double *numbers = bcat_table_numbers(apc->table, column);
     apc->inputs[column].data = (bcat__key){numbers, bcat__table_codes(apc->table, column)};
+    bool has_missing = false, has_infinite = false;
+    for (size_t row = 0; row < apc->rows; row++) {
+        has_missing |= is_missing(&apc->inputs[column].data, row);
+        has_infinite |= numbers && fabs(numbers[row]) == INFINITY;
+    }
+    apc->inputs[column].has_missing = has_missing;
     if (!numbers)
         return bcat__table_require_real_text(apc->table, column, err);
-    for (size_t row = 0; row < apc->rows; row++)
+    for (size_t row = 0; has_infinite && row < apc->rows; row++)
         if (isinf(numbers[row]))
             return bcat__fail(err, BCAT_ERR_DATA, "%s, column \"%s\": the value is infinite",
                               bcat__table_place(apc->table, row).text,

@@ -205,14 +205,3 @@ bcat_status bcat__number_values(bcat__cells *cells, bcat_error *err)
     bcat__arena_release(&arena);
     return status;
 }
-
-bcat__cell bcat__site(const bcat__cells *cells, size_t site)
-{
-    bcat__cell sum = cells->cell[cells->first[site]];
-    for (size_t i = cells->first[site] + 1; i < cells->first[site + 1]; i++) {
-        sum.count += cells->cell[i].count;
-        sum.starts += cells->cell[i].starts;
-        sum.ends += cells->cell[i].ends;
-    }
-    return sum;
-}

@@ -42,7 +42,16 @@ bcat_status bcat__reorder_sites(uint32_t *order, bcat__cells *cells, bcat_error 
 bcat_status bcat__number_values(bcat__cells *cells, bcat_error *err);
 
 /* The sums of the counts of a site's cells, with the row of its first. */
-bcat__cell bcat__site(const bcat__cells *cells, size_t site);
+static inline bcat__cell bcat__site(const bcat__cells *cells, size_t site)
+{
+    bcat__cell sum = cells->cell[cells->first[site]];
+    for (size_t i = cells->first[site] + 1; i < cells->first[site + 1]; i++) {
+        sum.count += cells->cell[i].count;
+        sum.starts += cells->cell[i].starts;
+        sum.ends += cells->cell[i].ends;
+    }
+    return sum;
+}
 
 /* A row that has the site's v. */
 static inline uint32_t bcat__site_row(const bcat__cells *cells, size_t site)

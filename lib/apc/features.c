@@ -196,7 +196,8 @@ static bcat_status add_number(bcat__features *features, size_t column, double *v
         values[i] = (input->data.numbers[i] * scale - origin) * features->roots[i];
     if (!standardise_values(features, values))
         return BCAT_OK;
-    features->inputs[column] = (bcat__apc_input){{.numbers = values}, BCAT_APC_NUMBER, -1, 1};
+    features->inputs[column] =
+        (bcat__apc_input){{.numbers = values}, BCAT_APC_NUMBER, .low = -1, .high = 1};
     add_feature(features, column, 0, values, arena);
     return is_far_from_normal(apc, values) ? add_normal_scores(features, column, arena, err)
                                            : BCAT_OK;
@@ -226,7 +227,7 @@ static bcat_status add_text(bcat__features *features, size_t column, double *val
     }
     if (last > 0) {
         features->inputs[column] =
-            (bcat__apc_input){{.codes = pooled}, BCAT_APC_UNORDERED, 0, last};
+            (bcat__apc_input){{.codes = pooled}, BCAT_APC_UNORDERED, .high = last};
         add_feature(features, column, last + 1, values, arena);
     }
     return BCAT_OK;

@@ -5,6 +5,9 @@
 /* Of the power method: enough to tell whether there is a direction, and then to find it. */
 enum { TRIAL_STEPS = 3, MOST_STEPS = 12 };
 
+/* With more terms, which are then mostly levels, it costs more than all the rest of the fit. */
+enum { MOST_TERMS = 200 };
+
 /* An index that one column explains this well adds nothing to that column. */
 static const double SAME_AS_A_COLUMN = 0.9;
 
@@ -95,6 +98,7 @@ void bcat__add_indices(bcat__regression *regression, const bcat__targets *target
                                (double[]){1, -1}, 0, fitted);
     if (bcat__is_explained(regression, targets, targets->first) && !two_values)
         add_index(regression, fitted, arena);
-    if (find_curved_index(regression, residuals, fitted + features->length))
+    if (linear->count <= MOST_TERMS &&
+        find_curved_index(regression, residuals, fitted + features->length))
         add_index(regression, fitted + features->length, arena);
 }

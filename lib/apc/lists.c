@@ -152,7 +152,9 @@ static void choose_few(const bcat__apc_worker *worker, list *site, const bcat__s
     if (lone)
         weights[start->slot] = fmax(
             weights[start->slot] - bcat__self(pairing, start->cell) / pairing->apc->constant, 0);
-    double total = pairing->apc->kernels->sum(site->count, weights);
+    double total = 0;
+    for (size_t k = 0; k < site->count; k++)
+        total += weights[k];
     if (!(total > 0))
         return;
     site->distinct_share = 1 - 1.0 / BCAT_FEW_VALUES;

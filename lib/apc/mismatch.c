@@ -69,7 +69,8 @@ static paired_sums try_sites(const bcat__neighbours *partners, const bcat__neigh
                              bcat__found *found)
 {
     size_t sites = partners->cells->sites;
-    size_t round = partners->matching->curved ? FIRST_SITES_IF_CURVED : FIRST_SITES;
+    size_t round = bcat__min(partners->matching->curved ? FIRST_SITES_IF_CURVED : FIRST_SITES,
+                             bcat__max(sites / 4, FEWEST_SITES));
     uint32_t top = 1, site = 0;
     while (2 * (size_t)top < sites)
         top *= 2;

@@ -43,14 +43,16 @@ static void list_found(const bcat__pairing *pairing, size_t site, const bcat__fo
         list.slots[list.numbers[--list.count]] = 0;
 
     double constant = pairing->apc->constant;
+    list.other_weight = 0;
     for (size_t k = 0; k < found->count; k++) {
         size_t other = found->sites[k];
         double weight = 1 / (constant + found->distances[k]);
         for (size_t i = first[other]; i < first[other + 1] && other != site; i++)
-            if (cell[i].ends)
+            if (cell[i].ends) {
                 add_weight(&list, &cell[i], weight * cell[i].ends);
+                list.other_weight += weight * cell[i].ends;
+            }
     }
-    list.other_weight = pairing->apc->kernels->sum(list.count, list.weights);
     for (size_t i = first[site]; i < first[site + 1]; i++)
         if (cell[i].ends || cell[i].starts)
             add_weight(&list, &cell[i], cell[i].ends / constant);

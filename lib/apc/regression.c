@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 12, QUICK_ROUNDS = 2 };
 /* Parents: how many in all, and how many features give lines, give curves, or meet the others. */
 enum {
     MOST_PARENTS = 64,
-    ROWS_PER_PARENT = 12,
+    ROWS_PER_PARENT = 16,
     LINE_FEATURES = 32,
     CURVE_FEATURES = 4,
     PAIR_FEATURES = 3,
@@ -59,7 +59,8 @@ bcat__regression *bcat__regression_new(const bcat__linear *linear, size_t input,
     self->basis = bcat__reserve(arena, linear->count + room, sizeof(double *));
     self->leverage = bcat__take_copy(arena, linear->leverage, length, sizeof(double));
     self->vectors = bcat__reserve(arena, (room + candidates + 2) * length, sizeof(double));
-    self->products = bcat__reserve(arena, (linear->count + room) * candidates, sizeof(double));
+    self->products =
+        bcat__reserve(arena, (linear->count + room) * BCAT_MOST_CANDIDATES, sizeof(double));
     self->means = bcat__reserve(arena, linear->levels, sizeof(double));
     if (arena->failed)
         return NULL;
@@ -93,16 +94,19 @@ static void project(bcat__regression *regression, size_t count, const double *co
         bcat__omit_directions(linear, regression->products + k, count);
 }
 
-/* Of a vector whose levels have been subtracted. */
-static void keep_residual(bcat__regression *regression, double *vector)
+/* Of vectors whose levels have been subtracted. */
+static void keep_residuals(bcat__regression *regression, size_t count, double *const *vectors)
 {
     const bcat__features *features = regression->linear->features;
-    size_t count = regression->linear->count + regression->added;
-    project(regression, 1, (const double *[]){vector});
-    for (size_t k = 0; k < count; k++)
-        regression->products[k] = -regression->products[k];
-    features->kernels->combine(features->length, count, regression->basis, regression->products, 1,
-                               vector);
+    size_t terms = regression->linear->count + regression->added;
+    double *factors = regression->products + terms * count;
+    project(regression, count, (const double *const *)vectors);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < terms; k++)
+            factors[k] = -regression->products[k * count + i];
+        features->kernels->combine(features->length, terms, regression->basis, factors, 1,
+                                   vectors[i]);
+    }
 }
 
 static double error_of(const bcat__regression *regression, const double *residuals,
@@ -138,8 +142,8 @@ void bcat__regress(bcat__regression *regression, bcat__targets *targets)
         double *residuals = targets->residuals[k];
         memcpy(residuals, targets->y[k], regression->linear->features->length * sizeof(double));
         bcat__subtract_levels(regression->linear, regression->means, residuals);
-        keep_residual(regression, residuals);
     }
+    keep_residuals(regression, targets->count, targets->residuals);
     measure_errors(regression, targets);
 }
 
@@ -283,7 +287,7 @@ static bool try_term(bcat__regression *regression, bcat__targets *targets, short
     double *vector = vector_at(regression, regression->added);
     double *leverage = vector_at(regression, regression->room), *trial = leverage + length;
     memcpy(vector, list->vectors[chosen], length * sizeof *vector);
-    keep_residual(regression, vector);
+    keep_residuals(regression, 1, &vector);
     kernels->combine(length, 0, NULL, NULL, 1 / sqrt(bcat__inner(features, vector, vector)),
                      vector);
     memcpy(leverage, regression->leverage, length * sizeof *leverage);

@@ -2,11 +2,14 @@
 
 #include <math.h>
 
-/* A step is moved to the best of this many places about it. */
-enum { STEP_PLACES = 32 };
+/* A step is placed this much more finely than the dictionary has it. */
+enum { STEP_HALVINGS = 4 };
 
 /* Scores that differ by less are tied, so that rounding cannot choose among equal terms. */
 static const double TIE = 1 + 1e-9;
+
+/* The share of the best score that earns another family's function a trial. */
+static const double NEAR_THE_BEST = 0.8;
 
 /* Being in a term outweighs any relevance that screening finds. */
 static const double IN_A_TERM = 1000;
@@ -27,7 +30,8 @@ bcat__screen *bcat__screen_new(const bcat__features *features, bcat__arena *aren
     bcat__screen *screen = bcat__reserve(arena, 1, sizeof *screen);
     const bcat__feature **feature = bcat__reserve(arena, most, sizeof *feature);
     double *relevance = bcat__doubles(arena, most);
-    double *vectors = bcat__reserve(arena, 2 * BCAT_SCREENED * features->length, sizeof *vectors);
+    double *vectors =
+        bcat__reserve(arena, (2 * BCAT_SCREENED + 1) * features->length, sizeof *vectors);
     bcat__screened *sums = bcat__reserve(arena, BCAT_BINNED_AT_ONCE + 1, sizeof *sums);
     if (arena->failed)
         return NULL;
@@ -37,6 +41,7 @@ bcat__screen *bcat__screen_new(const bcat__features *features, bcat__arena *aren
     screen->relevance = relevance;
     screen->vectors = vectors;
     screen->interleaved = vectors + BCAT_SCREENED * features->length;
+    screen->spare = screen->interleaved + BCAT_SCREENED * features->length;
     screen->sums = sums;
     return screen;
 }
@@ -58,33 +63,44 @@ static bool same_product(const bcat__product *a, const bcat__product *b)
     return a->count == b->count;
 }
 
+static double sum_beyond(const bcat__screen *screen, const double *vector,
+                         const bcat__feature *feature, double place)
+{
+    const bcat__features *features = screen->features;
+    features->kernels->multiply(features->length, vector, BCAT_STEP_UP, place, feature->values,
+                                screen->spare);
+    return fabs(bcat__inner(features, screen->spare, features->roots));
+}
+
 /* Residuals jump at a true step, so their sum beyond it is furthest from 0. */
 static void place_step(const bcat__screen *screen, const double *vector, bcat__factor *step)
 {
-    const bcat__features *features = screen->features;
-    const double *x = step->feature->values, width = 2 * BCAT_STEP_SPACING / STEP_PLACES;
-    double sums[STEP_PLACES + 2] = {0}, first = step->parameter - BCAT_STEP_SPACING;
-    for (size_t i = 0; i < features->length; i++) {
-        double place = (x[i] - first) * (1 / width) + 1;
-        place = place > 0 ? place : 0;
-        sums[(int)(place < STEP_PLACES + 1 ? place : STEP_PLACES + 1)] +=
-            vector[i] * features->roots[i];
-    }
-    double beyond = 0, best = 0;
-    for (size_t place = STEP_PLACES + 1; place > 0; place--) {
-        beyond += sums[place];
-        if (fabs(beyond) > best * TIE) {
-            best = fabs(beyond);
-            step->parameter = first + (double)(place - 1) * width;
+    double best = sum_beyond(screen, vector, step->feature, step->parameter),
+           move = BCAT_STEP_SPACING;
+    for (size_t halving = 0; halving < STEP_HALVINGS; halving++) {
+        move /= 2;
+        const double places[] = {step->parameter - move, step->parameter + move};
+        for (size_t k = 0; k < 2; k++) {
+            double sum = sum_beyond(screen, vector, step->feature, places[k]);
+            if (sum > best * TIE) {
+                best = sum;
+                step->parameter = places[k];
+            }
         }
     }
+}
+
+/* What a new candidate must exceed. */
+static double least_score(const bcat__screen *screen)
+{
+    return screen->count < screen->room ? screen->least
+                                        : screen->candidates[screen->count - 1].score * TIE;
 }
 
 static void offer(bcat__screen *screen, const bcat__product *parent, const double *vector,
                   bcat__factor factor, double score)
 {
-    if (score <= screen->least || (screen->count == screen->room &&
-                                   score <= screen->candidates[screen->count - 1].score * TIE))
+    if (score <= least_score(screen))
         return;
     if (factor.function == BCAT_STEP_UP)
         place_step(screen, vector, &factor);
@@ -115,7 +131,7 @@ static void offer_best(bcat__screen *screen, const bcat__product *parent, const 
         most = feature->levels ? 0 : fmax(most, scores[best[k] * BCAT_SCREENED]);
     }
     for (size_t k = 0; k < count; k++)
-        if (scores[best[k] * BCAT_SCREENED] > 0.6 * most)
+        if (scores[best[k] * BCAT_SCREENED] > NEAR_THE_BEST * most)
             offer(screen, parent, vector, bcat__factor_of(feature, best[k]),
                   scores[best[k] * BCAT_SCREENED]);
 }
@@ -140,7 +156,8 @@ static void interleave(bcat__screen *screen, size_t count, const bcat__parent *p
 }
 
 /* Takes the features in order from 0, because it bins several at a time. */
-static double score_feature(bcat__screen *screen, size_t index, size_t reach, const double *scales)
+static void score_feature(bcat__screen *screen, size_t index, size_t reach, const double *scales,
+                          double best[BCAT_SCREENED])
 {
     const bcat__features *features = screen->features;
     if (index % BCAT_BINNED_AT_ONCE == 0) {
@@ -152,9 +169,9 @@ static double score_feature(bcat__screen *screen, size_t index, size_t reach, co
                                screen->sums + 1);
     }
     const bcat__feature *feature = screen->feature[index];
-    return features->kernels->score(*screen->sums[1 + index % BCAT_BINNED_AT_ONCE],
-                                    feature->levels ? NULL : features->dictionary, &feature->terms,
-                                    scales, *screen->sums[0]);
+    features->kernels->score(*screen->sums[1 + index % BCAT_BINNED_AT_ONCE],
+                             feature->levels ? NULL : features->dictionary, &feature->terms, scales,
+                             *screen->sums[0], best);
 }
 
 void bcat__screen_parents(bcat__screen *screen, size_t count, const bcat__parent *parents)
@@ -166,12 +183,15 @@ void bcat__screen_parents(bcat__screen *screen, size_t count, const bcat__parent
         interleave(screen, size, parents, scales);
         for (size_t k = 0; k < size; k++)
             reach = bcat__max(reach, bcat__min(parents[k].reach, screen->feature_count));
-        for (size_t i = 0; i < reach; i++)
-            if (score_feature(screen, i, reach, scales) > screen->least)
-                for (size_t k = 0; k < size; k++)
+        for (size_t i = 0; i < reach; i++) {
+            double best[BCAT_SCREENED];
+            score_feature(screen, i, reach, scales, best);
+            for (size_t k = 0; k < size; k++)
+                if (best[k] > least_score(screen))
                     offer_best(screen, &parents[k].term,
                                screen->vectors + k * screen->features->length, screen->feature[i],
                                *screen->sums[0] + k);
+        }
     }
 }
 
@@ -196,11 +216,8 @@ void bcat__rank_features(bcat__screen *screen, size_t count, const double *const
         parents[k].residuals = vectors[k];
     interleave(screen, count, parents, scales);
     for (size_t i = 0; i < screen->feature_count; i++) {
-        score_feature(screen, i, screen->feature_count, scales);
-        double best[BCAT_SCREENED] = {0}, product = 1;
-        for (size_t index = 0; index < BCAT_BINS; index++)
-            for (size_t k = 0; k < BCAT_SCREENED; k++)
-                best[k] = screen->sums[0][index][k] > best[k] ? screen->sums[0][index][k] : best[k];
+        double best[BCAT_SCREENED], product = 1;
+        score_feature(screen, i, screen->feature_count, scales, best);
         for (size_t k = 0; k < count; k++)
             product *= 1 + best[k] / 10; /* Chance alone scores up to about 10. */
         screen->relevance[i] = log(product);

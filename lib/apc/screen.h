@@ -32,7 +32,7 @@ typedef struct bcat__screen {
     size_t feature_count;
     const bcat__feature **feature; /* Those that may be used, the most relevant first. */
     double *relevance;
-    double *vectors, *interleaved; /* Scratch. */
+    double *vectors, *interleaved, *spare; /* Scratch. */
     bcat__screened *sums;
 
     double scale, least; /* Every score is scaled, and those below the least are dropped. */

@@ -22,6 +22,7 @@ typedef struct bcat__apc_input {
     bcat__key data;
     bcat__apc_kind kind;
     double low, high;
+    bool has_missing;
 } bcat__apc_input;
 
 struct bcat_apc {

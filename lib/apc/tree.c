@@ -4,7 +4,11 @@
 
 #include <math.h>
 
-enum { SPREAD_SAMPLE = 64, FETCH = 64, SCAN_PASSES = 17 };
+enum { SPREAD_SAMPLE = 64, FETCH = 64, SCAN_PASSES = 17, FEW_TO_SELECT = 48 };
+
+/* A search in few dimensions first tries a multiple of the bound of the one before it. */
+static const double GUESS_RATIO = 2, RETRY_RATIO = 8;
+enum { MOST_GUESSES = 3 };
 
 /* Distances that differ by less are tied: rounding must not choose among equally near rows. */
 static const double TIE_RATIO = 1 + 1e-9, TIE_GAP = 1e-20;
@@ -20,6 +24,8 @@ typedef struct weighted_values {
 static double weighted_select(const bcat__pair_kernels *kernels, weighted_values of, double low,
                               double need, double spare)
 {
+    if (of.count <= FEW_TO_SELECT)
+        return kernels->select(of.count, of.values, of.masses, need);
     bcat__split upper = kernels->split(of.count, of.values, of.masses, INFINITY);
     if (upper.mass < need)
         return INFINITY;
@@ -272,8 +278,10 @@ static void trim(const bcat__kd_tree *tree, bcat__found *found, double spare)
         found->masses[i] = mass[found->sites[i]];
     weighted_values candidates = {found->count, found->distances, mass ? found->masses : NULL};
     double last = weighted_select(tree->kernels, candidates, 0, found->rows, spare);
-    double bound = fmax(last, found->least_distance) * TIE_RATIO + TIE_GAP;
-    found->bound = bound = fmin(bound, found->bound);
+    double bound =
+        (last > found->least_distance ? last : found->least_distance) * TIE_RATIO + TIE_GAP;
+    found->guessing &= bound > found->bound;
+    found->bound = bound = bound < found->bound ? bound : found->bound;
 
     size_t kept = 0;
     for (size_t i = 0; i < candidates.count; i++) {
@@ -284,7 +292,8 @@ static void trim(const bcat__kd_tree *tree, bcat__found *found, double spare)
     }
     found->count = kept;
     size_t growth = (double)kept > 4 * found->rows ? 16 : 2; /* Ties, which trims cannot thin. */
-    found->next_trim = last <= found->least_distance ? SIZE_MAX : growth * kept;
+    found->next_trim =
+        last <= found->least_distance ? SIZE_MAX : bcat__max(growth * kept, FEW_TO_SELECT);
 }
 
 static void search_leaf(const bcat__kd_tree *tree, bcat__found *found, size_t leaf)
@@ -313,13 +322,18 @@ static void search_boxes(const bcat__kd_tree *tree, bcat__found *found, size_t t
     double reach[BCAT_BRANCHES];
     tree->kernels->reach(&tree->low, &tree->high, found->query, tree->first_box[tier] + first,
                          reach);
-    size_t count = bcat__min(BCAT_BRANCHES, tree->boxes[tier] - first);
-    uint8_t order[BCAT_BRANCHES] = {0};
-    for (size_t box = 0; box < count; box++) {
+    uint8_t near[BCAT_BRANCHES], order[BCAT_BRANCHES] = {0};
+    size_t count = 0;
+    for (size_t box = 0; box < BCAT_BRANCHES; box++) {
+        near[count] = (uint8_t)box;
+        count += (reach[box] <= found->bound) & (first + box < tree->boxes[tier]);
+    }
+    for (size_t i = 0; i < count; i++) {
         size_t rank = 0;
         for (size_t other = 0; other < count; other++)
-            rank += other < box ? reach[other] <= reach[box] : reach[other] < reach[box];
-        order[rank] = (uint8_t)box;
+            rank += other < i ? reach[near[other]] <= reach[near[i]]
+                              : reach[near[other]] < reach[near[i]];
+        order[rank] = near[i];
     }
     for (size_t i = 0; i < count && reach[order[i]] <= found->bound; i++) {
         if (tier == 0)
@@ -340,23 +354,50 @@ static void scan_leaves(const bcat__kd_tree *tree, size_t count, bcat__found *fo
                     search_leaf(tree, &found[i], leaf);
 }
 
+static void start_search(const bcat__kd_tree *tree, bcat__found *found, double bound)
+{
+    found->count = 0;
+    found->bound = bound;
+    found->guessing = bound < INFINITY;
+    found->next_trim = bcat__max((size_t)(2 * found->rows / tree->mean_mass), FEW_TO_SELECT);
+}
+
+/* False if it must be made again, with a wider bound. */
+static bool finish_search(const bcat__kd_tree *tree, bcat__found *found)
+{
+    if (found->count == SIZE_MAX)
+        return true;
+    if (found->next_trim != SIZE_MAX && found->count > 0)
+        trim(tree, found, 0);
+    for (size_t i = 0; i < found->count; i++)
+        found->sites[i] = tree->sites[found->sites[i]];
+    return !found->guessing;
+}
+
+static void search_tree(const bcat__kd_tree *tree, bcat__found *found, double last_bound)
+{
+    double bound = tree->point_of && last_bound > 0 ? GUESS_RATIO * last_bound : INFINITY;
+    for (size_t guesses = 1;; guesses++) {
+        start_search(tree, found, bound);
+        search_boxes(tree, found, tree->tiers - 1, 0);
+        if (finish_search(tree, found))
+            return;
+        bound = guesses < MOST_GUESSES ? RETRY_RATIO * bound : INFINITY;
+    }
+}
+
 void bcat__tree_search(const bcat__kd_tree *tree, size_t count, bcat__found *found)
 {
     for (bcat__found *one = found; one < found + count; one++) {
         one->count = one->measured = 0;
-        one->bound = INFINITY;
-        one->next_trim = (size_t)(2 * fmax(one->rows, 0) / tree->mean_mass);
-        if (!tree->flat && one->rows > 0)
-            search_boxes(tree, one, tree->tiers - 1, 0);
+        if (tree->flat)
+            start_search(tree, one, INFINITY);
+        else if (one->rows > 0)
+            search_tree(tree, one, one > found ? one[-1].bound : one->bound);
     }
-    if (tree->flat)
-        scan_leaves(tree, count, found);
-    for (bcat__found *one = found; one < found + count; one++) {
-        if (one->count == SIZE_MAX)
-            continue;
-        if (one->next_trim != SIZE_MAX && one->count > 0)
-            trim(tree, one, 0);
-        for (size_t i = 0; i < one->count; i++)
-            one->sites[i] = tree->sites[one->sites[i]];
-    }
+    if (!tree->flat)
+        return;
+    scan_leaves(tree, count, found);
+    for (size_t i = 0; i < count; i++)
+        finish_search(tree, &found[i]);
 }

@@ -42,8 +42,9 @@ typedef struct bcat__found {
     size_t count, room; /* A search that outgrows the room stops, with a count of SIZE_MAX. */
     uint32_t *sites;    /* Indices of points, while it runs. */
     double *distances, *masses;
+    bool guessing;    /* The bound is a guess, which may prove too near. */
     size_t measured;  /* How many distances it took. */
-    double bound;     /* Nothing further away can be wanted. */
+    double bound;     /* Nothing further away is wanted. */
     size_t next_trim; /* How many may be found before it is lowered; SIZE_MAX once it is final. */
 } bcat__found;
 

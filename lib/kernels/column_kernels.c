@@ -134,10 +134,9 @@ static void bin(size_t length, const double *interleaved, size_t count, const ui
         }
 }
 
-static double score(const double *sums, const double *functions, const bcat__score_terms *terms,
-                    const double *scales, double *scores)
+static void score(const double *sums, const double *functions, const bcat__score_terms *terms,
+                  const double *scales, double *scores, double *greatest)
 {
-    double greatest = 0;
     for (size_t lane = 0; lane < BCAT_SCREENED; lane += LANES, sums += LANES, scores += LANES) {
         vec total = {0}, first = {0}, best = {0}, scale = vec_load(scales + lane);
         for (size_t b = 0; b < BCAT_BINS; b++)
@@ -157,10 +156,8 @@ static double score(const double *sums, const double *functions, const bcat__sco
                 best = vec_max(best, value);
             }
         }
-        for (size_t i = 0; i < LANES; i++)
-            greatest = best[i] > greatest ? best[i] : greatest;
+        vec_store(greatest + lane, best);
     }
-    return greatest;
 }
 
 BCAT_DEFINE_KERNELS(bcat__column_kernels) = {.dots = dots,

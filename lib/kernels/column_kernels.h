@@ -51,9 +51,9 @@ typedef struct bcat__column_kernels {
     void (*bin)(size_t length, const double *interleaved, size_t count, const uint8_t *const *bins,
                 bcat__screened *sums);
     /* `functions` is [function][bin], or NULL for the bins' indicators. Each score is multiplied by
-     * its column's `scales`. Returns the greatest. */
-    double (*score)(const double *sums, const double *functions, const bcat__score_terms *terms,
-                    const double *scales, double *scores);
+     * its column's `scales`. `best` receives the greatest of each column. */
+    void (*score)(const double *sums, const double *functions, const bcat__score_terms *terms,
+                  const double *scales, double *scores, double *best);
 } bcat__column_kernels;
 
 BCAT_DECLARE_KERNELS(bcat__column_kernels)

@@ -126,6 +126,27 @@ static bcat__split split(size_t count, const double *values, const double *mass,
     return result;
 }
 
+static double select_few(size_t count, const double *values, const double *mass, double need)
+{
+    vec least = vec_fill(INFINITY);
+    for (size_t i = 0; i < count; i += 2 * LANES) {
+        vec a = vec_load(values + i), b = vec_load(values + i + LANES), below_a = {0},
+            below_b = {0};
+        for (size_t j = 0; j < count; j++) {
+            vec weight = vec_fill(mass ? mass[j] : 1);
+            below_a += only(a >= values[j], weight);
+            below_b += only(b >= values[j], weight);
+        }
+        least = vec_min(least, vec_select((below_a >= need) & first_lanes(count - i), a, least));
+        least = vec_min(least,
+                        vec_select((below_b >= need) & first_lanes(count - i - LANES), b, least));
+    }
+    double result = least[0];
+    for (size_t lane = 1; lane < LANES; lane++)
+        result = least[lane] < result ? least[lane] : result;
+    return result;
+}
+
 static void fill(size_t count, double value, double *out)
 {
     for (size_t i = 0; i < count; i += LANES)
@@ -192,6 +213,7 @@ BCAT_DEFINE_KERNELS(bcat__pair_kernels) = {.weigh = weigh,
                                            .within = within,
                                            .reach = reach,
                                            .split = split,
+                                           .select = select_few,
                                            .fill = fill,
                                            .sum = sum,
                                            .compare = compare,

@@ -51,6 +51,8 @@ typedef struct bcat__pair_kernels {
                   size_t first, double *distances);
     /* `mass` may be NULL. */
     bcat__split (*split)(size_t count, const double *values, const double *mass, double pivot);
+    /* The least value with `need` mass up to it, or infinity. Takes O(count^2) time. */
+    double (*select)(size_t count, const double *values, const double *mass, double need);
     void (*fill)(size_t count, double value, double *out); /* To a whole number of vectors. */
     double (*sum)(size_t count, const double *values);
     /* Where u equals own_u, f must equal own_f. */

@@ -34,10 +34,10 @@ START_TEST(each_case_is_predicted_once_in_batches_on_the_calling_thread)
 {
     static spy seen;
     seen.thread = pthread_self();
-    bcat_table *inputs = random_inputs((const char *[]){"nn", "rr", "nb", "bn"}[_i / 2], 530, 1);
+    bcat_table *inputs = random_inputs((const char *[]){"nn", "rr", "nb", "bn"}[_i / 4], 530, 1);
     bcat_apc *apc = NULL;
     ASSERT_OK(bcat_apc_new(inputs, predict_spying, &seen, &apc, &error));
-    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(_i % 2), &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(_i % 4), &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
     run(apc);
     static uint32_t order[MOST_ASKED];
@@ -100,7 +100,7 @@ START_TEST(a_prediction_left_unwritten_is_an_error)
     ASSERT_OK(bcat_apc_new(inputs, predict_carelessly, &_i, &apc, &error));
     ASSERT_OK(bcat_apc_set_draws(apc, 2, &error));
     const char *cause = _i == 2 ? "unwritten, or only added to, that for row 300" : "unwritten";
-    for (bcat_pairing pairing = 0; pairing <= BCAT_PAIRS_EXACT; pairing++) {
+    for (bcat_pairing pairing = 0; pairing <= BCAT_PAIRS_MATCHED; pairing++) {
         ASSERT_OK(bcat_apc_set_pairing(apc, pairing, &error));
         ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_CALLBACK, cause);
         ASSERT_REFUSED(bcat_apc_pairs(apc, "u", 1, &out, &error), BCAT_ERR_CALLBACK, cause);
@@ -365,17 +365,17 @@ START_TEST(a_bad_prediction_names_its_row)
 {
     static double index[600];
     for (size_t row = 0; row < COUNT(index); row++)
-        index[row] = (double)row + 1;
+        index[row] = (double)(COUNT(index) - row); /* Not the sorted order. */
     bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = NULL;
-    double bad[] = {7, 7, NAN};
+    double bad[] = {594, 594, NAN};
     bcat_apc *apc = NULL;
     ASSERT_OK(bcat_apc_new(inputs, predict_badly, bad, &apc, &error));
-    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)_i, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, _i < 2 ? (bcat_pairing)_i : BCAT_PAIRS_MATCHED, &error));
     ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_NUMERIC, "for row 7 is not finite");
-    bad[0] = 9;
+    bad[0] = 593;
     bad[2] = -INFINITY;
     ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_NUMERIC,
-                   "row 7 with the \"u\" of row 9");
+                   "row 7 with the \"u\" of row 8");
     ASSERT_REFUSED(bcat_apc_pairs(apc, "u", 0, &out, &error), BCAT_ERR_NUMERIC, "row 7");
     bad[2] = 0;
     ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_IO, "predictor failed");
@@ -435,15 +435,15 @@ START_TEST(bad_settings_are_refused_and_change_nothing)
 }
 END_TEST
 
-RUN_TESTS({each_case_is_predicted_once_in_batches_on_the_calling_thread, .cases = 8},
+RUN_TESTS({each_case_is_predicted_once_in_batches_on_the_calling_thread, .cases = 16},
           {the_caller_sets_the_size_of_a_batch, .cases = 2},
           {a_prediction_left_unwritten_is_an_error, .cases = 4},
           {a_built_in_predictor_has_scratch_and_is_released, .cases = 2},
           {any_threads_give_the_same_bits, .cases = 3},
           {a_table_where_all_are_partners_is_sampled_by_default},
           {a_huge_table_is_sampled_by_default_and_says_so}, {memory_does_not_grow_with_the_pairs},
-          {shares_merge_to_the_whole, .cases = 3},
+          {shares_merge_to_the_whole, .cases = 4},
           {pairs_stream_in_parts_and_never_join_a_row_to_itself},
-          {progress_rises_and_can_cancel, .cases = 2}, {a_bad_prediction_names_its_row, .cases = 2},
+          {progress_rises_and_can_cancel, .cases = 2}, {a_bad_prediction_names_its_row, .cases = 3},
           {unusable_inputs_are_refused, .cases = 4}, {too_many_levels_are_refused},
           {bad_settings_are_refused_and_change_nothing})

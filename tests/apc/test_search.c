@@ -41,6 +41,19 @@ static void check_sums(const bcat__pair_kernels *kernels, size_t count, const do
     ASSERT_NEAR(sides.mass, split.mass, 1e-13);
     ASSERT_NEAR(sides.below, split.below, 0);
     ASSERT_NEAR(sides.above, split.above, 0);
+    ASSERT_NEAR(kernels->select(count, u, w, split.mass - 1e-9), count ? split.below : INFINITY, 0);
+
+    sums = (bcat__sums){0};
+    for (size_t i = 0; i < BCAT_FEW_VALUES; i++) {
+        actual = kernels->compare(BCAT_FEW_VALUES, w, u, f, u[i], f[i]);
+        sums.signed_change += w[i] * actual.signed_change;
+        sums.change += w[i] * actual.change;
+        sums.span += w[i] * actual.span;
+    }
+    actual = kernels->compare_few(w, u, f);
+    ASSERT_NEAR(actual.signed_change, sums.signed_change, 1e-13);
+    ASSERT_NEAR(actual.change, sums.change, 1e-13);
+    ASSERT_NEAR(actual.span, sums.span, 1e-13);
 }
 
 START_TEST(kernels_match_scalar_loops_at_every_length)
@@ -126,5 +139,37 @@ START_TEST(the_tree_finds_what_a_full_scan_finds)
 }
 END_TEST
 
-RUN_TESTS({kernels_match_scalar_loops_at_every_length, .cases = 2},
+/* Each search starts from a guess that the one before it leaves, and is never its own result. */
+START_TEST(matched_searches_find_what_a_full_scan_finds)
+{
+    bcat_table *inputs = random_inputs(shapes[_i], 1500, 3);
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_MATCHED);
+    bcat__apc_shared shared;
+    bcat__pairing pairing;
+    ASSERT_OK(bcat__apc_shared_open(apc, NULL, &shared, &error));
+    ASSERT_OK(bcat__pairing_open(&shared, 0, NULL, &pairing, &error));
+    bcat__kd_tree *tree = &pairing.neighbours.tree;
+    bcat__found *found = bcat__found_new(tree, 1, SIZE_MAX, &pairing.arena);
+    for (uint32_t site = 0; site < pairing.cells.sites; site += 1 + site % 7) {
+        bcat__find_partners(&pairing.neighbours, 1, &site, found);
+        double *own = &tree->points.columns[site], place = *own, limit = 0;
+        *own = INFINITY;
+        size_t expected =
+            search_plainly(tree, found->query, found->rows, found->least_distance, &limit);
+        ck_assert_uint_eq(found->count, found->rows > 0 ? expected : 0);
+        for (size_t k = 0; k < found->count; k++)
+            ASSERT_NEAR(found->distances[k],
+                        fmin(distance_between(&tree->points, found->query, found->sites[k]), limit),
+                        1e-10);
+        *own = place;
+    }
+    bcat__pairing_close(&pairing);
+    bcat__arena_release(&shared.arena);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+RUN_TESTS({matched_searches_find_what_a_full_scan_finds, .cases = COUNT(shapes)},
+          {kernels_match_scalar_loops_at_every_length, .cases = 2},
           {the_tree_finds_what_a_full_scan_finds, .cases = COUNT(shapes)})

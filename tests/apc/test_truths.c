@@ -59,6 +59,8 @@ START_TEST(a_linear_predictor_gives_its_coefficients)
     ASSERT_NEAR(value_for(result, "c", "impact_absolute"), 0, 0);
     ASSERT_NEAR(value_for(result, "d", "impact_absolute"), 0, 0);
     ASSERT_NEAR(value_for(result, "a", "per_unit_signed_mcse"), 0, 0);
+    double se = value_for(result, "a", "per_unit_signed_se"); /* The root of a rounding. */
+    ck_assert(_i == BCAT_PAIRS_ALL ? isnan(se) : se < 1e-7);
     ck_assert(isnan(value_for(result, "a", "per_unit_signed_sd")));
     ck_assert_str_eq(text_at(result, "from", 1), "a");
     ck_assert_str_eq(text_at(result, "to", 1), "b");
@@ -108,6 +110,7 @@ START_TEST(local_pairing_finds_a_truth_that_all_pairs_misses)
     bcat_table *inputs = table_of_uv(ROWS, u, v);
     bcat_apc *apc = NULL;
     ASSERT_OK(bcat_apc_new(inputs, predict_step, NULL, &apc, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     ASSERT_NEAR(value_for(run(apc), "u", "per_unit_signed") / truth, 1, 4 * 0.71 / sqrt(ROWS));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
     ck_assert_double_lt(value_for(run(apc), "u", "per_unit_signed") / truth, 0.7);
@@ -119,9 +122,9 @@ END_TEST
 /* _i picks the pairing, and whether rows are sampled. */
 static const bcat_table *run_case(bcat_apc *apc, int index)
 {
-    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(index % 3), &error));
-    ASSERT_OK(bcat_apc_set_start_rows(apc, index < 3 ? 0 : 100, &error));
-    ASSERT_OK(bcat_apc_set_end_rows(apc, index < 3 ? 0 : 150, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(index % 4), &error));
+    ASSERT_OK(bcat_apc_set_start_rows(apc, index < 4 ? 0 : 100, &error));
+    ASSERT_OK(bcat_apc_set_end_rows(apc, index < 4 ? 0 : 150, &error));
     const bcat_table *result = run(apc);
     bcat_apc_free(apc);
     return result;
@@ -219,11 +222,13 @@ START_TEST(the_monte_carlo_error_is_the_real_one)
 {
     enum { SEEDS = 60 };
     bcat_table *inputs = random_inputs(_i == 3 ? "tr" : "nr", 400, 5);
-    bcat_apc *apc = wavy_apc(inputs, _i == 0 ? BCAT_PAIRS_LOCAL : BCAT_PAIRS_ALL);
+    bcat_apc *apc = wavy_apc(inputs, _i >= 4   ? BCAT_PAIRS_MATCHED
+                                     : _i == 0 ? BCAT_PAIRS_LOCAL
+                                               : BCAT_PAIRS_ALL);
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
     double whole = value_for(run(apc), "a", "impact_absolute"), actual = 0, claimed = 0;
-    ASSERT_OK(bcat_apc_set_start_rows(apc, (size_t[]){250, 0, 60, 40}[_i], &error));
-    ASSERT_OK(bcat_apc_set_end_rows(apc, (size_t[]){0, 80, 80, 0}[_i], &error));
+    ASSERT_OK(bcat_apc_set_start_rows(apc, (size_t[]){250, 0, 60, 40, 150, 0}[_i], &error));
+    ASSERT_OK(bcat_apc_set_end_rows(apc, (size_t[]){0, 80, 80, 0, 0, 160}[_i], &error));
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         ASSERT_OK(bcat_apc_set_seed(apc, seed, &error));
         const bcat_table *result = run(apc);
@@ -267,10 +272,10 @@ START_TEST(the_nearest_partner_comes_first)
 END_TEST
 
 RUN_TESTS({the_notes_example_has_its_published_values, .cases = 2},
-          {a_linear_predictor_gives_its_coefficients, .cases = 3},
+          {a_linear_predictor_gives_its_coefficients, .cases = 4},
           {two_levels_in_use_are_one_unit_apart},
           {local_pairing_finds_a_truth_that_all_pairs_misses},
-          {order_merging_and_threads_change_no_bit, .cases = 6},
-          {units_and_redundant_columns_change_nothing, .cases = 6}, {what_is_undefined_says_why},
-          {the_monte_carlo_error_is_the_real_one, .cases = 4}, {equal_weights_accumulate_in_a_line},
+          {order_merging_and_threads_change_no_bit, .cases = 8},
+          {units_and_redundant_columns_change_nothing, .cases = 8}, {what_is_undefined_says_why},
+          {the_monte_carlo_error_is_the_real_one, .cases = 6}, {equal_weights_accumulate_in_a_line},
           {the_nearest_partner_comes_first})

@@ -1,0 +1,92 @@
+/* A limit on predictions, and the samples that large tables get. */
+#include "apc/populations.h"
+
+static bcat_status predict_counting(void *user, size_t draw, size_t rows, const double *const *x,
+                                    double *prediction)
+{
+    *(size_t *)user += rows;
+    for (size_t row = 0; row < rows; row++)
+        prediction[row] = (1 + (double)draw) * x[0][row] * (x[0][row] * x[0][row] + x[1][row]);
+    return BCAT_OK;
+}
+
+/* In "nb" two values of v hold every value of u. */
+static const char *const shapes[] = {"nnn", "nb", "rwt"};
+
+START_TEST(no_run_passes_its_limit)
+{
+    bcat_table *inputs = random_inputs(shapes[_i / 4], 700, 1), *out = NULL;
+    size_t asked = 0;
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_counting, &asked, &apc, &error));
+    ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(_i % 4), &error));
+    ASSERT_OK(bcat_apc_set_draws(apc, 2, &error));
+    use_threads(apc, 1);
+    const bcat_table *unlimited = run(apc);
+    for (size_t limit = 600; limit < 100000; limit *= 5)
+        for (size_t ends = 0; ends <= 300; ends += 300) {
+            asked = 0;
+            ASSERT_OK(bcat_apc_set_end_rows(apc, ends, &error));
+            ASSERT_OK(bcat_apc_set_prediction_limit(apc, limit, &error));
+            run(apc);
+            ck_assert_uint_le(asked, limit);
+        }
+    ASSERT_OK(bcat_apc_set_end_rows(apc, 0, &error));
+    ASSERT_OK(bcat_apc_set_prediction_limit(apc, SIZE_MAX, &error));
+    assert_same_numbers(run(apc), unlimited, 1e-10);
+    ASSERT_OK(bcat_apc_set_prediction_limit(apc, 20, &error));
+    ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_LIMIT, "20 predictions is too few");
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+/* Over n seeds the mean error is within its own error, and the root mean square error has a
+ * relative error of 1 / sqrt(2n). The last table is sampled twice over: 5,000 rows, and then the
+ * starts. */
+START_TEST(a_limit_adds_no_bias_and_reports_its_error)
+{
+    enum { SEEDS = 80 };
+    bcat_table *inputs = random_inputs(shapes[_i % 3], _i == 3 ? 9000 : 1500, 2);
+    size_t asked = 0;
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_counting, &asked, &apc, &error));
+    ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
+    double whole = value_for(run(apc), "a", "impact_absolute"), sum = 0, actual = 0, claimed = 0;
+    ASSERT_OK(bcat_apc_set_prediction_limit(apc, _i == 3 ? 10000 : 1000, &error));
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        ASSERT_OK(bcat_apc_set_seed(apc, seed, &error));
+        const bcat_table *result = run(apc);
+        ck_assert_ptr_nonnull(strstr(text_at(result, "note", 0), "start rows sampled"));
+        double miss = value_for(result, "a", "impact_absolute") - whole;
+        sum += miss;
+        actual += miss * miss;
+        claimed += pow(value_for(result, "a", "impact_absolute_mcse"), 2);
+    }
+    ASSERT_NEAR(sum / sqrt(actual), 0, 3.5);
+    ASSERT_NEAR(sqrt(actual / claimed), 1, 3.5 / sqrt(2 * SEEDS));
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+START_TEST(a_large_table_is_matched_on_a_sample_and_says_so)
+{
+    const population of = {29, 0, scaled_sum, 0.5, 0};
+    bcat_apc *apc = step_apc(&of, draw_table(&of, 25000, 3));
+    const bcat_table *result = run(apc);
+    ck_assert_str_eq(text_at(result, "note", 0), "start rows sampled: 20000");
+    ck_assert_double_gt(value_for(result, "u", "per_unit_signed_mcse"), 0);
+    ASSERT_NEAR(value_for(result, "u", "per_unit_signed"), TRUE_STEP_APC,
+                4 * value_for(result, "u", "per_unit_signed_se"));
+    ASSERT_OK(bcat_apc_set_start_rows(apc, 25000, &error));
+    result = run(apc);
+    ASSERT_NEAR(value_for(result, "u", "rows"), 25000, 0);
+    ASSERT_NEAR(value_for(result, "u", "per_unit_signed_mcse"), 0, 0);
+    bcat_apc_free(apc);
+}
+END_TEST
+
+RUN_TESTS({no_run_passes_its_limit, .cases = 4 * COUNT(shapes)},
+          {a_limit_adds_no_bias_and_reports_its_error, .cases = 4},
+          {a_large_table_is_matched_on_a_sample_and_says_so})
