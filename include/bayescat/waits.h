@@ -113,7 +113,10 @@ BCAT_API bcat_status bcat_fit_impute(const bcat_fit *fit, const bcat_control *co
  * Create average predictive comparisons of a fit, over its own rows and with its uncertainty.
  * @p quantity is ::BCAT_QUANTITY_MEAN, for the mean wait restricted to @p horizon,
  * ::BCAT_QUANTITY_INCIDENCE, for the chance of the event by then, or ::BCAT_QUANTITY_EVENTS.
- * Release with bcat_apc_free().
+ *
+ * A subject counts once for each distinct set of its inputs, with its sampling weight. The handle
+ * has 100 to 400 of the fit's draws, and a limit on predictions worth under a second's work: see
+ * bcat_apc_set_prediction_limit(). Release with bcat_apc_free().
  * @since 0.1
  */
 BCAT_API bcat_status bcat_fit_apc(const bcat_fit *fit, bcat_quantity quantity, double horizon,

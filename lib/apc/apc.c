@@ -1,5 +1,5 @@
 /* The handle and its setters. */
-#include "apc/settings.h"
+#include "apc/apc.h"
 
 #include "core/error.h"
 #include "table/table.h"

@@ -63,6 +63,8 @@ static bcat_status sort_rows(const bcat_apc *apc, size_t input, sorted_rows *sor
             BCAT_TRY(refine(sorted, &apc->inputs[column].data, NEW_SITE, err));
     if (input != BCAT_NO_INPUT)
         BCAT_TRY(refine(sorted, &apc->inputs[input].data, NEW_CELL, err));
+    if (apc->weights)
+        BCAT_TRY(refine(sorted, &(bcat__key){.numbers = apc->weights}, NEW_CELL, err));
     if (!apc->groups)
         return BCAT_OK;
     return refine(sorted, &(bcat__key){.codes = apc->group_of}, NEW_CELL, err);
@@ -77,7 +79,8 @@ static void merge_rows(const bcat_apc *apc, size_t input, const sorted_rows *sor
             cells->first[cells->sites++] = (uint32_t)cells->count;
         if (sorted->change[i] != SAME_CELL) {
             double u = input == BCAT_NO_INPUT ? 0 : bcat__key_value(&apc->inputs[input].data, row);
-            cells->cell[cells->count++] = (bcat__cell){.u = u + 0.0, .row = row};
+            cells->cell[cells->count++] = (bcat__cell){
+                .u = u + 0.0, .row = row, .weight = apc->weights ? (float)apc->weights[row] : 1};
         }
         bcat__cell *cell = &cells->cell[cells->count - 1];
         cell->starts = cell->ends = cell->count += bcat__row_count(apc, row);

@@ -1,10 +1,10 @@
-/* The rows as one input sees them. A site is a distinct v, and a cell a distinct u (and group) at a
- * site. Both begin in sorted order, so nothing built on them can depend on the order of the rows or
- * on how alike rows were merged. */
+/* The rows as one input sees them. A site is a distinct v, and a cell a distinct u (and group, and
+ * sampling weight) at a site. Both begin in sorted order, so nothing built on them can depend on
+ * the order of the rows or on how alike rows were merged. */
 #ifndef BCAT_APC_CELLS_H
 #define BCAT_APC_CELLS_H
 
-#include "apc/settings.h"
+#include "apc/apc.h"
 
 typedef struct bcat__cell {
     double u;
@@ -12,6 +12,7 @@ typedef struct bcat__cell {
     uint32_t row;          /* The first of its rows. */
     uint32_t count;        /* Rows in all. */
     uint32_t starts, ends; /* How many of them are start rows, and end rows. */
+    float weight;          /* The sampling weight of each. */
 } bcat__cell;
 
 typedef struct bcat__cells {

@@ -150,8 +150,10 @@ static void choose_few(const bcat__apc_worker *worker, list *site, const bcat__s
     double *weights = worker->lists->weights + site->first;
     bool lone = site->start_count == 1;
     if (lone)
-        weights[start->slot] = fmax(
-            weights[start->slot] - bcat__self(pairing, start->cell) / pairing->apc->constant, 0);
+        weights[start->slot] =
+            fmax(weights[start->slot] - bcat__self(pairing, start->cell) * start->cell->weight /
+                                            pairing->apc->constant,
+                 0);
     double total = 0;
     for (size_t k = 0; k < site->count; k++)
         total += weights[k];
@@ -272,7 +274,7 @@ bcat_status bcat__lists_add(bcat__apc_worker *worker, size_t site, const bcat__f
         start->slot = bcat__slot_of(pairing, partners, cell);
         bcat__start_open(
             worker, start,
-            bcat__total_weight(pairing, cell, partners->own_rows, partners->other_weight));
+            bcat__total_weight(pairing, cell, partners->own_mass, partners->other_weight));
     }
     choose_few(worker, added, &queue->starts[queue->start_count - 1]);
     if (queue->values >= pairing->apc->batch || queue->start_count >= pairing->apc->batch)

@@ -12,6 +12,10 @@ static const double MANY_TERMS = 0.15;
 /* Residuals are taken to be at least this large, so that rounding never sets the scale. */
 static const double LEAST_SD = 1e-6;
 
+/* The same for their sizes, as a share of the mean size. Where u takes two values at each v the
+ * sizes hardly vary, and a trivial change in spread would otherwise part the rows. */
+static const double LEAST_SIZE_SD = 0.3;
+
 /* The scales of the tie-break, and of the arbitrary order within it. */
 static const double TIE_BREAK_LENGTH = 0.7, ORDER_LENGTH = 0.05;
 
@@ -74,9 +78,10 @@ static double capped(double leverage)
     return leverage < BCAT_LEVERAGE_CAP ? leverage : BCAT_LEVERAGE_CAP;
 }
 
-/* The size of a residual shows the spread, and its sign the skew. */
-static void set_shape_targets(matching_fit *fit, const bcat__regression *regression,
-                              const double *residuals, bcat__targets *targets)
+/* The size of a residual shows the spread, and its sign the skew. Returns the least sd of the
+ * sizes, once they are standardised. */
+static double set_shape_targets(matching_fit *fit, const bcat__regression *regression,
+                                const double *residuals, bcat__targets *targets)
 {
     const bcat__features *features = fit->features;
     reserve_targets(fit, 2, targets);
@@ -84,15 +89,21 @@ static void set_shape_targets(matching_fit *fit, const bcat__regression *regress
         targets->y[0][i] = fabs(residuals[i]) / sqrt(1 - capped(regression->leverage[i]));
         targets->y[1][i] = residuals[i] > LEAST_SD * features->roots[i] ? features->roots[i] : 0;
     }
+    if (!targets->count)
+        return 0;
+    double rows = (double)features->subtable->apc.total, *sizes = targets->y[0];
+    double mean = bcat__inner(features, sizes, features->roots) / rows;
+    double variance = bcat__inner(features, sizes, sizes) / rows - mean * mean;
     for (size_t k = 0; k < targets->count; k++)
         bcat__standardise(features, targets->y[k]);
+    return LEAST_SIZE_SD * mean / sqrt(fmax(variance, DBL_EPSILON * mean * mean));
 }
 
 /* As an end a row has its fitted value. As a start it has the value fitted without it, which its
  * own u cannot pull. The fit's noise then adds to a partner's u just what it takes from its
  * residual. A site that supplies its own partners stays where it is. */
 static void add_score(matching_fit *fit, const bcat__regression *regression,
-                      const bcat__targets *targets, size_t k)
+                      const bcat__targets *targets, size_t k, double least_sd)
 {
     if (!bcat__is_explained(regression, targets, k))
         return;
@@ -119,7 +130,7 @@ static void add_score(matching_fit *fit, const bcat__regression *regression,
     bcat__matching *matching = fit->matching;
     matching->ends[matching->dimension] = ends;
     matching->starts[matching->dimension] = starts;
-    matching->scales[matching->dimension++] = 1 / fmax(sqrt(targets->error[k]), LEAST_SD);
+    matching->scales[matching->dimension++] = 1 / fmax(sqrt(targets->error[k]), least_sd);
 }
 
 /* Multiples of the golden ratio, less their whole parts. */
@@ -250,19 +261,19 @@ static bcat_status fit_scores(matching_fit *fit, const bcat__linear *all, bcat_e
         }
     }
     for (size_t k = 0; k < centre.used; k++)
-        add_score(fit, regression, &centre, centre.first + k);
+        add_score(fit, regression, &centre, centre.first + k, LEAST_SD);
     if (centre.alternatives)
         keep_centre(fit, &centre);
 
     if (centre.alternatives && fit->cells->values > 2 &&
         centre.error[centre.first] > LEAST_SD * LEAST_SD) {
-        set_shape_targets(fit, regression, centre.residuals[centre.first], &other);
+        double least = set_shape_targets(fit, regression, centre.residuals[centre.first], &other);
         if (fit->scratch.failed)
             return bcat__out_of_memory(err);
         bcat__regress(regression, &other);
         bcat__select_terms(regression, &other, false);
         for (size_t k = 0; k < other.count; k++)
-            add_score(fit, regression, &other, k);
+            add_score(fit, regression, &other, k, k ? LEAST_SD : least);
     }
     fit->matching->curved = regression->added > 0;
     add_tie_break(fit, &linear);

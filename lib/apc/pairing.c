@@ -38,7 +38,7 @@ static bcat__partner_source source_for(const bcat_apc *apc)
     if (apc->pairing == BCAT_PAIRS_EXACT)
         return BCAT_FROM_OWN_SITE;
     bool everyone = apc->pairing == BCAT_PAIRS_ALL && !apc->nearest && !bcat__sampled_ends(apc);
-    return everyone && !apc->limit ? BCAT_FROM_ALL_ENDS : BCAT_FROM_TREE;
+    return everyone && !apc->limit && !apc->weights ? BCAT_FROM_ALL_ENDS : BCAT_FROM_TREE;
 }
 
 /* Of one start site. */

@@ -59,18 +59,23 @@ bcat_status bcat__pairing_use_fold(bcat__pairing *pairing, size_t fold, bcat_err
 
 void bcat__pairing_close(bcat__pairing *pairing);
 
-/* How many of a cell's end rows are the start row itself, and so no partner of it. On average, if
- * only some of its rows were sampled. */
+/* How many of a cell's end rows are the start row itself or its copies, and so no partners of it.
+ * On average, if only some of its rows were sampled. */
 static inline double bcat__self(const bcat__pairing *pairing, const bcat__cell *cell)
 {
-    return pairing->source == BCAT_FROM_OWN_SITE ? 0 : (double)cell->ends / cell->count;
+    if (pairing->source == BCAT_FROM_OWN_SITE)
+        return 0;
+    return pairing->facts.copies > 1 && !pairing->apc->nearest ? cell->ends
+                                                               : (double)cell->ends / cell->count;
 }
 
-/* The sum of a start row's raw weights. 0 if it has no partner. */
+/* The sum of a start row's raw weights, given the sampling weights of its site's end rows. 0 if it
+ * has no partner. */
 static inline double bcat__total_weight(const bcat__pairing *pairing, const bcat__cell *cell,
-                                        double own_rows, double other_weight)
+                                        double own_mass, double other_weight)
 {
-    return other_weight + (own_rows - bcat__self(pairing, cell)) / pairing->apc->constant;
+    return other_weight +
+           (own_mass - bcat__self(pairing, cell) * cell->weight) / pairing->apc->constant;
 }
 
 #endif

@@ -60,12 +60,12 @@ static void close_iterator(pair_iterator *self)
 static void add_pairs(pair_iterator *self, size_t site, double distance)
 {
     const bcat__cells *cells = &self->pairing.cells;
-    double weight = 1 / (self->settings.constant + distance);
-    double total = bcat__total_weight(&self->pairing, self->start, self->partners.own_rows,
+    double total = bcat__total_weight(&self->pairing, self->start, self->partners.own_mass,
                                       self->partners.other_weight);
     for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++) {
         const bcat__cell *end = &cells->cell[i];
         double count = end->ends - (end == self->start ? bcat__self(&self->pairing, end) : 0);
+        double weight = end->weight / (self->settings.constant + distance);
         if (count > 0)
             self->pairs[self->pair_count++] = (pair){end, count, distance, weight, weight / total};
     }

@@ -20,6 +20,11 @@ bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *are
     return partners;
 }
 
+static inline double mass_of(const bcat__cell *cell)
+{
+    return (double)cell->weight * cell->ends;
+}
+
 static inline void add_weight(bcat__partners *list, const bcat__cell *cell, double weight)
 {
     uint32_t slot = list->slots[cell->value];
@@ -49,13 +54,13 @@ static void list_found(const bcat__pairing *pairing, size_t site, const bcat__fo
         double weight = 1 / (constant + found->distances[k]);
         for (size_t i = first[other]; i < first[other + 1] && other != site; i++)
             if (cell[i].ends) {
-                add_weight(&list, &cell[i], weight * cell[i].ends);
-                list.other_weight += weight * cell[i].ends;
+                add_weight(&list, &cell[i], weight * mass_of(&cell[i]));
+                list.other_weight += weight * mass_of(&cell[i]);
             }
     }
     for (size_t i = first[site]; i < first[site + 1]; i++)
         if (cell[i].ends || cell[i].starts)
-            add_weight(&list, &cell[i], cell[i].ends / constant);
+            add_weight(&list, &cell[i], mass_of(&cell[i]) / constant);
     *partners = list;
 }
 
@@ -116,7 +121,12 @@ static void list_all(const bcat__pairing *pairing, size_t site, bcat__partners *
 void bcat__list_partners(const bcat__pairing *pairing, size_t site, const bcat__found *found,
                          bcat__partners *partners)
 {
-    partners->own_rows = bcat__site(&pairing->cells, site).ends;
+    const bcat__cells *cells = &pairing->cells;
+    partners->own_rows = partners->own_mass = 0;
+    for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++) {
+        partners->own_rows += cells->cell[i].ends;
+        partners->own_mass += mass_of(&cells->cell[i]);
+    }
     if (pairing->source == BCAT_FROM_TREE && !found)
         bcat__find_partners(&pairing->neighbours, 1, &(uint32_t){(uint32_t)site}, partners->found);
     if (pairing->source == BCAT_FROM_ALL_ENDS)

@@ -7,13 +7,13 @@
 /* Each thread has its own. */
 typedef struct bcat__partners {
     size_t count;
-    double *values, *weights; /* Set by the caller, with room for every cell. */
-    double own_rows;          /* End rows at the site itself. */
-    double other_weight;      /* The raw weight of all the rest. */
-    bcat__found *found;       /* The partners' sites, if they were searched for here. */
-    double *query, *scratch;  /* For all pairs. */
-    uint32_t *slots;          /* By the number of a value: 0, or 1 more than where it is listed. */
-    uint32_t *numbers;        /* Of the values listed. */
+    double *values, *weights;  /* Set by the caller, with room for every cell. */
+    double own_rows, own_mass; /* End rows at the site itself, and their sampling weights. */
+    double other_weight;       /* The raw weight of all the rest. */
+    bcat__found *found;        /* The partners' sites, if they were searched for here. */
+    double *query, *scratch;   /* For all pairs. */
+    uint32_t *slots;           /* By the number of a value: 0, or 1 more than where it is listed. */
+    uint32_t *numbers;         /* Of the values listed. */
 } bcat__partners;
 
 bcat__partners bcat__partners_new(const bcat__pairing *pairing, bcat__arena *arena);

@@ -143,6 +143,8 @@ static double fingerprint(const bcat_apc *apc)
         hash = mix(hash, (double)bcat__chosen_column(apc, i));
     for (size_t row = 0; row < apc->rows; row++) { /* A sum, so that their order is free. */
         uint64_t row_hash = mix(1, apc->groups ? apc->group_of[row] : 0);
+        if (apc->weights)
+            row_hash = mix(row_hash, apc->weights[row]);
         for (size_t column = 0; column < apc->width; column++)
             row_hash = mix(row_hash, bcat__key_value(&apc->inputs[column].data, row));
         hash += row_hash * bcat__row_count(apc, row);

@@ -7,16 +7,21 @@
 enum { MOST_CELLS = 600000, WHOLE_FROM = 10000, WHOLE_UP_TO = 250000 };
 enum { DEFAULT_SAMPLE = 30000, FEWEST_ROWS = 5000 };
 
+/* Under a limit that leaves few start rows, their own error hides that of a smaller sample. */
+enum { ROWS_PER_START = 16, FEWEST_ROWS_UNDER_A_LIMIT = 2000 };
+
 /* How many rows to sample, or 0 for none. */
 static size_t sample_size(const bcat_apc *apc, size_t distinct)
 {
     size_t whole = bcat__min(bcat__max(MOST_CELLS / apc->width, WHOLE_FROM), WHOLE_UP_TO);
-    size_t size = bcat__min(whole, DEFAULT_SAMPLE);
-    if (apc->start_rows)
+    size_t size = bcat__min(whole, DEFAULT_SAMPLE), fewest = FEWEST_ROWS;
+    if (apc->start_rows) {
         whole = size = apc->start_rows;
-    else if (apc->limit && bcat__cases_each(apc) / BCAT_CASES_PER_START < size)
+    } else if (apc->limit && bcat__cases_each(apc) / BCAT_CASES_PER_START < size) {
         whole = size = bcat__cases_each(apc) / BCAT_CASES_PER_START;
-    size = bcat__max(bcat__max(size, FEWEST_ROWS), apc->end_rows);
+        fewest = bcat__min(fewest, bcat__max(ROWS_PER_START * size, FEWEST_ROWS_UNDER_A_LIMIT));
+    }
+    size = bcat__max(bcat__max(size, fewest), apc->end_rows);
     return distinct > bcat__max(whole, size) ? size : 0;
 }
 
@@ -74,6 +79,7 @@ static bcat_status copy_rows(const bcat_apc *apc, bcat__arena *arena, bcat__subt
     own->table_rows = rows;
     for (size_t column = 0; column < apc->width; column++)
         own->inputs[column].data = gather(apc->inputs[column].data, own->rows, rows, arena);
+    own->weights = gather((bcat__key){.numbers = apc->weights}, own->rows, rows, arena).numbers;
     own->group_of = gather((bcat__key){.codes = apc->group_of}, own->rows, rows, arena).codes;
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }

@@ -1,5 +1,6 @@
-#include "apc/worker.h"
+#include "apc/sweep.h"
 
+#include "apc/worker.h"
 #include "core/error.h"
 
 /* Each task has tallies of its own, added in order at the end, so that the thread count cannot

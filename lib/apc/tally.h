@@ -25,6 +25,13 @@ typedef struct bcat__comparison {
     double squares[2]; /* Of the changes about their means. */
 } bcat__comparison;
 
+/* Where a sweep's results go: one of the two pointers is NULL. */
+typedef struct bcat__sweep {
+    size_t fold;
+    double *tallies;          /* Added to. */
+    bcat__comparison *by_row; /* At each cell's first row. An unordered input's change is a root. */
+} bcat__sweep;
+
 /* The last group holds the rows that have none, or else all. */
 static inline size_t bcat__group_count(const bcat_apc *apc)
 {

@@ -41,7 +41,8 @@ void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size
         result->mean[k] += step / (double)(draw + 1);
         result->squares[k] += step * (changes[k] - result->mean[k]);
         if (start->tally && worker->sweep->fold == 0)
-            start->tally->draws[draw][k] += start->cell->starts * changes[k];
+            start->tally->draws[draw][k] +=
+                (double)start->cell->weight * start->cell->starts * changes[k];
     }
 }
 
@@ -62,14 +63,14 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
         return;
     }
     const double *mean = start->result.mean;
-    double rows = start->cell->starts;
+    double rows = start->cell->starts, weight = start->cell->weight;
     for (size_t a = 0; a < BCAT_SUMS; a++)
-        tally->folds[worker->sweep->fold][a] += rows * mean[a];
+        tally->folds[worker->sweep->fold][a] += rows * weight * mean[a];
     if (worker->sweep->fold != 0)
         return;
     tally->starts += rows;
     tally->paired += start->scale > 0 ? rows : 0;
-    add_products(tally->products, rows, mean);
+    add_products(tally->products, rows * weight * weight, mean);
     if (!among)
         return;
     /* A row's influence on a mean over pairs at the same v: its u enters as a start and again as
@@ -77,5 +78,5 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
     double influence[BCAT_SUMS];
     for (size_t a = 0; a < BCAT_SUMS; a++)
         influence[a] = 2 * mean[a] - mean[BCAT_WEIGHT] * among[a];
-    add_products(tally->influence, rows, influence);
+    add_products(tally->influence, rows * weight * weight, influence);
 }

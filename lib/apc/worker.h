@@ -6,7 +6,7 @@
 #include "apc/lookahead.h"
 #include "apc/partners.h"
 #include "apc/predict.h"
-#include "apc/sweep.h"
+#include "apc/tally.h"
 #include "core/parallel.h"
 
 /* A cell with start rows, while the draws go by. */

@@ -7,10 +7,18 @@
 
 #include <bayescat/waits.h>
 
-enum { MOST_DRAWS = 400, FEWEST_DRAWS = 100, FEW_PARTNERS = 32, FEWEST_STARTS = 500 };
+/* Inputs share the draws. With the fewest, a mean is within a tenth of a posterior sd. */
+enum { DRAWS_OF_ALL_INPUTS = 2000, FEWEST_DRAWS = 100, MOST_DRAWS = 400 };
 
-/* The hazards that a run may evaluate by default: about a second's work. */
-#define HAZARD_BUDGET 2e8
+/* The default limit on a run, in exponentials, of which the most take under a second. More rows
+ * narrow the posterior, and so call for a smaller error. */
+static const double LEAST_WORK = 1.2e8, WORK_PER_ROW = 2000, MOST_WORK = 4e8;
+
+/* What a prediction costs beside its curve. */
+static const double OVERHEAD = 4, TERMS_PER_EXPONENTIAL = 8;
+
+/* However costly the predictions, every input keeps this many start rows. */
+enum { FEWEST_STARTS = 80 };
 
 typedef struct predictor {
     bcat_fit *fit;
@@ -18,12 +26,6 @@ typedef struct predictor {
     bcat__posterior posterior;
     bcat__question question;
 } predictor;
-
-/* How a run is cut down to the budget. */
-typedef struct effort {
-    size_t draws;
-    size_t starts; /* 0 for every row. */
-} effort;
 
 /* A comparison of two levels starts from the first, so that is where the reference goes. */
 static bool is_reversed(const bcat__input *input)
@@ -73,7 +75,7 @@ static bcat_status tabulate_inputs(const bcat_dataset *data, bcat__arena *scratc
     for (size_t i = 0; i < data->schema->input_count; i++) {
         const bcat__input *input = &data->schema->inputs[i];
         if (input->levels == 0) {
-            BCAT_TRY(bcat_table_add_numbers(*out, input->column, data->values[i], err));
+            BCAT_TRY(bcat__table_borrow_numbers(*out, input->column, data->values[i], err));
             continue;
         }
         bool reversed = is_reversed(input);
@@ -86,31 +88,53 @@ static bcat_status tabulate_inputs(const bcat_dataset *data, bcat__arena *scratc
     return BCAT_OK;
 }
 
-static bcat_status plan_effort(const bcat_model *model, double horizon, bcat__arena *scratch,
-                               effort *plan, bcat_error *err)
+static size_t default_limit(const predictor *p)
 {
-    const bcat_dataset *data = model->data;
-    bcat__key *keys = bcat__take(scratch, data->schema->input_count, sizeof *keys);
-    if (!keys)
+    const bcat__spec *spec = p->fit->spec;
+    double cost = OVERHEAD +
+                  bcat__curves_cost(spec, bcat__clock_time(&spec->clock, p->question.at)) +
+                  (double)(spec->predictors * spec->fixed_terms) / TERMS_PER_EXPONENTIAL;
+    double work =
+        fmin(fmax(WORK_PER_ROW * (double)p->fit->model->data->rows, LEAST_WORK), MOST_WORK);
+    return bcat__max((size_t)(work / cost), spec->schema->input_count * p->posterior.draws *
+                                                FEWEST_STARTS * BCAT_CASES_PER_START);
+}
+
+/* Rows of one subject with the same inputs count once, so that splitting follow-up changes nothing.
+ */
+static bcat_status count_subjects(const bcat_dataset *data, bcat__arena *scratch, bcat_apc *apc,
+                                  bcat_error *err)
+{
+    if (!data->subject)
+        return bcat_apc_set_counts(apc, data->count, err);
+    size_t inputs = data->schema->input_count;
+    bcat__key *keys = bcat__take(scratch, inputs + 1, sizeof *keys);
+    double *counts = bcat__take(scratch, data->rows, sizeof *counts);
+    if (scratch->failed)
         return bcat__out_of_memory(err);
-    /* A distinct row is predicted at most once for each value of an input among its partners. */
-    double partners = 0;
-    bcat__kinds kinds;
-    for (size_t i = 0; i < data->schema->input_count; i++) {
-        bcat__arena own = {0};
+    for (size_t i = 0; i < inputs; i++)
         keys[i].numbers = data->values[i];
-        bcat_status status = bcat__distinct(data->rows, 1, &keys[i], &own, &kinds, err);
-        bcat__arena_release(&own);
-        BCAT_TRY(status);
-        partners += fmin((double)kinds.count, sqrt((double)data->rows));
+    keys[inputs].codes = data->subject;
+    bcat__kinds kinds;
+    BCAT_TRY(bcat__distinct(data->rows, inputs + 1, keys, scratch, &kinds, err));
+    for (size_t row = 0; row < data->rows; row++) {
+        double *count = &counts[kinds.first_row[kinds.of_row[row]]];
+        *count = fmax(*count, data->count[row]);
     }
-    BCAT_TRY(bcat__distinct(data->rows, data->schema->input_count, keys, scratch, &kinds, err));
-    double hazards = bcat__curves_cost(model->spec, bcat__clock_time(&model->spec->clock, horizon));
-    double draws = HAZARD_BUDGET / (hazards * partners * (double)kinds.count);
-    double starts =
-        HAZARD_BUDGET / (hazards * (double)data->schema->input_count * FEW_PARTNERS * FEWEST_DRAWS);
-    plan->draws = (size_t)fmax(fmin(draws, MOST_DRAWS), FEWEST_DRAWS);
-    plan->starts = draws < FEWEST_DRAWS ? (size_t)fmax(starts, FEWEST_STARTS) : 0;
+    return bcat_apc_set_counts(apc, counts, err);
+}
+
+static bcat_status weigh_rows(predictor *p, bcat_apc *apc, bcat_error *err)
+{
+    const bcat_dataset *data = p->fit->model->data;
+    if (!data->weighted)
+        return BCAT_OK;
+    double *weights = bcat__doubles(&p->arena, data->rows);
+    if (!weights)
+        return bcat__out_of_memory(err);
+    for (size_t row = 0; row < data->rows; row++)
+        weights[row] = (float)(data->weight[row] / data->count[row]);
+    apc->weights = weights;
     return BCAT_OK;
 }
 
@@ -120,11 +144,11 @@ static bcat_status start_comparison(predictor *p, bcat__arena *scratch, bcat_apc
 {
     const bcat_model *model = p->fit->model;
     bcat_table *inputs = NULL;
-    effort plan = {0};
-    bcat_status status = plan_effort(model, p->question.at, scratch, &plan, err);
-    if (status == BCAT_OK)
-        status =
-            bcat__posterior_thin(&p->fit->posterior, plan.draws, &p->arena, &p->posterior, err);
+    size_t draws =
+        bcat__min(bcat__max(DRAWS_OF_ALL_INPUTS / model->spec->schema->input_count, FEWEST_DRAWS),
+                  MOST_DRAWS);
+    bcat_status status =
+        bcat__posterior_thin(&p->fit->posterior, draws, &p->arena, &p->posterior, err);
     if (status == BCAT_OK)
         status = tabulate_inputs(model->data, scratch, &inputs, err);
     const bcat__predictor described = {predict, release, p, p->posterior.draws,
@@ -136,11 +160,9 @@ static bcat_status start_comparison(predictor *p, bcat__arena *scratch, bcat_apc
         release(p);
     bcat_table_free(inputs);
     BCAT_TRY(status);
-    BCAT_TRY(bcat_apc_set_counts(*out, model->data->count, err));
-    if (plan.starts == 0)
-        return BCAT_OK;
-    BCAT_TRY(bcat_apc_set_nearest(*out, FEW_PARTNERS, err));
-    return bcat_apc_set_start_rows(*out, plan.starts, err);
+    BCAT_TRY(count_subjects(model->data, scratch, *out, err));
+    BCAT_TRY(weigh_rows(p, *out, err));
+    return bcat_apc_set_prediction_limit(*out, default_limit(p), err);
 }
 
 bcat_status bcat_fit_apc(const bcat_fit *fit, bcat_quantity quantity, double horizon,

@@ -24,7 +24,8 @@ void bcat__column_release(bcat__column *column)
     if (!column || !bcat__release(&column->references))
         return;
     bcat__levels_release(column->levels);
-    free(column->numbers);
+    if (!column->borrowed)
+        free(column->numbers);
     free(column->zeros);
     free(column->codes);
     free(column);

@@ -19,6 +19,7 @@ typedef struct bcat__column {
     bcat__references references;
     bcat_column_type type;
     double *numbers;      /* Numbers and dates. */
+    bool borrowed;        /* The numbers are another's to free. */
     bcat__zeros *zeros;   /* Numbers from a file. NULL if there are none. */
     uint32_t *codes;      /* Text. */
     bcat__levels *levels; /* Text. */

@@ -47,6 +47,19 @@ bcat_status bcat_table_add_numbers(bcat_table *table, const char *name, const do
     return add_values(table, name, BCAT_COLUMN_NUMBER, values, err);
 }
 
+bcat_status bcat__table_borrow_numbers(bcat_table *table, const char *name, const double *values,
+                                       bcat_error *err)
+{
+    BCAT_TRY(check_new_name(table, name, err));
+    bcat__column *column = bcat__alloc(1, sizeof *column);
+    if (column) {
+        column->type = BCAT_COLUMN_NUMBER;
+        column->numbers = (double *)values;
+        column->borrowed = true;
+    }
+    return bcat__table_adopt(table, name, column, err);
+}
+
 bcat_status bcat_table_add_dates(bcat_table *table, const char *name, const double *days,
                                  bcat_error *err)
 {

@@ -14,6 +14,10 @@ bcat_status bcat__table_share(const bcat_table *table, bcat_table **out, bcat_er
 bcat_status bcat__table_take(const bcat_table *table, size_t count, const uint32_t *rows,
                              bcat_table **out, bcat_error *err);
 
+/* As bcat_table_add_numbers, without a copy: `values` must outlive every table that shares them. */
+bcat_status bcat__table_borrow_numbers(bcat_table *table, const char *name, const double *values,
+                                       bcat_error *err);
+
 /* Appends a text column. `levels` are distinct and keep the given order. */
 bcat_status bcat__table_add_levels(bcat_table *table, const char *name, const uint32_t *codes,
                                    size_t level_count, const char *const *levels, bcat_error *err);

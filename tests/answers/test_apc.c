@@ -115,12 +115,41 @@ static void assert_comparisons(const study *s, bcat_quantity quantity, double ho
 
 START_TEST(comparisons_follow_their_definition)
 {
-    design plan = designs[_i];
-    plan.features &= ~START_STOP; /* The comparisons are over rows. */
-    study *s = study_fit(study_new(plan, SIZE, DRAWS));
+    study *s = study_fit(study_new(designs[_i], SIZE, DRAWS));
     assert_comparisons(s, BCAT_QUANTITY_MEAN, 14);
     assert_comparisons(s, BCAT_QUANTITY_INCIDENCE, 7);
     study_free(s);
 }
 
-RUN_TESTS({comparisons_follow_their_definition, .cases = DESIGNS})
+/* Over exact pairs, a sampling weight of k gives the values that a count of k gives. */
+START_TEST(sampling_weights_weigh_starts_and_ends)
+{
+    static const char csv[] = "t,e,x,z,k\n3,1,0,0,1\n5,1,1,0,4\n2,0,1,0,2\n9,1,3,0,1\n"
+                              "4,1,0,2,7\n6,1,1,2,1\n8,0,3,2,3\n";
+    static const char *const recipes[] = {"time t; event e; x x; x z; breaks none; count k",
+                                          "time t; event e; x x; x z; breaks none; weight k",
+                                          "time t; event e; x x; x z; breaks none"};
+    double values[COUNT(recipes)][2];
+    for (size_t k = 0; k < COUNT(recipes); k++) {
+        bcat_model *model = model_of(table_from(csv), BCAT_CODING_POISSON, recipes[k]);
+        bcat_fit *fit = fit_at(model, (const double[]){-2, 0.4, -0.9});
+        bcat_apc *apc = NULL;
+        bcat_table *table = NULL;
+        ASSERT_OK(bcat_fit_apc(fit, BCAT_QUANTITY_INCIDENCE, 5, &apc, &error));
+        bcat_fit_free(fit);
+        ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_EXACT, &error));
+        ASSERT_OK(bcat_apc_run(apc, &table, &error));
+        values[k][0] = value_for(table, "x", "per_unit_signed");
+        values[k][1] = value_for(table, "z", "impact_absolute");
+        bcat_table_free(table);
+        bcat_apc_free(apc);
+    }
+    for (size_t m = 0; m < 2; m++) {
+        ASSERT_NEAR(values[1][m] / values[0][m], 1, 1e-6); /* Weights are held as floats. */
+        ck_assert_double_gt(fabs(values[2][m] / values[0][m] - 1), 0.01);
+    }
+}
+END_TEST
+
+RUN_TESTS({comparisons_follow_their_definition, .cases = DESIGNS},
+          {sampling_weights_weigh_starts_and_ends})

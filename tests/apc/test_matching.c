@@ -163,7 +163,7 @@ START_TEST(the_notes_example_survives_noise)
 END_TEST
 
 /* More copies than partners: a row must still meet others, and the copies add no precision. */
-START_TEST(copies_of_every_row_change_no_value_per_unit)
+START_TEST(copies_of_every_row_change_no_value)
 {
     enum { ROWS = 700 };
     static double counts[ROWS];
@@ -176,6 +176,8 @@ START_TEST(copies_of_every_row_change_no_value_per_unit)
     double se = value_for(once, "u", "per_unit_signed_se");
     ASSERT_NEAR(value_for(copied, "u", "per_unit_signed"), value_for(once, "u", "per_unit_signed"),
                 se);
+    ASSERT_NEAR(value_for(copied, "u", "impact_signed"), value_for(once, "u", "impact_signed"),
+                value_for(once, "u", "impact_signed_se"));
     ASSERT_NEAR(value_for(copied, "u", "per_unit_signed_se") / se, 1, 0.25);
     bcat_apc_free(apc);
 }
@@ -397,8 +399,7 @@ RUN_TESTS({matching_finds_a_truth_that_local_pairs_miss, .cases = COUNT(dependen
           {the_standard_error_of_counts_follows_the_delta_method, .cases = 2},
           {a_fit_that_fails_gives_way_to_the_nearest_rows_and_says_so},
           {an_input_that_the_others_determine_says_so, .cases = 2},
-          {the_notes_example_survives_noise, .cases = 5},
-          {copies_of_every_row_change_no_value_per_unit},
+          {the_notes_example_survives_noise, .cases = 5}, {copies_of_every_row_change_no_value},
           {units_and_instruction_sets_change_no_choice_of_the_fit, .cases = COUNT(curved) + 1},
           {order_and_threads_change_no_bit_of_any_input, .cases = 2},
           {every_view_of_a_matching_agrees, .cases = 3}, {levels_of_u_are_matched},

@@ -4,7 +4,7 @@ foreach name : [
   'diagnostics',
   'kaplan_meier',
   'checks',
-  'apc_accuracy',
+  'apc_fit',
   'read_csv',
   'regression',
 ]
