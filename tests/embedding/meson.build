@@ -1,6 +1,6 @@
 scenarios = static_library(
   'scenarios',
-  ['inputs.c', 'scenarios_general.c', 'scenarios_models.c', 'trial.c'],
+  ['inputs.c', 'scenarios.c', 'scenarios_general.c', 'scenarios_models.c', 'trial.c'],
   dependencies: test_support_dep.partial_dependency(compile_args: true, includes: true),
 )
 programs = {}

@@ -57,6 +57,9 @@
     DO(calibrate_model, LONG | REFITS)                                                             \
     DO(calibrate_callback, LONG | REFITS)
 
+extern const scenario scenarios[];
+extern const int scenario_count;
+
 #define DECLARE_SCENARIO(name, traits) bcat_status name(trial *t);
 FOR_EACH_SCENARIO(DECLARE_SCENARIO)
 

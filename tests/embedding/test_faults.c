@@ -1,7 +1,7 @@
 /* When memory, threads or the disk run out, a call returns a status or else the usual result.
  * Under ASan, these tests also show that it leaks nothing. */
 #include "embedding/faults.h"
-#include "embedding/trial.h"
+#include "embedding/scenarios.h"
 
 #include <fcntl.h>
 #include <signal.h>

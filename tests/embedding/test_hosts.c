@@ -1,6 +1,6 @@
 /* The ways in which a host may call: from many threads, from a small one, after a fork, and with
  * a change of mind. */
-#include "embedding/trial.h"
+#include "embedding/scenarios.h"
 
 #include <pthread.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "embedding/trial.h"
+#include "embedding/scenarios.h"
 
 #include <locale.h>
 

@@ -1,12 +1,6 @@
 #include "embedding/trial.h"
 
-#include "embedding/scenarios.h"
-
 #include <unistd.h>
-
-#define SCENARIO(name, traits) {#name, name, traits},
-const scenario scenarios[] = {FOR_EACH_SCENARIO(SCENARIO)};
-const int scenario_count = COUNT(scenarios);
 
 static const char earlier_output[] = "an earlier output\n";
 

@@ -43,9 +43,6 @@ enum {
     REFITS = 4, /* It fits again and again: of allocations that repeat, only the first fails. */
 };
 
-extern const scenario scenarios[];
-extern const int scenario_count;
-
 /* For suites. A trial is begun, run and ended; only the running belongs under a fault. */
 void begin_trial(trial *t, size_t threads);
 void run_trial(trial *t, const scenario *s);
