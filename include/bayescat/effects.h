@@ -29,6 +29,15 @@ BCAT_API bcat_status bcat_fit_effects(const bcat_fit *fit, bcat_table **out, bca
  */
 BCAT_API bcat_status bcat_fit_smooths(const bcat_fit *fit, bcat_table **out, bcat_error *err);
 
+/**
+ * The share of each group that never has the event, averaged over its rows: group, mean, sd, q5,
+ * q50, q95; follow_up, its last time; late, the share that has the event only after that; told,
+ * which is 0 if that is over 5%, so that the follow-up cannot tell the cured share; and a note that
+ * then says so. A model without a cure gives no row.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_fit_cure(const bcat_fit *fit, bcat_table **out, bcat_error *err);
+
 #ifdef __cplusplus
 }
 #endif

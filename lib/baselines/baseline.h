@@ -99,6 +99,12 @@ static inline bool bcat__is_location(const bcat__family *family, size_t paramete
     return family->baseline->order || parameter == BCAT_LOCATION;
 }
 
+/* Whether a log hazard ratio is a log time ratio times the shape. */
+static inline bool bcat__shape_scales_effects(const bcat__baseline *baseline)
+{
+    return baseline->shape && baseline->time_ratio;
+}
+
 /* Starts the definition of a family's table, in the file of that name. */
 #define BCAT_DEFINE_BASELINE(name) const bcat__baseline BCAT_OWN(bcat__##name)
 

@@ -1,5 +1,6 @@
 sources += files(
   'answers.c',
+  'cure.c',
   'effects.c',
   'fit_apc.c',
   'impute.c',

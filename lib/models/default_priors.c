@@ -92,8 +92,7 @@ static void assign_cause(assignment *a, size_t cause, double crude)
 {
     bcat__spec *spec = a->spec;
     size_t offset = cause * spec->stride;
-    /* A shape multiplies the effects of a family that also has time ratios. */
-    bool amplified = spec->family.baseline->shape && spec->family.baseline->time_ratio;
+    bool amplified = bcat__shape_scales_effects(spec->family.baseline);
     for (size_t stratum = 0; stratum < spec->strata; stratum++)
         assign_stratum(a, cause, stratum, crude);
     for (const bcat__term *term = spec->terms; term < spec->terms + spec->fixed_terms; term++) {

@@ -5,6 +5,7 @@
 #include "models/collapse.h"
 #include "models/observe.h"
 #include "models/pooling.h"
+#include "models/shape_axis.h"
 #include "spec/joint_prior.h"
 #include "spec/units.h"
 #include "spec/variables.h"
@@ -16,6 +17,7 @@ typedef struct regression {
     size_t pooled;
     bcat__pooling *poolings;
     size_t *slots; /* Of each coordinate. */
+    size_t shapes; /* How many causes have the coordinate of shape_axis.h: all, or none. */
 } regression;
 
 /* Vectors over the slots. */
@@ -86,6 +88,8 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
     if (model->arena.failed)
         return bcat__out_of_memory(err);
     *r = (regression){.slots = slots, .poolings = poolings};
+    if (bcat__shape_scales_effects(spec->family.baseline) && spec->strata == 1 && spec->term_count)
+        r->shapes = spec->schema->causes;
     for (size_t i = 0; i < spec->variable_count; i++)
         if (!spec->variables[i].derived)
             slots[dimension++] = spec->variables[i].slot;
@@ -160,6 +164,11 @@ static double move_locations(const bcat__spec *spec, const bcat__pooling *poolin
     return sum;
 }
 
+static double knee_of(const regression *r, size_t cause)
+{
+    return bcat__shape_knee(r->totals.events[2 * cause]);
+}
+
 /* Fills `coordinates`, `standard` and `user`. Returns the log Jacobian of the first step. */
 static double expand(const bcat_model *model, const double *x, const vectors *v)
 {
@@ -168,7 +177,13 @@ static double expand(const bcat_model *model, const double *x, const vectors *v)
     memset(v->standard, 0, bytes);
     for (size_t i = 0; i < model->shape.dimension; i++)
         v->standard[r->slots[i]] = x[i];
-    double log_jacobian = 0, mean;
+    double log_jacobian = 0, mean, slope;
+    for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
+         cause++, slot += model->spec->stride) {
+        v->coordinates[slot] = v->standard[slot];
+        v->standard[slot] = bcat__log_shape_at(knee_of(r, cause), v->coordinates[slot], &slope);
+        log_jacobian += log(slope);
+    }
     for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++) {
         memcpy(v->coordinates + p->slot, v->standard + p->slot, (p->levels + 1) * sizeof *x);
         log_jacobian +=
@@ -193,6 +208,10 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
         bcat__pooling_gradient(p, v.coordinates + p->slot,
                                -move_locations(model->spec, p, 0, v.gradient),
                                v.gradient + p->slot);
+    for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
+         cause++, slot += model->spec->stride)
+        v.gradient[slot] =
+            bcat__shape_gradient(knee_of(r, cause), v.coordinates[slot], v.gradient[slot]);
     for (size_t i = 0; i < model->shape.dimension; i++)
         gradient[i] = v.gradient[r->slots[i]];
     return BCAT_OK;
@@ -233,6 +252,9 @@ static void unconstrain(const void *self, const double *values, double *x, doubl
     bcat__to_standard_units(model->spec, scratch);
     for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++)
         move_locations(model->spec, p, bcat__pooling_unconstrain(p, scratch + p->slot), scratch);
+    for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
+         cause++, slot += model->spec->stride)
+        scratch[slot] = bcat__shape_coordinate(knee_of(r, cause), scratch[slot]);
     for (size_t i = 0; i < model->shape.dimension; i++)
         x[i] = scratch[r->slots[i]];
     if (model->stretch)
@@ -324,6 +346,12 @@ static void guess_one(const bcat_model *model, const bcat__prior_block *block, s
         *centre = bcat__crude_predictor(family, events, exposure);
     else
         *centre = in_baseline ? prior->first : prior->first * known / precision;
+    if (predictor < r->shapes && slot == BCAT_SHAPE) {
+        double slope;
+        *centre = bcat__shape_coordinate(knee_of(r, predictor), *centre);
+        bcat__log_shape_at(knee_of(r, predictor), *centre, &slope);
+        *scale /= slope;
+    }
 }
 
 static void guess(const void *self, double *centre, double *scale)

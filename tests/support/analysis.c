@@ -151,18 +151,36 @@ bcat_fit *fit_at(bcat_model *model, const double *parameters)
     return fit;
 }
 
-bcat_table *summary_of(bcat_model *model)
+bcat_fit *trusted_fit_of(bcat_model *model)
 {
     bcat_fit *fit = fit_of(model);
-    bcat_table *summary = NULL, *problems = NULL;
+    bcat_table *problems = NULL;
     bool trusted = false;
     ASSERT_OK(bcat_draws_diagnose(bcat_fit_draws(fit), &trusted, &problems, &error));
     if (!trusted)
         ck_abort_msg("%s", text_at(problems, "message", 0));
-    ASSERT_OK(bcat_draws_summary(bcat_fit_draws(fit), &summary, &error));
     bcat_table_free(problems);
+    return fit;
+}
+
+bcat_table *summary_of(bcat_model *model)
+{
+    bcat_fit *fit = trusted_fit_of(model);
+    bcat_table *summary = NULL;
+    ASSERT_OK(bcat_draws_summary(bcat_fit_draws(fit), &summary, &error));
     bcat_fit_free(fit);
     return summary;
+}
+
+bcat_table *group_answers(const bcat_fit *fit, bcat_quantity quantity, size_t count,
+                          const double *at)
+{
+    bcat_waits *waits = NULL;
+    bcat_table *answers = NULL;
+    ASSERT_OK(bcat_waits_new(fit, &waits, &error));
+    ASSERT_OK(bcat_waits_run(waits, quantity, count, at, &answers, &error));
+    bcat_waits_free(waits);
+    return answers;
 }
 
 size_t parameter_named(const bcat_model *model, const char *name)

@@ -25,8 +25,13 @@ bcat_model *model_of(bcat_table *table, bcat_coding coding, const char *recipe);
 bcat_fit *fit_of(bcat_model *model);
 /* A fit whose every draw is `parameters`. */
 bcat_fit *fit_at(bcat_model *model, const double *parameters);
-/* Also asserts that the fit can be trusted. */
+/* These also assert that the fit can be trusted. */
+bcat_fit *trusted_fit_of(bcat_model *model);
 bcat_table *summary_of(bcat_model *model);
+
+/* What bcat_waits_run says of each group. */
+bcat_table *group_answers(const bcat_fit *fit, bcat_quantity quantity, size_t count,
+                          const double *at);
 
 size_t parameter_named(const bcat_model *model, const char *name);
 

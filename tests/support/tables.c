@@ -27,6 +27,15 @@ const char *text_at(const bcat_table *table, const char *column, size_t row)
     return bcat_table_text(table, column_of(table, column), row);
 }
 
+void add_rescaled(bcat_table *table, const char *name, const char *column, double factor)
+{
+    double *values = calloc(bcat_table_rows(table), sizeof *values);
+    for (size_t row = 0; row < bcat_table_rows(table); row++)
+        values[row] = factor * numbers_of(table, column)[row];
+    ASSERT_OK(bcat_table_add_numbers(table, name, values, &error));
+    free(values);
+}
+
 size_t row_where(const bcat_table *table, const char *column, const char *text)
 {
     for (size_t row = 0; row < bcat_table_rows(table); row++) {

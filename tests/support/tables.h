@@ -8,6 +8,9 @@ bcat_table *read_reference(const char *file);
 const double *numbers_of(const bcat_table *table, const char *column);
 const char *text_at(const bcat_table *table, const char *column, size_t row);
 
+/* Adds the column `name`, which is `factor` times another. */
+void add_rescaled(bcat_table *table, const char *name, const char *column, double factor);
+
 /* The first row whose text `column` holds `text`. */
 size_t row_where(const bcat_table *table, const char *column, const char *text);
 
