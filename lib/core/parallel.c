@@ -8,7 +8,7 @@
 #include <time.h>
 
 #define TICKS_PER_TASK 0x1p20
-enum { WAIT_NANOSECONDS = 20000000, BILLION = 1000000000 };
+enum { WAIT_NANOSECONDS = 20000000, BILLION = 1000000000, HELPERS_ON_STACK = 127 };
 
 struct bcat__job {
     const bcat_control *control;
@@ -137,12 +137,15 @@ bcat_status bcat__parallel_for(const bcat_control *control, size_t threads, size
                             .context = context,
                             .tasks = tasks,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    helper *helpers = threads > 1 ? bcat__alloc(threads - 1, sizeof *helpers) : NULL;
-    size_t started = helpers ? start_helpers(&job, helpers, threads - 1) : 0;
+    helper few[HELPERS_ON_STACK];
+    helper *helpers =
+        threads > HELPERS_ON_STACK + 1 ? bcat__alloc(threads - 1, sizeof *helpers) : few;
+    size_t started = helpers && threads > 1 ? start_helpers(&job, helpers, threads - 1) : 0;
     work(&job, 0);
     for (size_t i = 0; i < started; i++)
         join_helper(&job, helpers[i].thread);
-    free(helpers);
+    if (helpers != few)
+        free(helpers);
     pthread_mutex_destroy(&job.lock);
 
     if (job.failure.status != BCAT_OK && err)

@@ -13,7 +13,7 @@ enum {
     ANSWERS_AT_ONCE = 1 << 19 /* Cohorts go in batches that hold about this many. */
 };
 
-enum { MEAN, SD, MEDIAN = 3 };
+enum { MEDIAN = 3 };
 
 typedef double interval[BCAT_INTERVAL_CELLS];
 
@@ -107,10 +107,8 @@ static bcat_status prepare(answering *a, size_t *batch, bcat_error *err)
 /* Adds the columns from `quantity` to `at`. */
 static void add_question(const answering *a, const bcat__question *question)
 {
-    static const char *const names[] = {"survival", "incidence", "hazard",
-                                        "mean",     "quantile",  "events"};
     const char *const *causes = a->posterior.spec->schema->cause_names;
-    bcat__result_text(a->result, names[question->quantity]);
+    bcat__result_text(a->result, bcat__quantity_name(question->quantity));
     bcat__result_text(a->result,
                       bcat__is_per_cause(question->quantity) ? causes[question->cause] : NULL);
     bcat__result_number(a->result, question->at);
@@ -173,15 +171,9 @@ static bcat_status answer_all(answering *a, bcat_error *err)
 
 static double moments_of(const answering *a, size_t cohort, const bcat__question *question)
 {
-    const bcat__spec *spec = a->posterior.spec;
-    const bcat__cases *cases =
-        &a->population->cohorts[cohort].sets[a->population->stages - 1].cases;
-    double fewest = INFINITY;
-    if ((question->quantity == BCAT_QUANTITY_MEAN && isinf(question->at)) ||
-        (question->quantity == BCAT_QUANTITY_QUANTILE && spec->per_group))
-        for (size_t i = 0; i < cases->count; i++)
-            fewest = fmin(fewest, *bcat__tail_events(spec, cases->values, cases->first + i));
-    return fewest;
+    return bcat__bounding_events(
+        a->posterior.spec, question,
+        a->population->cohorts[cohort].sets[a->population->stages - 1].cases);
 }
 
 static bool is_beyond_data(const answering *a, size_t cohort, size_t question)
@@ -204,16 +196,7 @@ static void add_row(const answering *a, size_t cell, bool difference)
     double other = difference ? moments_of(a, reference, question) : INFINITY;
     bool beyond =
         is_beyond_data(a, cohort, index) || (difference && is_beyond_data(a, reference, index));
-    const char *note = !isfinite(cells[MEAN]) ? "some draws give an infinite wait; use q50"
-                       : beyond ? "this lies beyond the follow-up, so it rests on the model alone"
-                                : NULL;
-    if (fmin(own, other) <= 1) {
-        cells[MEAN] += (own <= 0 ? INFINITY : 0) - (other <= 0 ? INFINITY : 0);
-        cells[SD] += INFINITY;
-        note = fmin(own, other) <= 0
-                   ? "with no event to bound the wait, its mean is infinite; use q50"
-                   : "with one event to bound the wait, its sd is infinite";
-    }
+    const char *note = bcat__qualify(own, other, beyond, cells);
     bcat__result_text(a->result, cohorts[cohort].label);
     bcat__result_text(a->result, difference ? cohorts[reference].label : NULL);
     add_question(a, question);

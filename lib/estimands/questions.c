@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 
-enum { ARRAYS = 6 };
+enum { ARRAYS = 6, MOST_POINTS = 2000 };
 
 /* Keeps a mean over those still waiting defined when none is left. */
 #define NEXT_TO_NOBODY 1e-200
@@ -20,6 +20,73 @@ bcat_status bcat__check_question(const bcat__question *question, bcat_error *err
     if (!(at >= 0) || (needs_end && isinf(at)))
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "%g is not a time", at);
     return BCAT_OK;
+}
+
+const char *bcat__quantity_name(bcat_quantity quantity)
+{
+    static const char *const names[] = {"survival", "incidence", "hazard",
+                                        "mean",     "quantile",  "events"};
+    return names[quantity];
+}
+
+bcat_status bcat__list_questions(size_t causes, size_t count, const bcat_quantity *quantities,
+                                 size_t step, const double *at, bcat__arena *arena,
+                                 bcat__question **questions, size_t *listed, bcat_error *err)
+{
+    BCAT_REQUIRE(at);
+    if (count == 0 || count > MOST_POINTS)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "count is %zu; it must be from 1 to %d", count,
+                          MOST_POINTS);
+    for (size_t i = 0; i < count; i++) {
+        BCAT_TRY(bcat__check_question(&(bcat__question){quantities[i * step], 0, at[i]}, err));
+        if ((quantities[i * step] == BCAT_QUANTITY_EVENTS) != (*quantities == BCAT_QUANTITY_EVENTS))
+            return bcat__fail(
+                err, BCAT_ERR_ARGUMENT,
+                "the number of events is asked by itself, since then no event ends a wait");
+    }
+    *questions = bcat__take(arena, count * causes, sizeof **questions);
+    if (!*questions)
+        return bcat__out_of_memory(err);
+    *listed = 0;
+    for (size_t cause = 0; cause < causes; cause++)
+        for (size_t i = 0; i < count; i++)
+            if (cause == 0 || bcat__is_per_cause(quantities[i * step]))
+                (*questions)[(*listed)++] = (bcat__question){quantities[i * step], cause, at[i]};
+    return BCAT_OK;
+}
+
+double bcat__bounding_events(const bcat__spec *spec, const bcat__question *question,
+                             bcat__cases cases)
+{
+    double fewest = INFINITY;
+    if ((question->quantity == BCAT_QUANTITY_MEAN && isinf(question->at)) ||
+        (question->quantity == BCAT_QUANTITY_QUANTILE && spec->per_group))
+        for (size_t i = 0; i < cases.count; i++)
+            fewest = fmin(fewest, *bcat__tail_events(spec, cases.values, cases.first + i));
+    return fewest;
+}
+
+const char *bcat__qualify(double events, double other, bool beyond_follow_up, double *cells)
+{
+    double *mean = &cells[0], *sd = &cells[1];
+    if (fmin(events, other) <= 1) {
+        *mean += (events <= 0 ? INFINITY : 0) - (other <= 0 ? INFINITY : 0);
+        *sd += INFINITY;
+        return fmin(events, other) <= 0
+                   ? "with no event to bound the wait, its mean is infinite; use q50"
+                   : "with one event to bound the wait, its sd is infinite";
+    }
+    if (!isfinite(*mean))
+        return "some draws give an infinite wait; use q50";
+    return beyond_follow_up ? "this lies beyond the follow-up, so it rests on the model alone"
+                            : NULL;
+}
+
+const char *bcat__fault_in_waited(double waited)
+{
+    if (waited >= 0 && isfinite(waited))
+        return NULL;
+    return isnan(waited) ? "the time waited is missing" : "the time waited is negative or infinite";
 }
 
 size_t bcat__answerer_size(const bcat__spec *spec, size_t capacity)

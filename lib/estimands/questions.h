@@ -22,6 +22,26 @@ static inline bool bcat__is_per_cause(bcat_quantity quantity)
 /* Fails unless a question can be asked. */
 bcat_status bcat__check_question(const bcat__question *question, bcat_error *err);
 
+const char *bcat__quantity_name(bcat_quantity quantity);
+
+/* Checks `count` points, the quantity of each being `quantities[i * step]`, and lists a question
+ * for each, and for each later cause where the quantity has one. */
+bcat_status bcat__list_questions(size_t causes, size_t count, const bcat_quantity *quantities,
+                                 size_t step, const double *at, bcat__arena *arena,
+                                 bcat__question **questions, size_t *listed, bcat_error *err);
+
+/* The fewest events that bound an answer about any of the cases: see bcat__tail_events. Infinite if
+ * the answer has every moment. */
+double bcat__bounding_events(const bcat__spec *spec, const bcat__question *question,
+                             bcat__cases cases);
+
+/* Makes infinite the moments, among bcat__interval's `cells`, that do not exist with so few events
+ * behind an answer and behind the `other` that is taken from it. Returns its note, or NULL. */
+const char *bcat__qualify(double events, double other, bool beyond_follow_up, double *cells);
+
+/* Why a row's time waited cannot be used, or NULL. */
+const char *bcat__fault_in_waited(double waited);
+
 /* One thread's workspace. Either all its questions are about the number of events, or none is. */
 typedef struct bcat__answerer {
     const bcat__posterior *posterior;

@@ -3,8 +3,6 @@
 #include "core/text.h"
 #include "estimands/answers.h"
 
-enum { MOST_POINTS = 2000 };
-
 struct bcat_waits {
     bcat_fit *fit;
     bcat_table *rows;
@@ -126,10 +124,8 @@ static bcat_status inquire(const bcat_waits *waits, bcat__inquiry *inquiry, bcat
                           "a contrast averages over the rows, so they must have waited alike");
     BCAT_TRY(bcat__population_new(waits->fit, &waits->selection, arena, &population, err));
     for (size_t i = 0; waits->each_waited && i < population.count; i++)
-        if (!(waits->each_waited[i] >= 0 && isfinite(waits->each_waited[i])))
-            population.cohorts[i].fault = isnan(waits->each_waited[i])
-                                              ? "the time waited is missing"
-                                              : "the time waited is negative or infinite";
+        if (!population.cohorts[i].fault)
+            population.cohorts[i].fault = bcat__fault_in_waited(waits->each_waited[i]);
     inquiry->population = &population;
     return bcat__answer(inquiry, out, err);
 }
@@ -139,27 +135,17 @@ static bcat_status ask(const bcat_waits *waits, size_t count, const bcat_quantit
                        size_t step, const double *at, bool lists_draws, bcat_table **out,
                        bcat_error *err)
 {
-    BCAT_REQUIRE(at);
-    if (count == 0 || count > MOST_POINTS)
-        return bcat__fail(err, BCAT_ERR_ARGUMENT, "count is %zu; it must be from 1 to %d", count,
-                          MOST_POINTS);
-    for (size_t i = 0; i < count; i++)
-        BCAT_TRY(bcat__check_question(&(bcat__question){quantities[i * step], 0, at[i]}, err));
-    size_t causes = waits->fit->spec->schema->causes;
     bcat__arena arena = {0};
-    bcat__question *questions = bcat__take(&arena, count * causes, sizeof *questions);
-    if (!questions)
-        return bcat__out_of_memory(err);
+    bcat__question *questions;
+    BCAT_TRY(bcat__list_questions(waits->fit->spec->schema->causes, count, quantities, step, at,
+                                  &arena, &questions, &count, err));
     bcat__inquiry inquiry = {.fit = waits->fit,
                              .waited = waits->waited,
                              .each_waited = waits->each_waited,
+                             .count = count,
                              .questions = questions,
                              .control = &waits->control,
                              .lists_draws = lists_draws};
-    for (size_t cause = 0; cause < causes; cause++)
-        for (size_t i = 0; i < count; i++)
-            if (cause == 0 || bcat__is_per_cause(quantities[i * step]))
-                questions[inquiry.count++] = (bcat__question){quantities[i * step], cause, at[i]};
     bcat_status status = inquire(waits, &inquiry, &arena, out, err);
     bcat__arena_release(&arena);
     return status;
@@ -179,11 +165,6 @@ bcat_status bcat_waits_ask(const bcat_waits *waits, size_t count, const bcat_qua
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(waits);
     BCAT_REQUIRE(quantities);
-    for (size_t i = 1; i < bcat__min(count, MOST_POINTS); i++)
-        if ((quantities[i] == BCAT_QUANTITY_EVENTS) != (quantities[0] == BCAT_QUANTITY_EVENTS))
-            return bcat__fail(
-                err, BCAT_ERR_ARGUMENT,
-                "the number of events is asked by itself, since then no event ends a wait");
     return ask(waits, count, quantities, 1, at, false, out, err);
 }
 

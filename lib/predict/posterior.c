@@ -15,7 +15,7 @@ static bool exponentiate_if_moderate(const bcat__spec *spec, size_t count, doubl
     return true;
 }
 
-static void find_ratios(bcat__posterior *posterior, bcat__arena *arena)
+void bcat__posterior_factorise(bcat__posterior *posterior, bcat__arena *arena)
 {
     const bcat__spec *spec = posterior->spec;
     size_t draws = posterior->draws, parameters = spec->family.parameters;
@@ -54,7 +54,7 @@ bcat_status bcat__posterior_init(bcat__posterior *posterior, const bcat__spec *s
         }
     }
     if (!arena->failed)
-        find_ratios(posterior, arena);
+        bcat__posterior_factorise(posterior, arena);
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
@@ -114,7 +114,7 @@ bcat_status bcat__posterior_centre(const bcat__posterior *posterior, bcat__arena
         centre->coefficients[slot] = values ? &means[slot] : NULL;
     }
     if (!arena->failed)
-        find_ratios(centre, arena);
+        bcat__posterior_factorise(centre, arena);
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 

@@ -31,6 +31,9 @@ bcat_status bcat__posterior_of_points(bcat__posterior *posterior, const bcat__sp
                                       size_t draws, const double *values, bcat__arena *arena,
                                       bcat_error *err);
 
+/* Fills in the ratios, for one whose coefficients were set by hand. Check the arena afterwards. */
+void bcat__posterior_factorise(bcat__posterior *posterior, bcat__arena *arena);
+
 /* At most `most` of the draws, evenly spaced. */
 bcat_status bcat__posterior_thin(const bcat__posterior *posterior, size_t most, bcat__arena *arena,
                                  bcat__posterior *thinned, bcat_error *err);
