@@ -3,6 +3,7 @@ test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
     'support/analysis.c',
+    'support/cohort.c',
     'support/posteriors.c',
     'support/runner.c',
     'support/tables.c',

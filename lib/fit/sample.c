@@ -6,20 +6,21 @@
 
 #include <bayescat/nuts.h>
 
-/* The first sample of rows, and the factor by which it grows. It is not worth more than this part
- * of the cases. */
-enum { FIRST_ROWS = 2500, GROWTH = 4 };
+enum { MOST_SAMPLES = 3 };
 
 /* An error with this sd moves no mean by more than as many posterior sds, which is below the Monte
  * Carlo error of 4,000 draws. */
 #define MOST_ERROR 0.01
 #define MOST_TAIL_ERROR 0.1
+/* The first sample aims at this, and each later one at half as much. */
+#define FIRST_AIM (0.4 * MOST_ERROR)
 
-/* Takes over the density. */
-static bcat_status run_nuts(const bcat_model *model, bcat_density *density, uint64_t seed,
-                            const bcat_control *control, bcat_draws **draws, bcat_error *err)
+static bcat_status run_nuts(const bcat_model *model, uint64_t seed, const bcat_control *control,
+                            bcat_draws **draws, bcat_error *err)
 {
+    bcat_density *density;
     bcat_nuts *nuts = NULL;
+    BCAT_TRY(bcat_model_density(model, &density, err));
     bcat_status status = bcat_nuts_new(density, &nuts, err);
     if (status == BCAT_OK)
         status = bcat_nuts_set_seed(nuts, seed, err);
@@ -39,27 +40,29 @@ static bcat_status try_samples(bcat__subsampler *s, uint64_t seed, const bcat_co
                                double *done, bcat__approximation *record, bcat_draws **draws,
                                bcat_error *err)
 {
-    const bcat_model *model = s->model;
-    for (size_t wanted = FIRST_ROWS; s->remainders && GROWTH * wanted <= model->cases;
-         wanted *= GROWTH) {
-        size_t rows = wanted;
-        double left = 1 - *done;
-        bcat_control sampling = bcat__stage(control, *done, *done + left / 2);
-        bcat_control checking = bcat__stage(control, *done + left / 2, *done + 0.8 * left);
-        bcat_density *density;
-        bcat__density_error error;
-        *done += 0.8 * left;
+    for (int attempt = 0; attempt < MOST_SAMPLES; attempt++) {
+        double from = *done, span = 0.8 * (1 - from);
+        bcat_control stage = bcat__stage(control, from, *done = from + 0.4 * span);
+        BCAT_TRY(bcat__draw_subsample(s, ldexp(FIRST_AIM, -attempt), &stage, err));
+        if (!s->sample)
+            break;
         record->attempts++;
-        BCAT_TRY(bcat__subsampled_density(s, &rows, &density, err));
-        bcat_status status = run_nuts(model, density, seed, &sampling, draws, err);
-        if (status ==
-            BCAT_ERR_NUMERIC) /* The stand-in's fault, unless the exact density has it too. */
+        stage = bcat__stage(control, *done, from + 0.7 * span);
+        *done = from + span;
+        bcat_error cause;
+        bcat_status status = run_nuts(s->sample, seed, &stage, draws, &cause);
+        if (status == BCAT_ERR_NUMERIC) /* The exact density will tell whose fault that is. */
             continue;
-        BCAT_TRY(status);
-        BCAT_TRY(bcat__check_subsample(s, *draws, &checking, &error, err));
+        if (status != BCAT_OK)
+            return bcat__fail(err, status, "%s", cause.message);
+        bcat__density_error error;
+        stage = bcat__stage(control, from + 0.7 * span, *done);
+        BCAT_TRY(bcat__check_subsample(s, *draws, &stage, &error, err));
         if (error.sd <= MOST_ERROR && error.largest <= MOST_TAIL_ERROR) {
-            *record = (bcat__approximation){record->rows,  (double)rows,        error.sd,
-                                            error.largest, (double)error.draws, record->attempts};
+            record->sampled = (double)s->sample->data->rows;
+            record->error = error.sd;
+            record->largest_error = error.largest;
+            record->checked = (double)error.draws;
             return bcat__report(control, 1, err);
         }
         bcat_draws_free(*draws);
@@ -80,18 +83,15 @@ bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed, const bcat_c
     double done = 0;
     if (bcat__worth_subsampling(model)) {
         bcat__subsampler s;
-        bcat_control stage = bcat__stage(control, 0, done = 0.6);
+        bcat_control stage = bcat__stage(control, 0, done = 0.4);
         status = bcat__subsampler_init(&s, model, seed, &stage, err);
         if (status == BCAT_OK)
             status = try_samples(&s, seed, control, &done, &record, &draws, err);
-        bcat__arena_release(&s.arena);
+        bcat__subsampler_release(&s);
     }
     if (status == BCAT_OK && !draws) {
-        bcat_density *density;
         bcat_control stage = bcat__stage(control, done, 1);
-        status = bcat_model_density(model, &density, err);
-        if (status == BCAT_OK)
-            status = run_nuts(model, density, seed, &stage, &draws, err);
+        status = run_nuts(model, seed, &stage, &draws, err);
     }
     if (status == BCAT_OK)
         status = bcat__fit_new(model->spec, model, draws, out, err);

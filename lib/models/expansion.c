@@ -4,7 +4,7 @@
 #include "core/linalg.h"
 #include "core/parallel.h"
 
-enum { MOST_HESSIANS = 30, STEPS_PER_HESSIAN = 12, MOST_HALVINGS = 40 };
+enum { MOST_HESSIANS = 30, STEPS_PER_CLIMB = 12, MOST_HALVINGS = 40 };
 
 #define DIFFERENCE 1e-3 /* In units of a coordinate's scale. */
 #define NEAR_MODE 1e-2  /* Twice the log-density that is left to gain. */
@@ -82,63 +82,117 @@ static void factor_precision(bcat__expansion *e)
                 (e->precision[i * count + j] + e->precision[j * count + i]) / 2;
     for (double ridge = 0; ridge < 1e12; ridge = fmax(10 * ridge, 1e-4)) {
         memcpy(e->factor, e->precision, count * count * sizeof *e->factor);
-        for (size_t i = 0; i < count; i++)
-            e->factor[i * count + i] += ridge / pow(e->scale[e->coordinates[i]], 2);
-        e->definite = ridge == 0;
+        for (size_t i = 0; i < count; i++) {
+            double *diagonal = e->factor + i * count + i,
+                   unit = pow(e->scale[e->coordinates[i]], -2);
+            *diagonal = fmax(*diagonal, e->least_diagonal * unit) + ridge * unit;
+        }
         if (bcat__cholesky(count, e->factor))
             return;
     }
 }
 
-/* Takes Newton's step with the last Hessian. Returns twice the gain that it promised, or 0 if it
- * made none. */
-static double newton_step(const differencing *d, double *direction)
+/* Makes room for some threads, and evaluates at the point. */
+static bool start(differencing *d, size_t threads, bcat__arena *arena)
 {
-    bcat__expansion *e = d->e;
-    memcpy(direction, e->gradient, e->count * sizeof *direction);
-    bcat__cholesky_solve(e->count, e->factor, direction);
-    double promise = d->model->spec->math->dot(e->count, direction, e->gradient), step = 1;
-    for (size_t i = 0; i < MOST_HALVINGS && promise > NEAR_MODE; i++, step /= 2) {
-        double value = evaluate(d, d->memory, direction, 0, step);
-        if (value > e->value + 0.1 * step * promise) {
-            move_to(d, d->memory, value);
-            return promise;
-        }
-    }
-    return 0;
-}
-
-static bcat_status run(const bcat_model *model, const bcat_control *control, bool climbs,
-                       bcat__expansion *e, bcat__arena *arena, bcat_error *err)
-{
-    size_t threads = bcat__thread_count(control, e->count, false);
-    size_t room = 2 * bcat__padded(model->shape.dimension) + bcat__padded(model->shape.scratch);
-    differencing d = {model, e, room, bcat__doubles(arena, threads * room)};
-    double *direction = bcat__doubles(arena, e->count);
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    move_to(&d, d.memory, evaluate(&d, d.memory, NULL, 0, 0));
-    for (size_t hessians = 1;; hessians++) {
-        bcat_control stage =
-            bcat__stage(control, 1 - ldexp(2, -(int)hessians), 1 - ldexp(1, -(int)hessians));
-        BCAT_TRY(bcat__parallel_for(&stage, threads, e->count, difference_column, &d, err));
-        factor_precision(e);
-        double promise = climbs && hessians < MOST_HESSIANS ? newton_step(&d, direction) : 0;
-        if (promise == 0)
-            return BCAT_OK;
-        /* A Hessian costs many gradients, so it serves for as long as its steps shrink. */
-        for (size_t step = 1; step < STEPS_PER_HESSIAN && promise > 0; step++) {
-            double next = newton_step(&d, direction);
-            promise = next < 0.7 * promise ? next : 0;
-        }
-    }
+    const bcat__density_shape *shape = &d->model->shape;
+    d->room = 2 * bcat__padded(shape->dimension) + bcat__padded(shape->scratch);
+    d->memory = bcat__doubles(arena, threads * d->room);
+    if (!arena->failed)
+        move_to(d, d->memory, evaluate(d, d->memory, NULL, 0, 0));
+    return !arena->failed;
 }
 
 bcat_status bcat__expand(const bcat_model *model, const bcat_control *control, bcat__expansion *e,
                          bcat_error *err)
 {
     bcat__arena arena = {0};
-    bcat_status status = run(model, control, false, e, &arena, err);
+    differencing d = {.model = model, .e = e};
+    size_t threads = bcat__thread_count(control, e->count, false);
+    bcat_status status = start(&d, threads, &arena) ? bcat__parallel_for(control, threads, e->count,
+                                                                         difference_column, &d, err)
+                                                    : bcat__out_of_memory(err);
+    bcat__arena_release(&arena);
+    if (status == BCAT_OK)
+        factor_precision(e);
+    return status;
+}
+
+double bcat__promise(const bcat__expansion *e, double *room)
+{
+    memcpy(room, e->gradient, e->count * sizeof *room);
+    bcat__forward_solve(e->count, e->factor, e->count, room);
+    double sum = 0;
+    for (size_t i = 0; i < e->count; i++)
+        sum += room[i] * room[i];
+    return sum;
+}
+
+/* The steps of a climb so far, and the fall in the gradient over each. */
+typedef struct climb_history {
+    size_t count;
+    double *steps, *falls;
+    double curvatures[STEPS_PER_CLIMB];
+} climb_history;
+
+/* Newton's step by the factor, as BFGS corrects it for what the earlier steps found. */
+static void find_direction(const differencing *d, const climb_history *h, double *direction)
+{
+    const bcat__spec *spec = d->model->spec;
+    size_t count = d->e->count;
+    double shares[STEPS_PER_CLIMB];
+    memcpy(direction, d->e->gradient, count * sizeof *direction);
+    for (size_t k = h->count; k-- > 0;) {
+        shares[k] = spec->math->dot(count, h->steps + k * count, direction) / h->curvatures[k];
+        spec->lanes->add_scaled(count, -shares[k], h->falls + k * count, direction);
+    }
+    bcat__cholesky_solve(count, d->e->factor, direction);
+    for (size_t k = 0; k < h->count; k++) {
+        double back = spec->math->dot(count, h->falls + k * count, direction) / h->curvatures[k];
+        spec->lanes->add_scaled(count, shares[k] - back, h->steps + k * count, direction);
+    }
+}
+
+/* Returns false if there is too little to gain, or no step gains it. */
+static bool take_step(const differencing *d, climb_history *h)
+{
+    bcat__expansion *e = d->e;
+    const bcat__math_kernels *math = d->model->spec->math;
+    double *step = h->steps + h->count * e->count, *fall = h->falls + h->count * e->count;
+    find_direction(d, h, step);
+    double promise = math->dot(e->count, step, e->gradient), length = 1;
+    for (size_t tries = 0; tries < MOST_HALVINGS && promise > NEAR_MODE; tries++) {
+        double value = evaluate(d, d->memory, step, 0, length), gain = value - e->value;
+        if (!(gain > 0.1 * length * promise)) { /* Try the top of a parabola, within reason. */
+            length *= fmax(0.5 / (1 - gain / (length * promise)), 0.2);
+            continue;
+        }
+        memcpy(fall, e->gradient, e->count * sizeof *fall);
+        move_to(d, d->memory, value);
+        for (size_t i = 0; i < e->count; i++) {
+            fall[i] -= e->gradient[i];
+            step[i] *= length;
+        }
+        h->curvatures[h->count] = math->dot(e->count, step, fall);
+        h->count += h->curvatures[h->count] > 0;
+        return true;
+    }
+    return false;
+}
+
+bcat_status bcat__climb(const bcat_model *model, const bcat_control *control, bcat__expansion *e,
+                        bool *arrived, bcat_error *err)
+{
+    bcat__arena arena = {0};
+    differencing d = {.model = model, .e = e};
+    climb_history h = {.steps = bcat__doubles(&arena, STEPS_PER_CLIMB * e->count),
+                       .falls = bcat__doubles(&arena, STEPS_PER_CLIMB * e->count)};
+    bcat_status status = start(&d, 1, &arena) ? BCAT_OK : bcat__out_of_memory(err);
+    *arrived = false;
+    for (size_t i = 0; i < STEPS_PER_CLIMB && status == BCAT_OK && !*arrived; i++) {
+        *arrived = !take_step(&d, &h);
+        status = bcat__report(control, (double)(i + 1) / STEPS_PER_CLIMB, err);
+    }
     bcat__arena_release(&arena);
     return status;
 }
@@ -146,8 +200,14 @@ bcat_status bcat__expand(const bcat_model *model, const bcat_control *control, b
 bcat_status bcat__expand_at_mode(const bcat_model *model, const bcat_control *control,
                                  bcat__expansion *e, bcat_error *err)
 {
-    bcat__arena arena = {0};
-    bcat_status status = run(model, control, true, e, &arena, err);
-    bcat__arena_release(&arena);
-    return status;
+    bcat_control stage = bcat__stage(control, 0, 0); /* How long it takes is not known. */
+    for (size_t hessians = 1;; hessians++) {
+        BCAT_TRY(bcat__expand(model, &stage, e, err));
+        double before = e->value;
+        bool arrived;
+        if (hessians < MOST_HESSIANS)
+            BCAT_TRY(bcat__climb(model, &stage, e, &arrived, err));
+        if (!(e->value > before))
+            return BCAT_OK;
+    }
 }

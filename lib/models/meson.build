@@ -15,6 +15,7 @@ sources += files(
   'pooling.c',
   'rates.c',
   'regression.c',
+  'remainders.c',
   'sandwich.c',
   'smooth.c',
   'specify.c',

@@ -1,6 +1,7 @@
 #include "models/regression.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "models/arrange.h"
 #include "models/collapse.h"
 #include "models/observe.h"
@@ -18,6 +19,7 @@ typedef struct regression {
     bcat__pooling *poolings;
     size_t *slots; /* Of each coordinate. */
     size_t shapes; /* How many causes have the coordinate of shape_axis.h: all, or none. */
+    const bcat__quadratic *quadratic; /* Stands in for rows that were left out, or is NULL. */
 } regression;
 
 /* Vectors over the slots. */
@@ -25,7 +27,11 @@ typedef struct vectors {
     double *coordinates, *standard, *user, *gradient, *kernel;
 } vectors;
 
-enum { VECTORS = 4 };
+enum {
+    VECTORS = 4,
+    POINTS_PER_PASS = 16,
+    CACHED_CELLS = 1 << 15 /* Of the design, which stay in the cache while the points take turns. */
+};
 
 static vectors vectors_in(const bcat_model *model, double *scratch)
 {
@@ -108,29 +114,46 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
     return BCAT_OK;
 }
 
-/* From `user`; writes `gradient`. */
-static double sum_over_rows(const bcat_model *model, const vectors *v)
+/* The part of the log-likelihood that is linear in `user`. Writes `gradient`. */
+static double start_sum(const bcat_model *model, const vectors *v)
+{
+    const regression *r = model->statistics;
+    size_t count = bcat__coefficient_count(model->spec);
+    if (!r->scores) {
+        memset(v->gradient, 0, count * sizeof *v->gradient);
+        return 0;
+    }
+    memcpy(v->gradient, r->scores, count * sizeof *v->gradient);
+    return model->spec->math->dot(count, r->scores, v->user);
+}
+
+/* The rest of it, for up to `count` blocks. Adds to `gradient`. */
+static double sum_over_blocks(const bcat_model *model, size_t first, size_t count, const vectors *v)
 {
     const bcat__spec *spec = model->spec;
     const regression *r = model->statistics;
-    size_t count = bcat__coefficient_count(spec), cured = spec->schema->causes * spec->stride;
-    double sum = r->scores ? spec->math->dot(count, r->scores, v->user) : 0;
-    if (r->scores)
-        memcpy(v->gradient, r->scores, count * sizeof *v->gradient);
-    else
-        memset(v->gradient, 0, count * sizeof *v->gradient);
+    bcat__design some = r->design;
+    some.blocks += first;
+    some.block_count = bcat__min(count, some.block_count - first);
+    size_t cured = spec->schema->causes * spec->stride;
+    double sum = 0;
     for (size_t cause = 0; cause < spec->schema->causes; cause++) {
         bcat__predictor_slots own = {v->user + cause * spec->stride,
                                      v->gradient + cause * spec->stride};
         bcat__predictor_slots cure = {0};
         if (spec->family.cure && cause == 0)
             cure = (bcat__predictor_slots){v->user + cured, v->gradient + cured};
-        sum += r->scores ? spec->family.baseline->collapsed(&spec->family, &r->design, cause, own,
-                                                            v->kernel)
-                         : spec->kernels->over_blocks(&spec->family, &r->design, cause, own, cure,
-                                                      v->kernel);
+        sum += r->scores
+                   ? spec->family.baseline->collapsed(&spec->family, &some, cause, own, v->kernel)
+                   : spec->kernels->over_blocks(&spec->family, &some, cause, own, cure, v->kernel);
     }
     return sum;
+}
+
+static double sum_over_rows(const bcat_model *model, const vectors *v)
+{
+    double sum = start_sum(model, v);
+    return sum + sum_over_blocks(model, 0, SIZE_MAX, v);
 }
 
 static double log_likelihood(const bcat_model *model, const double *values, double *scratch)
@@ -169,14 +192,29 @@ static double knee_of(const regression *r, size_t cause)
     return bcat__shape_knee(r->totals.events[2 * cause]);
 }
 
+/* Moves a value for each coordinate to its slot. */
+static double *to_slots(const bcat_model *model, const double *values, double *slots)
+{
+    const regression *r = model->statistics;
+    memset(slots, 0, bcat__coefficient_count(model->spec) * sizeof *slots);
+    for (size_t i = 0; i < model->shape.dimension; i++)
+        slots[r->slots[i]] = values[i];
+    return slots;
+}
+
+static void from_slots(const bcat_model *model, const double *slots, double *values)
+{
+    const regression *r = model->statistics;
+    for (size_t i = 0; i < model->shape.dimension; i++)
+        values[i] = slots[r->slots[i]];
+}
+
 /* Fills `coordinates`, `standard` and `user`. Returns the log Jacobian of the first step. */
 static double expand(const bcat_model *model, const double *x, const vectors *v)
 {
     const regression *r = model->statistics;
     size_t bytes = bcat__coefficient_count(model->spec) * sizeof *x;
-    memset(v->standard, 0, bytes);
-    for (size_t i = 0; i < model->shape.dimension; i++)
-        v->standard[r->slots[i]] = x[i];
+    to_slots(model, x, v->standard);
     double log_jacobian = 0, mean, slope;
     for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
          cause++, slot += model->spec->stride) {
@@ -194,6 +232,23 @@ static double expand(const bcat_model *model, const double *x, const vectors *v)
     return log_jacobian;
 }
 
+/* At `standard`. Adds to `gradient`, and overwrites `user`. */
+static double quadratic_at(const bcat_model *model, const vectors *v)
+{
+    const regression *r = model->statistics;
+    const bcat__quadratic *q = r->quadratic;
+    size_t count = model->shape.dimension;
+    double sum = q->value, *offset = v->user;
+    for (size_t i = 0; i < count; i++)
+        offset[i] = v->standard[r->slots[i]] - q->centre[i];
+    for (size_t i = 0; i < count; i++) {
+        double pull = model->spec->math->dot(count, q->precision + i * count, offset);
+        sum += offset[i] * (q->gradient[i] - pull / 2);
+        v->gradient[r->slots[i]] += q->gradient[i] - pull;
+    }
+    return sum;
+}
+
 static bcat_status eval(const void *self, const double *x, double *log_density, double *gradient,
                         double *scratch)
 {
@@ -203,6 +258,7 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
     double sum = expand(model, x, &v);
     sum += sum_over_rows(model, &v);
     bcat__gradient_to_standard_units(model->spec, v.user, v.gradient);
+    sum += r->quadratic ? quadratic_at(model, &v) : 0;
     *log_density = sum + bcat__standard_log_prior(model->spec, v.standard, v.gradient);
     for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++)
         bcat__pooling_gradient(p, v.coordinates + p->slot,
@@ -212,8 +268,7 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
          cause++, slot += model->spec->stride)
         v.gradient[slot] =
             bcat__shape_gradient(knee_of(r, cause), v.coordinates[slot], v.gradient[slot]);
-    for (size_t i = 0; i < model->shape.dimension; i++)
-        gradient[i] = v.gradient[r->slots[i]];
+    from_slots(model, v.gradient, gradient);
     return BCAT_OK;
 }
 
@@ -255,14 +310,21 @@ static void unconstrain(const void *self, const double *values, double *x, doubl
     for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
          cause++, slot += model->spec->stride)
         scratch[slot] = bcat__shape_coordinate(knee_of(r, cause), scratch[slot]);
-    for (size_t i = 0; i < model->shape.dimension; i++)
-        x[i] = scratch[r->slots[i]];
+    from_slots(model, scratch, x);
     if (model->stretch)
         apply_stretch(model, true, x, scratch);
 }
 
-bcat_status bcat__posterior_at(const bcat_model *model, size_t count, const double *points,
-                               bcat__arena *arena, bcat__posterior *out, bcat_error *err)
+void bcat__standard_at(const bcat_model *model, const double *x, double *standard, double *scratch)
+{
+    vectors v = vectors_in(model, scratch);
+    expand(model, x, &v);
+    from_slots(model, v.standard, standard);
+}
+
+bcat_status bcat__posterior_of_standard(const bcat_model *model, size_t count,
+                                        const double *standard, bcat__arena *arena,
+                                        bcat__posterior *out, bcat_error *err)
 {
     size_t variables = model->spec->variable_count;
     double *scratch = bcat__doubles(arena, model->shape.scratch);
@@ -270,11 +332,91 @@ bcat_status bcat__posterior_at(const bcat_model *model, size_t count, const doub
     if (arena->failed)
         return bcat__out_of_memory(err);
     vectors v = vectors_in(model, scratch);
-    for (size_t i = 0; i < count; i++) {
-        expand(model, points + i * model->shape.dimension, &v);
+    for (size_t i = 0; i < count; i++, standard += model->shape.dimension) {
+        to_slots(model, standard, v.standard);
+        bcat__to_user_units(model->spec, to_slots(model, standard, v.user));
         bcat__to_variables(model->spec, v.standard, v.user, variables, values + i * variables);
     }
     return bcat__posterior_of_points(out, model->spec, count, values, arena, err);
+}
+
+bcat_status bcat__posterior_at(const bcat_model *model, size_t count, const double *points,
+                               bcat__arena *arena, bcat__posterior *out, bcat_error *err)
+{
+    size_t dimension = model->shape.dimension;
+    double *scratch = bcat__doubles(arena, model->shape.scratch);
+    double *standard = bcat__doubles(arena, count * dimension);
+    for (size_t i = 0; i < count && !arena->failed; i++)
+        bcat__standard_at(model, points + i * dimension, standard + i * dimension, scratch);
+    return bcat__posterior_of_standard(model, count, standard, arena, out, err);
+}
+
+typedef struct shared_passes {
+    const bcat_model *model;
+    size_t count, passes;
+    const double *standard;
+    double *values, *gradients;
+    size_t room; /* Doubles for each thread. */
+    double *memory;
+} shared_passes;
+
+static bcat_status make_pass(void *context, size_t pass, bcat__worker *worker)
+{
+    const shared_passes *s = context;
+    const bcat_model *model = s->model;
+    const bcat__design *design = &((const regression *)model->statistics)->design;
+    size_t first = pass * s->count / s->passes, count = (pass + 1) * s->count / s->passes - first;
+    size_t size = bcat__coefficient_count(model->spec), dimension = model->shape.dimension;
+    size_t cells = BCAT_BLOCK_WIDTH * (design->steady + design->changing + BCAT_BLOCK_ARRAYS);
+    size_t step = CACHED_CELLS / cells + 1;
+    double *room = s->memory + worker->index * s->room, sums[POINTS_PER_PASS];
+    vectors v[POINTS_PER_PASS];
+    for (size_t i = 0; i < count; i++) {
+        v[i] = (vectors){.user = room + 2 * i * size,
+                         .gradient = room + (2 * i + 1) * size,
+                         .kernel = room + 2 * POINTS_PER_PASS * size};
+        to_slots(model, s->standard + (first + i) * dimension, v[i].user);
+        bcat__to_user_units(model->spec, v[i].user);
+        sums[i] = start_sum(model, &v[i]);
+    }
+    for (size_t block = 0; block < design->block_count; block += step) {
+        for (size_t i = 0; i < count; i++)
+            sums[i] += sum_over_blocks(model, block, step, &v[i]);
+        BCAT_TRY(bcat__poll(worker, (double)block / (double)design->block_count));
+    }
+    for (size_t i = 0; i < count; i++) {
+        s->values[first + i] = sums[i];
+        bcat__gradient_to_standard_units(model->spec, v[i].user, v[i].gradient);
+        from_slots(model, v[i].gradient, s->gradients + (first + i) * dimension);
+    }
+    return BCAT_OK;
+}
+
+bcat_status bcat__likelihood_at(const bcat_model *model, size_t count, const double *standard,
+                                const bcat_control *control, double *values, double *gradients,
+                                bcat_error *err)
+{
+    shared_passes s = {.model = model,
+                       .count = count,
+                       .passes = (count + POINTS_PER_PASS - 1) / POINTS_PER_PASS,
+                       .standard = standard,
+                       .room = 2 * POINTS_PER_PASS * bcat__coefficient_count(model->spec) +
+                               bcat__padded(model->shape.scratch)};
+    size_t threads = bcat__thread_count(control, s.passes, false);
+    bcat__arena arena = {0};
+    s.values = values;
+    s.gradients = gradients;
+    s.memory = bcat__doubles(&arena, threads * s.room);
+    bcat_status status = s.memory
+                             ? bcat__parallel_for(control, threads, s.passes, make_pass, &s, err)
+                             : bcat__out_of_memory(err);
+    bcat__arena_release(&arena);
+    return status;
+}
+
+void bcat__add_quadratic(bcat_model *part, const bcat__quadratic *quadratic)
+{
+    ((regression *)part->statistics)->quadratic = quadratic;
 }
 
 bcat_status bcat__regression_over(const bcat_model *model, const bcat_dataset *data,
@@ -287,6 +429,7 @@ bcat_status bcat__regression_over(const bcat_model *model, const bcat_dataset *d
     part->parent = bcat__model_retain(model);
     part->spec = bcat__spec_retain(model->spec);
     part->data = data ? bcat__dataset_retain(data) : NULL;
+    part->length = model->length;
     part->cases = 0;
     regression *r = bcat__take_copy(&part->arena, model->statistics, 1, sizeof *r);
     part->statistics = r;
@@ -358,6 +501,12 @@ static void guess(const void *self, double *centre, double *scale)
 {
     const bcat_model *model = self;
     const bcat__spec *spec = model->spec;
+    const bcat__quadratic *quadratic = ((const regression *)model->statistics)->quadratic;
+    if (quadratic) {
+        memcpy(centre, quadratic->mode, model->shape.dimension * sizeof *centre);
+        memcpy(scale, quadratic->scale, model->shape.dimension * sizeof *scale);
+        return;
+    }
     for (const bcat__prior_block *b = spec->blocks; b < spec->blocks + spec->block_count; b++) {
         bool penalised = b->kind == BCAT_BLOCK_PENALISED;
         if (penalised) {

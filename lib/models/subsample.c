@@ -2,24 +2,27 @@
 
 #include "core/error.h"
 #include "core/linalg.h"
-#include "core/parallel.h"
 #include "core/sort.h"
-#include "models/observe.h"
-#include "models/regression.h"
+#include "models/remainders.h"
 
 enum {
     FEWEST_CASES = 20000, /* Below this a gradient over every row is cheap. */
     MOST_COORDINATES = 400,
-    PILOT_ROWS = 8000,
-    DIRECTIONS = 6, /* Each has four points. */
-    ROWS_PER_TASK = 4096,
+    LEAST_GAIN = 2, /* The cases over the sampled rows. */
+    PILOT_CLIMBS = 4,
+    MOST_EXPANSIONS = 4,
     EVEN_DRAWS = 24,
-    TAIL_DRAWS = 8
+    TAIL_DRAWS = 8,
+    CHECKED = EVEN_DRAWS + TAIL_DRAWS
 };
 
-/* Of the sample, the share that is spread evenly, in case the directions missed a row's remainder.
- */
-#define EVEN_SHARE 0.15
+#define PILOT_ROWS 4000.0
+/* The pilot may lack a rare level, so each coordinate keeps this much of its guessed precision. */
+#define PILOT_DIAGONAL 0.3
+/* A centre within this squared distance of the mode, in sds, adds little to the remainders. */
+#define NEAR_ENOUGH 1.0
+/* Of a standard coefficient, for the Hessian. Its error is one more part of the remainder. */
+#define DIFFERENCE 1e-5
 
 bool bcat__worth_subsampling(const bcat_model *model)
 {
@@ -27,322 +30,250 @@ bool bcat__worth_subsampling(const bcat_model *model)
            model->shape.dimension <= MOST_COORDINATES;
 }
 
-/* The chance of each row is `rate` times its remainder, plus `least`, up to 1. */
-typedef struct sampling_rule {
-    const double *remainders;
-    double rate, least;
-} sampling_rule;
-
-static double chance_of(const sampling_rule *rule, size_t row)
+/* Climbs by the gradient of every row, and the Hessian of an even sample. */
+static bcat_status approach_mode(bcat__subsampler *s, const bcat_control *control, bcat_error *err)
 {
-    double chance = rule->least + (rule->remainders ? rule->rate * rule->remainders[row] : 0);
-    return chance < 1 ? chance : 1;
-}
-
-static sampling_rule rule_for(const bcat__subsampler *s, size_t wanted)
-{
-    size_t rows = s->model->data->rows;
-    double uneven = (1 - EVEN_SHARE) * (double)wanted;
-    sampling_rule rule = {s->remainders, 0, EVEN_SHARE * (double)wanted / (double)rows};
-    /* Rows that are certain take less than their share, which goes to the others. */
-    for (size_t round = 0; round < 8; round++) {
-        double certain = 0, rest = 1e-300;
-        for (size_t row = 0; row < rows; row++) {
-            bool sure = rule.rate * s->remainders[row] >= 1;
-            certain += sure;
-            rest += sure ? 0 : s->remainders[row];
-        }
-        if (certain + rule.rate * rest > 0.97 * uneven)
-            break;
-        rule.rate = (uneven - certain) / rest;
+    const bcat__row_chances even = {.least = PILOT_ROWS / (double)s->model->data->rows};
+    bcat_model *pilot = NULL;
+    bcat_status status = bcat__sample_rows(s->model, &even, &s->random, &pilot, err);
+    bool arrived = false;
+    s->posterior.least_diagonal = PILOT_DIAGONAL;
+    for (int climb = 0; climb < PILOT_CLIMBS && status == BCAT_OK && !arrived; climb++) {
+        bcat_control stage = bcat__stage(control, 1 - ldexp(1, -climb), 1 - ldexp(0.5, -climb));
+        status = bcat__expand(pilot, &(bcat_control){.threads = 1}, &s->posterior, err);
+        if (status == BCAT_OK)
+            status = bcat__climb(s->model, &stage, &s->posterior, &arrived, err);
     }
-    return rule;
-}
-
-/* The same posterior over a systematic sample of the rows, each weighted by its inverse chance. */
-static bcat_status sample_rows(bcat__subsampler *s, const sampling_rule *rule, bcat_model **out,
-                               bcat_error *err)
-{
-    const bcat_dataset *data = s->model->data;
-    uint32_t *rows = bcat__resize(NULL, data->rows, sizeof *rows);
-    if (!rows)
-        return bcat__out_of_memory(err);
-    size_t count = 0;
-    double passed = 0, next = bcat__uniform(&s->random);
-    for (uint32_t row = 0; row < data->rows; row++) {
-        double chance = chance_of(rule, row);
-        passed += chance < 1 ? chance : 0;
-        if (chance < 1 && passed < next)
-            continue;
-        rows[count++] = row;
-        next = chance < 1 ? floor(passed) + 1 + bcat__uniform(&s->random) : next;
-    }
-    bcat_dataset *sample = NULL;
-    bcat_status status = bcat__dataset_take(data, count, rows, &sample, err);
-    for (size_t i = 0; i < count && status == BCAT_OK; i++)
-        sample->weight[i] /= chance_of(rule, rows[i]);
-    if (status == BCAT_OK)
-        status = bcat__regression_over(s->model, sample, out, err);
-    bcat_dataset_free(sample);
-    free(rows);
+    s->posterior.least_diagonal = 0;
+    bcat_model_free(pilot);
     return status;
 }
 
-typedef struct survey_of_rows {
-    const bcat__subsampler *s;
-    bcat__posterior around;
-    size_t room;
-    double *memory;
-} survey_of_rows;
-
-/* A third difference along a direction is 12 times the cubic part of the remainder there. */
-static bcat_status measure_rows(void *context, size_t task, bcat__worker *worker)
+/* Fills in a quadratic from the likelihood of a model's rows. */
+static bcat_status expand_likelihood(const bcat_model *model, const bcat_control *control,
+                                     bcat__quadratic *q, bcat_error *err)
 {
-    const survey_of_rows *survey = context;
-    const bcat_dataset *data = survey->s->model->data;
-    size_t size = bcat__padded(4 * DIRECTIONS);
-    double *sums = survey->memory + worker->index * survey->room;
-    for (size_t row = task * ROWS_PER_TASK; row < bcat__min((task + 1) * ROWS_PER_TASK, data->rows);
-         row++) {
-        memset(sums, 0, size * sizeof *sums);
-        bcat__add_row_log_likelihood(&survey->around, data, row, sums, sums + size);
-        double squares = 0;
-        for (const double *at = sums; at < sums + 4 * DIRECTIONS; at += 4) {
-            double third = (at[3] - at[0]) - 2 * (at[2] - at[1]);
-            squares += third * third;
-        }
-        survey->s->remainders[row] = squares < 1e100 ? data->weight[row] * sqrt(squares) : 1e50;
+    size_t count = model->shape.dimension;
+    double *points = bcat__alloc((count + 1) * (count + 1), sizeof *points);
+    if (!points)
+        return bcat__out_of_memory(err);
+    double *values = points + (count + 1) * count;
+    const double *gradients = points, *at_centre = points + count * count;
+    for (size_t i = 0; i <= count; i++)
+        for (size_t j = 0; j < count; j++)
+            points[i * count + j] = q->centre[j] + (i == j ? DIFFERENCE : 0);
+    bcat_status status =
+        bcat__likelihood_at(model, count + 1, points, control, values, points, err);
+    q->value = values[count];
+    for (size_t i = 0; i < count; i++) {
+        q->gradient[i] = at_centre[i];
+        for (size_t j = 0; j < count; j++)
+            q->precision[i * count + j] = ((at_centre[j] - gradients[i * count + j]) +
+                                           (at_centre[i] - gradients[j * count + i])) /
+                                          (2 * DIFFERENCE);
     }
-    return BCAT_OK;
+    free(points);
+    return status;
 }
 
-static bcat_status measure_remainders(bcat__subsampler *s, const bcat_control *control,
-                                      bcat_error *err)
+static bcat_status expand_near_mode(bcat__subsampler *s, const bcat_control *control,
+                                    bcat_error *err)
 {
-    static const double multiples[] = {-2, -1, 1, 2};
-    size_t dimension = s->exact.count, rows = s->model->data->rows;
-    size_t tasks = (rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
-           threads = bcat__thread_count(control, tasks, false);
-    survey_of_rows survey = {.s = s,
-                             .room = bcat__padded(4 * DIRECTIONS) +
-                                     bcat__pointwise_scratch(s->model->spec, 4 * DIRECTIONS)};
-    double *points = bcat__doubles(&s->arena, (4 * DIRECTIONS + 1) * dimension);
-    survey.memory = bcat__doubles(&s->arena, threads * survey.room);
-    s->remainders = bcat__doubles(&s->arena, rows);
-    if (s->arena.failed)
-        return bcat__out_of_memory(err);
-    double *direction = points + 4 * DIRECTIONS * dimension;
-    for (size_t point = 0; point < 4 * DIRECTIONS; point++) {
-        for (size_t i = 0; i < dimension && point % 4 == 0; i++)
-            direction[i] = bcat__normal(&s->random);
-        if (point % 4 == 0)
-            bcat__backward_solve(dimension, s->exact.factor, dimension, direction);
-        for (size_t i = 0; i < dimension; i++)
-            points[point * dimension + i] = s->exact.point[i] + multiples[point % 4] * direction[i];
+    bcat_control stage = bcat__stage(control, 0, 1), later = bcat__stage(control, 1, 1);
+    for (size_t expansions = 1;; expansions++, stage = later) {
+        bool arrived;
+        bcat__standard_at(s->model, s->posterior.point, s->centre, s->scratch);
+        BCAT_TRY(expand_likelihood(s->model, &stage, &s->whole, err));
+        BCAT_TRY(bcat__expand(s->no_rows, &(bcat_control){.threads = 1}, &s->posterior, err));
+        if (expansions == MOST_EXPANSIONS ||
+            !(bcat__promise(&s->posterior, s->scratch) > NEAR_ENOUGH))
+            return BCAT_OK;
+        BCAT_TRY(bcat__climb(s->model, &later, &s->posterior, &arrived, err));
     }
-    BCAT_TRY(bcat__posterior_at(s->model, 4 * DIRECTIONS, points, &s->arena, &survey.around, err));
-    return bcat__parallel_for(control, threads, tasks, measure_rows, &survey, err);
+}
+
+/* Takes the ways to some points of the normal approximation. Independent draws would be too few to
+ * reach as far along each axis, so each axis is long in one direction and short in the others. The
+ * two lengths give it the second and sixth moments of a standard normal. */
+static void draw_directions(bcat__subsampler *s)
+{
+    const bcat__expansion *e = &s->posterior;
+    for (size_t k = 0; k < BCAT_DIRECTIONS; k++) {
+        double *direction = s->directions + k * e->count;
+        for (size_t i = 0; i < e->count; i++)
+            direction[i] =
+                copysign(i % BCAT_DIRECTIONS == k ? 2.2 : 0.67, bcat__normal(&s->random));
+        bcat__backward_solve(e->count, e->factor, e->count, direction);
+        for (size_t i = 0; i < e->count; i++)
+            direction[i] += e->point[i];
+        bcat__standard_at(s->model, direction, direction, s->scratch);
+        for (size_t i = 0; i < e->count; i++)
+            direction[i] -= s->centre[i];
+    }
+}
+
+static bcat__quadratic blank_quadratic(bcat__subsampler *s)
+{
+    size_t count = s->model->shape.dimension;
+    return (bcat__quadratic){.centre = s->centre,
+                             .gradient = bcat__doubles(&s->arena, count),
+                             .precision = bcat__doubles(&s->arena, count * count),
+                             .mode = s->posterior.point,
+                             .scale = s->scale};
 }
 
 bcat_status bcat__subsampler_init(bcat__subsampler *s, const bcat_model *model, uint64_t seed,
                                   const bcat_control *control, bcat_error *err)
 {
+    size_t count = model->shape.dimension;
     *s =
         (bcat__subsampler){.model = model, .random = bcat__stream(seed, BCAT_STREAM_ROW_SAMPLE, 1)};
-    BCAT_TRY(bcat__expansion_new(model, model->shape.dimension, NULL, &s->arena, &s->exact, err));
-    /* An even sample finds the way for little. */
-    bcat_model *pilot;
-    bcat_control stage = bcat__stage(control, 0, 0.1);
-    BCAT_TRY(sample_rows(s, &(sampling_rule){.least = PILOT_ROWS / (double)model->data->rows},
-                         &pilot, err));
-    bcat_status status = bcat__expand_at_mode(pilot, &stage, &s->exact, err);
-    bcat_model_free(pilot);
-    BCAT_TRY(status);
-    stage = bcat__stage(control, 0.1, 0.7);
-    BCAT_TRY(bcat__expand_at_mode(model, &stage, &s->exact, err));
-    stage = bcat__stage(control, 0.7, 1);
-    return s->exact.definite && isfinite(s->exact.value) ? measure_remainders(s, &stage, err)
-                                                         : BCAT_OK;
-}
-
-/* The sample's density, plus the quadratic by which the exact one exceeds it. */
-typedef struct stand_in {
-    bcat__arena arena;
-    bcat_model *sample;
-    const bcat__expansion *exact;
-    bcat__expansion excess;
-} stand_in;
-
-/* Adds the gradient, if there is one. `offset` is scratch. */
-static double quadratic_at(const bcat__spec *spec, const bcat__expansion *e, const double *x,
-                           double *gradient, double *offset)
-{
-    double sum = e->value;
-    for (size_t i = 0; i < e->count; i++)
-        offset[i] = x[i] - e->point[i];
-    for (size_t i = 0; i < e->count; i++) {
-        double pull = spec->math->dot(e->count, e->precision + i * e->count, offset);
-        sum += offset[i] * (e->gradient[i] - pull / 2);
-        if (gradient)
-            gradient[i] += e->gradient[i] - pull;
-    }
-    return sum;
-}
-
-static bcat_status eval(const void *self, const double *x, double *log_density, double *gradient,
-                        double *scratch)
-{
-    const stand_in *s = self;
-    bcat__regression.density.eval(s->sample, x, log_density, gradient, scratch);
-    *log_density += quadratic_at(s->sample->spec, &s->excess, x, gradient, scratch);
-    return BCAT_OK;
-}
-
-static void constrain(const void *self, const double *x, size_t count, double *values,
-                      double *scratch)
-{
-    bcat__regression.density.constrain(((const stand_in *)self)->sample, x, count, values, scratch);
-}
-
-static void unconstrain(const void *self, const double *values, double *x, double *scratch)
-{
-    bcat__regression.density.unconstrain(((const stand_in *)self)->sample, values, x, scratch);
-}
-
-static const char *name(const void *self, size_t variable)
-{
-    return bcat__model_variable(((const stand_in *)self)->sample, variable);
-}
-
-static void guess(const void *self, double *centre, double *scale)
-{
-    const bcat__expansion *e = ((const stand_in *)self)->exact;
-    for (size_t i = 0; i < e->count; i++) {
-        centre[i] = e->point[i];
-        scale[i] = 1 / sqrt(e->precision[i * e->count + i]);
-    }
-}
-
-static void release(void *self)
-{
-    stand_in *s = self;
-    bcat_model_free(s->sample);
-    bcat__arena_release(&s->arena);
-    free(s);
-}
-
-static bcat_status find_excess(bcat__subsampler *s, size_t rows, stand_in *made, bcat_error *err)
-{
-    bcat__expansion *e = &made->excess;
-    sampling_rule rule = rule_for(s, rows);
-    BCAT_TRY(sample_rows(s, &rule, &made->sample, err));
-    BCAT_TRY(bcat__expansion_new(made->sample, s->exact.count, NULL, &made->arena, e, err));
-    memcpy(e->point, s->exact.point, e->count * sizeof *e->point);
-    BCAT_TRY(bcat__expand(made->sample, &(bcat_control){.threads = 1}, e, err));
-    e->value = s->exact.value - e->value;
-    for (size_t i = 0; i < e->count; i++)
-        e->gradient[i] = s->exact.gradient[i] - e->gradient[i];
-    for (size_t i = 0; i < e->count * e->count; i++)
-        e->precision[i] = s->exact.precision[i] - e->precision[i];
-    return BCAT_OK;
-}
-
-bcat_status bcat__subsampled_density(bcat__subsampler *s, size_t *rows, bcat_density **out,
-                                     bcat_error *err)
-{
-    static const bcat__density_ops ops = {.eval = eval,
-                                          .constrain = constrain,
-                                          .unconstrain = unconstrain,
-                                          .name = name,
-                                          .guess = guess,
-                                          .release = release};
-    stand_in *made = bcat__alloc(1, sizeof *made);
-    if (!made)
+    BCAT_TRY(bcat__expansion_new(model, count, NULL, &s->arena, &s->posterior, err));
+    s->centre = bcat__doubles(&s->arena, count);
+    s->scale = bcat__doubles(&s->arena, count);
+    s->scratch = bcat__doubles(&s->arena, model->shape.scratch);
+    s->directions = bcat__doubles(&s->arena, BCAT_DIRECTIONS * count);
+    s->remainders = bcat__take(&s->arena, model->data->rows, sizeof *s->remainders);
+    s->whole = blank_quadratic(s);
+    s->excess = blank_quadratic(s);
+    if (s->arena.failed)
         return bcat__out_of_memory(err);
-    made->exact = &s->exact;
-    bcat_status status = find_excess(s, *rows, made, err);
-    if (status != BCAT_OK) {
-        release(made);
-        return status;
+    BCAT_TRY(bcat__regression_over(model, NULL, &s->no_rows, err));
+    bcat__add_quadratic(s->no_rows, &s->whole);
+
+    bcat_control stage = bcat__stage(control, 0, 0.4);
+    BCAT_TRY(approach_mode(s, &stage, err));
+    stage = bcat__stage(control, 0.4, 1);
+    BCAT_TRY(expand_near_mode(s, &stage, err));
+    for (size_t i = 0; i < count; i++) {
+        const double *row = s->posterior.factor + i * count;
+        s->scale[i] = 1 / sqrt(model->spec->math->dot(i + 1, row, row));
     }
-    *rows = made->sample->data->rows;
-    return bcat__density_wrap(&ops, made, made->sample->shape, out, err);
+    draw_directions(s);
+    return BCAT_OK;
+}
+
+void bcat__subsampler_release(bcat__subsampler *s)
+{
+    bcat_model_free(s->sample);
+    bcat_model_free(s->no_rows);
+    bcat__arena_release(&s->arena);
+}
+
+bcat_status bcat__draw_subsample(bcat__subsampler *s, double sd, const bcat_control *control,
+                                 bcat_error *err)
+{
+    const bcat_model *model = s->model;
+    size_t count = model->shape.dimension;
+    bcat_model_free(s->sample);
+    s->sample = NULL;
+    BCAT_TRY(
+        bcat__measure_remainders(model, s->centre, s->directions, control, s->remainders, err));
+    bcat__row_chances chances = bcat__chances_for(model->data->rows, s->remainders, sd);
+    if (LEAST_GAIN * chances.expected > (double)model->cases)
+        return BCAT_OK;
+    BCAT_TRY(bcat__sample_rows(model, &chances, &s->random, &s->sample, err));
+    bcat__quadratic *excess = &s->excess;
+    BCAT_TRY(expand_likelihood(s->sample, &(bcat_control){.threads = 1}, excess, err));
+    excess->value = s->whole.value - excess->value;
+    for (size_t i = 0; i < count; i++)
+        excess->gradient[i] = s->whole.gradient[i] - excess->gradient[i];
+    for (size_t i = 0; i < count * count; i++)
+        excess->precision[i] = s->whole.precision[i] - excess->precision[i];
+    bcat__add_quadratic(s->sample, excess);
+    return BCAT_OK;
 }
 
 typedef struct checking {
-    const bcat_model *model;
+    bcat__subsampler *s;
     const bcat_draws *draws;
-    size_t room;
-    double *memory;
-    size_t chosen[EVEN_DRAWS + TAIL_DRAWS];
-    double errors[EVEN_DRAWS + TAIL_DRAWS];
+    size_t total;
+    double *values, *x, *gradients;
+    double *standard;   /* [CHECKED][dimension] */
+    double *departures; /* [total] */
+    uint32_t *order;    /* [total] */
+    double errors[CHECKED];
 } checking;
 
-/* Leaves a draw's coordinates at the start of `room`, and returns the scratch that follows. */
-static double *coordinates_of(const checking *c, size_t draw, double *room)
+static double density_at(const checking *c, const bcat_model *model)
 {
-    size_t size = bcat__padded(c->model->shape.variables);
-    for (size_t i = 0; i < c->model->shape.variables; i++)
-        room[size + i] = bcat_draws_values(c->draws, i)[draw];
-    bcat__regression.density.unconstrain(c->model, room + size, room, room + 2 * size);
-    return room + size;
+    double value;
+    bcat__regression.density.eval(model, c->x, &value, c->gradients, c->s->scratch);
+    return value;
 }
 
-static bcat_status check_draw(void *context, size_t task, bcat__worker *worker)
+static void move_to_draw(const checking *c, size_t draw)
 {
-    checking *c = context;
-    double *x = c->memory + worker->index * c->room,
-           *gradient = coordinates_of(c, c->chosen[task], x);
-    bcat__regression.density.eval(c->model, x, &c->errors[task], gradient,
-                                  gradient + bcat__padded(c->model->shape.variables));
-    c->errors[task] -= bcat_draws_statistic(c->draws, BCAT_STAT_LOG_DENSITY)[c->chosen[task]];
+    for (size_t i = 0; i < c->s->model->shape.variables; i++)
+        c->values[i] = bcat_draws_values(c->draws, i)[draw];
+    bcat__regression.density.unconstrain(c->s->model, c->values, c->x, c->s->scratch);
+}
+
+static bcat_status find_errors(checking *c, const bcat_control *control, bcat_error *err)
+{
+    const bcat__subsampler *s = c->s;
+    const double *recorded = bcat_draws_statistic(c->draws, BCAT_STAT_LOG_DENSITY);
+    for (size_t draw = 0; draw < c->total; draw++) {
+        move_to_draw(c, draw);
+        c->departures[draw] = fmax(-fabs(recorded[draw] - density_at(c, s->no_rows)), -INFINITY);
+    }
+    BCAT_TRY(bcat__order(c->total, c->departures, c->order, err));
+    bcat_model *prior;
+    BCAT_TRY(bcat__regression_over(s->model, NULL, &prior, err));
+    double claimed[CHECKED];
+    for (size_t i = 0; i < CHECKED; i++) {
+        move_to_draw(c, i < EVEN_DRAWS ? (2 * i + 1) * c->total / (2 * EVEN_DRAWS)
+                                       : c->order[(i - EVEN_DRAWS) % c->total]);
+        claimed[i] = density_at(c, s->sample) - density_at(c, prior);
+        bcat__standard_at(s->model, c->x, c->standard + i * s->model->shape.dimension, s->scratch);
+    }
+    bcat_model_free(prior);
+    BCAT_TRY(
+        bcat__likelihood_at(s->model, CHECKED, c->standard, control, c->errors, c->gradients, err));
+    double mean = 0;
+    for (size_t i = 0; i < CHECKED; i++) {
+        c->errors[i] -= claimed[i];
+        mean += i < EVEN_DRAWS ? c->errors[i] / EVEN_DRAWS : 0;
+    }
+    for (size_t i = 0; i < CHECKED; i++)
+        c->errors[i] = isfinite(c->errors[i] - mean) ? fabs(c->errors[i] - mean) : INFINITY;
     return BCAT_OK;
 }
 
-static bcat_status check(const bcat__subsampler *s, checking *c, const bcat_control *control,
-                         bcat__arena *arena, bcat_error *err)
+static bcat_status check(checking *c, const bcat_control *control, bcat__density_error *found,
+                         bcat_error *err)
 {
-    size_t total = bcat_draws_chains(c->draws) * bcat_draws_length(c->draws);
-    size_t threads = bcat__thread_count(control, EVEN_DRAWS + TAIL_DRAWS, false);
-    const double *recorded = bcat_draws_statistic(c->draws, BCAT_STAT_LOG_DENSITY);
-    double *departures = bcat__doubles(arena, total);
-    uint32_t *order = bcat__take(arena, total, sizeof *order);
-    c->memory = bcat__doubles(arena, threads * c->room);
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    for (size_t draw = 0; draw < total; draw++) {
-        double *scratch = coordinates_of(c, draw, c->memory);
-        departures[draw] = fmax(-fabs(recorded[draw] - quadratic_at(s->model->spec, &s->exact,
-                                                                    c->memory, NULL, scratch)),
-                                -INFINITY);
-    }
-    BCAT_TRY(bcat__order(total, departures, order, err));
-    for (size_t i = 0; i < EVEN_DRAWS + TAIL_DRAWS; i++)
-        c->chosen[i] = i < EVEN_DRAWS ? (2 * i + 1) * total / (2 * EVEN_DRAWS)
-                                      : order[(i - EVEN_DRAWS) % total];
-    return bcat__parallel_for(control, threads, EVEN_DRAWS + TAIL_DRAWS, check_draw, c, err);
+    size_t count = c->s->model->shape.dimension;
+    BCAT_TRY(find_errors(c, control, err));
+    uint32_t order[CHECKED];
+    BCAT_TRY(bcat__order(CHECKED, c->errors, order, err));
+    double squares = c->s->model->spec->math->dot(EVEN_DRAWS, c->errors, c->errors);
+    *found = (bcat__density_error){CHECKED, sqrt(squares / (EVEN_DRAWS - 1)),
+                                   c->errors[order[CHECKED - 1]]};
+    for (size_t k = 0; k < BCAT_DIRECTIONS; k++)
+        for (size_t i = 0; i < count; i++)
+            c->s->directions[k * count + i] =
+                c->standard[order[CHECKED - 1 - k] * count + i] - c->s->centre[i];
+    return BCAT_OK;
 }
 
-bcat_status bcat__check_subsample(const bcat__subsampler *s, const bcat_draws *draws,
+bcat_status bcat__check_subsample(bcat__subsampler *s, const bcat_draws *draws,
                                   const bcat_control *control, bcat__density_error *found,
                                   bcat_error *err)
 {
     const bcat__density_shape *shape = &s->model->shape;
-    checking c = {.model = s->model,
-                  .draws = draws,
-                  .room = 2 * bcat__padded(shape->variables) + bcat__padded(shape->scratch)};
+    size_t total = bcat_draws_chains(draws) * bcat_draws_length(draws);
     bcat__arena arena = {0};
-    bcat_status status = check(s, &c, control, &arena, err);
+    checking c = {.s = s,
+                  .draws = draws,
+                  .total = total,
+                  .values = bcat__doubles(&arena, shape->variables),
+                  .x = bcat__doubles(&arena, shape->dimension),
+                  .gradients = bcat__doubles(&arena, CHECKED * shape->dimension),
+                  .standard = bcat__doubles(&arena, CHECKED * shape->dimension),
+                  .departures = bcat__doubles(&arena, total),
+                  .order = bcat__take(&arena, total, sizeof *c.order)};
+    bcat_status status = arena.failed ? bcat__out_of_memory(err) : check(&c, control, found, err);
     bcat__arena_release(&arena);
-    double mean = 0, squares = 0, largest = 0;
-    for (size_t i = 0; i < EVEN_DRAWS; i++)
-        mean += c.errors[i] / EVEN_DRAWS;
-    for (size_t i = 0; i < EVEN_DRAWS + TAIL_DRAWS; i++) {
-        double error = isfinite(c.errors[i] - mean) ? fabs(c.errors[i] - mean) : INFINITY;
-        squares += i < EVEN_DRAWS ? error * error : 0;
-        largest = fmax(largest, error);
-    }
-    *found =
-        (bcat__density_error){EVEN_DRAWS + TAIL_DRAWS, sqrt(squares / (EVEN_DRAWS - 1)), largest};
     return status;
 }

@@ -12,6 +12,14 @@ foreach name : [
 endforeach
 
 executable(
+  'many_rows',
+  'many_rows.c',
+  '../support/cohort.c',
+  include_directories: include_directories('..'),
+  dependencies: bayescat_internal_dep,
+)
+
+executable(
   'apc',
   'apc.c',
   c_args: ['-march=native', '-ffp-contract=fast'],

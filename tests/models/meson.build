@@ -6,3 +6,11 @@ suites = {
   'references': files('test_references.c'),
   'classics': files('test_classics.c'),
 }
+
+# Subsampling starts only at sizes that take minutes under emulation.
+test(
+  'many_rows',
+  executable('test_many_rows', 'test_many_rows.c', dependencies: test_support_dep),
+  suite: ['models', 'exhaustive'],
+  timeout: 600,
+)
