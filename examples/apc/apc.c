@@ -1,5 +1,5 @@
 /* Average predictive comparisons, twice: the example of David Chudzicki's note "Renormalizing
- * Weights", and then a nonlinear model whose inputs are correlated. */
+ * Weights", and then a nonlinear model with a dozen correlated inputs. */
 #include <bayescat/bayescat.h>
 #include <math.h>
 #include <stdio.h>
@@ -84,36 +84,57 @@ static void tell_the_note(void)
          "Scaling each row's weights to sum to 1 undoes that.\n");
     show_note("all pairs, raw weights", 0.001, BCAT_PAIRS_ALL, false);
     show_note("all pairs, renormalised", 0.001, BCAT_PAIRS_ALL, true);
-    show_note("local pairs (the default)", 0.001, BCAT_PAIRS_LOCAL, true);
+    show_note("local pairs", 0.001, BCAT_PAIRS_LOCAL, true);
+    show_note("matched (the default)", 0.001, BCAT_PAIRS_MATCHED, true);
 }
 
-enum { WINES = 5000, DRAWS = 50 };
+enum { WINES = 5000, DRAWS = 50, TASTERS = 10 };
+enum { PRICE, WHITE, SCORES, INPUTS = SCORES + TASTERS };
 
 /* `user` holds draws of the sensitivity to price. The levels of colour are red, then white. */
 static bcat_status predict_sale(void *user, size_t draw, size_t rows, const double *const *inputs,
                                 double *prediction)
 {
     double sensitivity = ((const double *)user)[draw];
-    const double *price = inputs[0], *quality = inputs[1], *white = inputs[2];
-    for (size_t r = 0; r < rows; r++)
-        prediction[r] = 100 / (1 + exp(sensitivity * (price[r] - 4 * quality[r]) + white[r] / 2));
+    for (size_t r = 0; r < rows; r++) {
+        double excess = inputs[PRICE][r];
+        for (size_t taster = 0; taster < TASTERS; taster++)
+            excess -= inputs[SCORES + taster][r];
+        prediction[r] = 100 / (1 + exp(sensitivity * excess + inputs[WHITE][r] / 2));
+    }
     return BCAT_OK;
+}
+
+/* Sets all but the price, and returns what that is on average: the sum of the scores. */
+static double draw_wine(double wine[INPUTS])
+{
+    double quality = normal(), total = 0;
+    wine[WHITE] = normal() > quality;
+    for (size_t taster = 0; taster < TASTERS; taster++)
+        total += wine[SCORES + taster] = 3 + (quality + 2 * normal()) / 4;
+    return total;
 }
 
 static bcat_table *make_wines(void)
 {
-    static double price[WINES], quality[WINES];
+    static double columns[INPUTS][WINES];
     static const char *colour[WINES];
     for (size_t r = 0; r < WINES; r++) {
-        quality[r] = 5 + normal();
-        price[r] = 4 * quality[r] + normal();
-        colour[r] = normal() > quality[r] - 5 ? "white" : "red";
+        double wine[INPUTS], usual_price = draw_wine(wine);
+        wine[PRICE] = usual_price + normal();
+        colour[r] = wine[WHITE] ? "white" : "red";
+        for (size_t k = 0; k < INPUTS; k++)
+            columns[k][r] = wine[k];
     }
     bcat_table *wines = NULL;
     check(bcat_table_new(WINES, &wines, &err));
-    check(bcat_table_add_numbers(wines, "price", price, &err));
-    check(bcat_table_add_numbers(wines, "quality", quality, &err));
+    check(bcat_table_add_numbers(wines, "price", columns[PRICE], &err));
     check(bcat_table_add_text(wines, "colour", colour, &err));
+    for (int taster = 0; taster < TASTERS; taster++) {
+        char name[16];
+        snprintf(name, sizeof name, "score%d", taster + 1);
+        check(bcat_table_add_numbers(wines, name, columns[SCORES + taster], &err));
+    }
     return wines;
 }
 
@@ -134,43 +155,60 @@ static void show_comparisons(const bcat_table *result)
 static double true_price_effect(double *sensitivities)
 {
     double change = 0, span = 0;
-    for (size_t i = 0; i < 1000000; i++) {
-        double quality = 5 + normal(), white = normal() > quality - 5, sales[2];
-        const double prices[] = {4 * quality + normal(), 4 * quality + normal()};
-        const double *inputs[] = {prices, (double[]){quality, quality}, (double[]){white, white}};
-        predict_sale(sensitivities, i % DRAWS, 2, inputs, sales);
+    for (size_t i = 0; i < 200000; i++) {
+        double wine[INPUTS], usual_price = draw_wine(wine), prices[2], sales[2];
+        const double *inputs[INPUTS];
+        for (size_t k = 0; k < INPUTS; k++)
+            inputs[k] = &wine[k];
+        for (size_t k = 0; k < 2; k++) {
+            wine[PRICE] = prices[k] = usual_price + normal();
+            predict_sale(sensitivities, i % DRAWS, 1, inputs, &sales[k]);
+        }
         change += prices[1] > prices[0] ? sales[1] - sales[0] : sales[0] - sales[1];
         span += fabs(prices[1] - prices[0]);
     }
     return change / span;
 }
 
+static void show_pairing(bcat_apc *apc, const char *label, bcat_pairing pairing)
+{
+    bcat_table *result = NULL;
+    check(bcat_apc_set_pairing(apc, pairing, &err));
+    check(bcat_apc_run(apc, &result, &err));
+    printf("  %-26s %.1f\n", label, number(result, "per_unit_signed", 0));
+    bcat_table_free(result);
+}
+
 static void explain_a_model(void)
 {
-    printf("\n2. A nonlinear model with correlated inputs\n\n"
-           "The chance, in percent, that each of %d wines sells is logistic in its price, quality\n"
-           "and colour, and price follows quality closely. Over %d draws of the model:\n\n",
-           WINES, DRAWS);
+    printf("\n2. A nonlinear model with a dozen inputs\n\n"
+           "The chance, in percent, that each of %d wines sells is logistic in its price, its\n"
+           "colour and the scores of %d tasters. Price follows the scores closely. Over %d draws\n"
+           "of the model:\n\n",
+           WINES, TASTERS, DRAWS);
     double sensitivities[DRAWS];
     for (size_t draw = 0; draw < DRAWS; draw++)
-        sensitivities[draw] = 1 + 0.1 * normal();
-    bcat_table *wines = make_wines(), *local = NULL, *all = NULL;
+        sensitivities[draw] = 2 + 0.1 * normal();
+    bcat_table *wines = make_wines(), *result = NULL;
     bcat_apc *apc = NULL;
     check(bcat_apc_new(wines, predict_sale, sensitivities, &apc, &err));
     check(bcat_apc_set_draws(apc, DRAWS, &err));
-    check(bcat_apc_run(apc, &local, &err));
-    show_comparisons(local);
+    check(bcat_apc_set_inputs(apc, 3, (const char *[]){"price", "colour", "score1"}, &err));
+    check(bcat_apc_run(apc, &result, &err));
+    show_comparisons(result);
+    bcat_table_free(result);
 
-    check(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &err));
+    puts(
+        "\nAll pairs tries prices that no wine with those scores has. So do local pairs, since in\n"
+        "eleven dimensions no wine is near. Matching pairs the wines that have the same expected\n"
+        "price. The effect of a unit of price is:\n");
     check(bcat_apc_set_inputs(apc, 1, (const char *[]){"price"}, &err));
-    check(bcat_apc_set_start_rows(apc, 200, &err));
-    check(bcat_apc_run(apc, &all, &err));
-    printf("\nThe true effect of a unit of price is %.1f. All pairs gives %.1f (Monte Carlo error "
-           "%.1f),\nbecause it also tries prices that no wine of that quality has.\n",
-           true_price_effect(sensitivities), number(all, "per_unit_signed", 0),
-           number(all, "per_unit_signed_mcse", 0));
-    bcat_table_free(all);
-    bcat_table_free(local);
+    check(bcat_apc_set_prediction_limit(apc, 2000000, &err));
+    show_pairing(apc, "all pairs", BCAT_PAIRS_ALL);
+    show_pairing(apc, "local pairs", BCAT_PAIRS_LOCAL);
+    check(bcat_apc_set_prediction_limit(apc, 0, &err));
+    show_pairing(apc, "matched (the default)", BCAT_PAIRS_MATCHED);
+    printf("  %-26s %.1f\n", "the truth", true_price_effect(sensitivities));
     bcat_apc_free(apc);
     bcat_table_free(wines);
 }

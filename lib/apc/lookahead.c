@@ -5,6 +5,9 @@
 /* A round is long enough to repay starting its threads, and its lists take a few megabytes. */
 enum { PARTNERS_PER_ROUND = 1 << 17, PARTNERS_PER_THREAD = 1 << 13, GROUP = 16 };
 
+/* A shorter list costs less to find than to pass between cores. */
+enum { FEWEST_PARTNERS = 28 };
+
 struct bcat__lookahead {
     const bcat__pairing *pairing;
     size_t count, threads;
@@ -19,10 +22,11 @@ bcat__lookahead *bcat__lookahead_new(const bcat__pairing *pairing, size_t count,
 {
     if (pairing->source != BCAT_FROM_TREE)
         return NULL;
-    size_t nearest =
-        bcat__min(pairing->neighbours.nearest, pairing->neighbours.tree.count) + BCAT_LEAF_POINTS;
+    size_t partners = bcat__min(pairing->neighbours.nearest, pairing->neighbours.tree.count);
+    size_t nearest = partners + BCAT_LEAF_POINTS;
     size_t round = bcat__min(count, PARTNERS_PER_ROUND / nearest);
-    size_t useful = alone ? bcat__min(round / GROUP, round * nearest / PARTNERS_PER_THREAD) : 1;
+    bool pays = alone && partners >= FEWEST_PARTNERS;
+    size_t useful = pays ? bcat__min(round / GROUP, round * nearest / PARTNERS_PER_THREAD) : 1;
     size_t threads = bcat__thread_count(&pairing->apc->control, useful, false);
     if (threads == 1 && (!pairing->neighbours.tree.flat || round < GROUP))
         return NULL;

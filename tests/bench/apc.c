@@ -167,51 +167,6 @@ static void local(bcat_apc *apc)
     bcat__pairing_close(&pairing);
 }
 
-/* Matched and local pairs in turns, so that both meet the same noise. */
-static void beside_local(bcat_apc *apc)
-{
-    double best[2] = {INFINITY, INFINITY}, start = wall_seconds();
-    for (size_t turn = 0; turn < 2 || wall_seconds() - start < 0.5; turn++) {
-        MUST(bcat_apc_set_pairing(apc, turn % 2 ? BCAT_PAIRS_LOCAL : BCAT_PAIRS_MATCHED, &error));
-        best[turn % 2] = fmin(best[turn % 2], time_run(apc, 1).seconds);
-    }
-    print_figure("matched", best[0]);
-    print_figure("local", best[1]);
-}
-
-/* As a regression's chance of an event by some time. `user` counts the inputs and the rows. */
-static bcat_status predict_chance(void *user, size_t draw, size_t rows, const double *const *x,
-                                  double *restrict prediction)
-{
-    size_t *counts = user;
-    counts[1] += rows;
-    memset(prediction, 0, rows * sizeof *prediction);
-    for (size_t k = 0; k < counts[0]; k++) {
-        double slope = (k % 2 ? -1 : 1) * (1 + 0.001 * (double)draw) / sqrt((double)counts[0]);
-        for (size_t r = 0; r < rows; r++)
-            prediction[r] += slope * x[k][r];
-    }
-    for (size_t r = 0; r < rows; r++)
-        prediction[r] = exp(-exp(prediction[r]));
-    return BCAT_OK;
-}
-
-/* Every input over 100 draws, from the table to the result, under a limit on predictions. */
-static void limited(const bcat_table *inputs, size_t limit)
-{
-    size_t counts[] = {bcat_table_columns(inputs), 0};
-    bcat_apc *apc = NULL;
-    double start = cpu_seconds();
-    MUST(bcat_apc_new(inputs, predict_chance, counts, &apc, &error));
-    MUST(bcat_apc_set_draws(apc, 100, &error));
-    MUST(bcat_apc_set_prediction_limit(apc, limit, &error));
-    timing run = time_run(apc, 1);
-    print_figure("seconds", cpu_seconds() - start);
-    print_figure("predictions", (double)counts[1]);
-    print_figure("error", run.mcse / run.value);
-    bcat_apc_free(apc);
-}
-
 static void sampled(bcat_apc *apc, size_t start_rows)
 {
     MUST(bcat_apc_set_start_rows(apc, start_rows, &error));
@@ -223,8 +178,7 @@ static void sampled(bcat_apc *apc, size_t start_rows)
 int main(int argc, char **argv)
 {
     if (argc < 4 || strlen(argv[2]) < WIDTH) {
-        fputs("usage: apc all|local|default|beside KINDS ROWS,\n"
-              "       or write ... FILE, or sampled ... STARTS, or limited ... PREDICTIONS\n",
+        fputs("usage: apc all|local|default KINDS ROWS, or write ... FILE, or sampled ... STARTS\n",
               stderr);
         return EXIT_FAILURE;
     }
@@ -232,7 +186,7 @@ int main(int argc, char **argv)
     bcat_table *inputs = make_inputs(argv[2], strtoul(argv[3], NULL, 10));
     bcat_apc *apc = NULL;
     MUST(bcat_apc_new(inputs, predict, NULL, &apc, &error));
-    bool every_input = strcmp(mode, "default") == 0 || strcmp(mode, "beside") == 0;
+    bool every_input = strcmp(mode, "default") == 0;
     MUST(bcat_apc_set_inputs(apc, !every_input, (const char *[]){"x0"}, &error));
     if (strcmp(mode, "write") == 0)
         MUST(bcat_table_write_csv(inputs, argv[4], &error));
@@ -240,10 +194,6 @@ int main(int argc, char **argv)
         all_pairs(inputs, apc);
     else if (strcmp(mode, "local") == 0)
         local(apc);
-    else if (strcmp(mode, "beside") == 0)
-        beside_local(apc);
-    else if (strcmp(mode, "limited") == 0)
-        limited(inputs, strtoul(argv[4], NULL, 10));
     else if (strcmp(mode, "sampled") == 0)
         sampled(apc, strtoul(argv[4], NULL, 10));
     else

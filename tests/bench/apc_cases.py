@@ -342,7 +342,7 @@ def measure_of(case: Case) -> str:
     return "per_unit_absolute" if case.text_u else "per_unit_signed"
 
 
-def truth(case: Case, rounds: int = 20, size: int = 200_000) -> float:
+def truth(case: Case, rounds: int = 10, size: int = 200_000) -> float:
     rng = np.random.default_rng(0)
     change = span = 0.0
     for _ in range(rounds):

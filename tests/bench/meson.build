@@ -27,6 +27,13 @@ executable(
 )
 
 shared_module(
+  'apc_predictor',
+  'apc_predictor.c',
+  c_args: '-Wno-missing-prototypes',
+  include_directories: public_includes,
+)
+
+shared_module(
   'target',
   'samplers/target.c',
   '../support/posteriors.c',

@@ -1,0 +1,94 @@
+"""The default comparison of every input, beside that of version 0.1, and beside a fit.
+
+Usage: tests/bench/run apc_speed [released] [fit]
+"""
+
+# PyPI: numpy
+# Debian: git
+
+import ctypes as c
+import math
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from apc_cases import Array, chain
+from apc_library import Library
+from harness import BUILD, CACHE, HERE, PROGRAMS, figures_of, output_of, print_table
+
+RELEASE = "93110b1"
+LIBRARY = Path("lib", "libbayescat.so.0")
+SIZES = {
+    "normal": [(n, p) for p in (2, 4, 10, 30) for n in (100, 1000, 10_000, 100_000)]
+    + [(1000, 100), (5000, 100), (1_000_000, 6)],
+    "curved": [(n, p) for p in (3, 10) for n in (100, 1000, 10_000)],
+    "mixed": [(n, p) for p in (4, 12) for n in (100, 1000, 10_000)],
+}
+
+
+def released_library() -> Path:
+    source, build = CACHE / RELEASE, CACHE / f"build-{RELEASE}"
+    if not (build / LIBRARY).exists():
+        source.mkdir(exist_ok=True)
+        output_of("git", "-C", HERE.parents[1], "archive", "-o", f"{source}.tar", RELEASE)
+        output_of("tar", "-xf", f"{source}.tar", "-C", source)
+        output_of("meson", "setup", "-Dtests=disabled", "-Dexamples=false", build, source)
+        output_of("ninja", "-C", build)
+    return build / LIBRARY
+
+
+def columns_of(kind: str, rows: int, width: int) -> tuple[Array, set[int]]:
+    """Correlated columns, and which of them are text."""
+    x = chain(width, 0.5)(np.random.default_rng(rows + width), rows)
+    if kind == "curved":
+        x[1::3] += x[0:-1:3] ** 2
+    if kind == "mixed":
+        x[1::4], x[2::4], x[3::4] = x[1::4] > 0, np.round(10 * x[2::4]), np.abs(x[3::4]) // 0.5
+    return x, set(range(3, width, 4)) if kind == "mixed" else set()
+
+
+def cpu_seconds(library: Library, table: c.c_void_p, predictor: object) -> float:
+    start = time.process_time()
+    apc = library.new("apc_new", table, predictor, None)
+    library.lib.bcat_table_free(library.new("apc_run", apc))
+    library.lib.bcat_apc_free(apc)
+    return time.process_time() - start
+
+
+def time_both(libraries: list[Library], columns: Array, text: set[int]) -> list[float]:
+    """The best of several turns each, so that both meet the same noise."""
+    predictor = c.CDLL(str(PROGRAMS / "libapc_predictor.so")).predict
+    tables = [library.table(columns, text) for library in libraries]
+    best, start = [math.inf] * len(libraries), time.process_time()
+    while time.process_time() - start < 0.5:
+        for k, library in enumerate(libraries):
+            best[k] = min(best[k], cpu_seconds(library, tables[k], predictor))
+    for library, table in zip(libraries, tables, strict=True):
+        library.lib.bcat_table_free(table)
+    return best
+
+
+def released() -> None:
+    libraries = [Library(released_library()), Library(BUILD / LIBRARY)]
+    table = []
+    for kind, sizes in SIZES.items():
+        for rows, width in sizes:
+            old, new = time_both(libraries, *columns_of(kind, rows, width))
+            table.append([kind, width, f"{rows:,}", 1e3 * old, 1e3 * new, old / new])
+    print_table(["columns", "inputs", "rows", "0.1, ms", "now, ms", "times as fast"], table)
+
+
+def fit() -> None:
+    table = []
+    for rows, width in (1000, 100), (10_000, 100), (100_000, 100), (100_000, 20), (1_000_000, 20):
+        run = figures_of(PROGRAMS / "apc_fit", rows, width)
+        errors = 100 * run["mcse"], 100 * run["sd"]
+        table.append([f"{rows:,}", width, run["fit"], run["apc"], round(run["starts"]), *errors])
+    print_table(["rows", "inputs", "fit, s", "APCs, s", "starts", "mcse, %", "sd, %"], table)
+
+
+if __name__ == "__main__":
+    parts = {"released": released, "fit": fit}
+    for part_name in sys.argv[1:] or parts:
+        parts[part_name]()
