@@ -26,7 +26,7 @@ foreach layer : [
   ['models'],
   ['fit'],
   ['archive'],
-  ['estimands', 'checks', 'formula', 'loo'],
+  ['estimands', 'checks', 'formula', 'loo', 'validation'],
   ['calibration'],
 ]
   foreach folder : layer

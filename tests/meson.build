@@ -29,6 +29,7 @@ foreach folder : [
   'workflow',
   'answers',
   'formula',
+  'validation',
   'scoring',
   'embedding',
   'drivers',

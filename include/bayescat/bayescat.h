@@ -23,6 +23,7 @@
 #include <bayescat/simulate.h>
 #include <bayescat/split.h>
 #include <bayescat/table.h>
+#include <bayescat/validation.h>
 #include <bayescat/waits.h>
 
 #endif

@@ -26,6 +26,8 @@ static bcat_status run_nuts(const bcat_model *model, uint64_t seed, const bcat_c
         status = bcat_nuts_set_seed(nuts, seed, err);
     if (status == BCAT_OK)
         status = bcat_nuts_set_control(nuts, control, err);
+    if (status == BCAT_OK && model->chains)
+        status = bcat_nuts_set_chains(nuts, model->chains, err);
     if (status == BCAT_OK && model->length)
         status = bcat_nuts_set_length(nuts, model->length, err);
     if (status == BCAT_OK)

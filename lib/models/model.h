@@ -32,8 +32,8 @@ struct bcat_model {
     bcat_model *parent; /* Whose coordinates it borrows, or NULL. */
     const bcat__spec *spec;
     bcat_dataset *data;
-    size_t length; /* Of a fit's chains; 0 for the sampler's default. */
-    bool exact;    /* A fit passes over every row for every gradient. */
+    size_t chains, length; /* Of a fit; 0 for the sampler's default. */
+    bool exact;            /* A fit passes over every row for every gradient. */
 
     const bcat__evaluator *evaluator;
     const void *statistics;

@@ -51,6 +51,8 @@
     DO(explain_fit, LONG)                                                                          \
     DO(loo_of_fit, LONG)                                                                           \
     DO(split_fit, LONG | REFITS)                                                                   \
+    DO(validate_fit, LONG)                                                                         \
+    DO(cross_validate, LONG | REFITS)                                                              \
     DO(predict_from_prior, LONG)                                                                   \
     DO(predict_from_posterior, LONG)                                                               \
     DO(judge_fit, LONG)                                                                            \

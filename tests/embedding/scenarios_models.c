@@ -179,6 +179,19 @@ bcat_status split_fit(trial *t)
     LAST(split_estimates, *split, OWNED(table));
 }
 
+bcat_status validate_fit(trial *t)
+{
+    bcat_dataset **data = OWNED(dataset);
+    bcat_table **scores = OWNED(table), **calibration = OWNED(table);
+    CALL(dataset_subset, given.detailed, 8, (size_t[]){0, 1, 2, 3, 4, 5, 6, 7}, data);
+    LAST(fit_validate, given.regression_fit, *data, 0, t->control, scores, calibration);
+}
+
+bcat_status cross_validate(trial *t)
+{
+    LAST(fit_cross_validate, given.simple_fit, 0, 2, 1, t->control, OWNED(table), NULL);
+}
+
 bcat_status predict_from_prior(trial *t)
 {
     CALL(predictive_times, given.grouped, OWNED(table));

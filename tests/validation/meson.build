@@ -1,0 +1,1 @@
+suites = {'validation': files('test_validation.c')}
