@@ -1,5 +1,6 @@
 #include "baselines/likelihood.h"
 
+#include "baselines/shared_curve.h"
 #include "kernels/linear.h"
 #include "kernels/links.h"
 
@@ -37,54 +38,33 @@ static bcat__lanes some_of(const bcat__lanes *lanes, size_t first)
     return some;
 }
 
+/* The span from the onset to the start of another. `onsets` is room for WIDTH lanes. */
+static inline bcat__span span_before(const bcat__family *family, bcat__span span, double *onsets)
+{
+    for (size_t i = 0; family->onset > 0 && i < WIDTH; i++)
+        onsets[i] = family->onset;
+    return (bcat__span){family->onset > 0 ? onsets : NULL, span.from, span.step};
+}
+
 /* Turns the hazards of those who can have the event into everyone's. Whoever lasts is more likely
- * to be cured: the log odds of it grow by the cumulative hazard. The slopes by those log odds
- * follow the parameters'. `room` holds slopes too. */
+ * to be cured: the log odds of it grow by the cumulative hazard. */
 static void mix_with_cured(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
-                           const bcat__hazards *out, double *room)
+                           const bcat__hazards *out)
 {
     _Alignas(vec) double onsets[WIDTH], past[WIDTH] = {0};
-    for (size_t i = 0; span.from && i < WIDTH; i++)
-        onsets[i] = family->onset;
     if (span.from)
-        family->baseline->evaluate(
-            family, lanes, (bcat__span){family->onset > 0 ? onsets : NULL, span.from, span.step},
-            &(bcat__hazards){.cumulative = past, .cumulative_slopes = room});
-    size_t first = bcat__first_parameter(family, lanes->first), stride = lanes->stride;
-    size_t end = bcat__end_parameter(family, lanes->end), own = family->parameters * stride;
+        family->baseline->evaluate(family, lanes, span_before(family, span, onsets),
+                                   &(bcat__hazards){.cumulative = past});
     for (size_t i = 0; i < lanes->count; i += LANES) {
         vec log_odds = vec_load(lanes->cure + i) + vec_load(past + i);
         vec cumulative = vec_load(out->cumulative + i);
         vec odds = vec_min(exp_or_infinity(-log_odds), vec_fill(HUGE_RATE)), cured;
         passage p = pass(cumulative);
-        vec spread = 1 / (1 + odds * p.stay), uncured = odds * p.stay * spread;
-        vec shift = uncured - odds / (1 + odds);
-        vec_store(out->cumulative + i, vec_log1p(odds * p.leave * spread));
-        vec log_share = -softplus(log_odds + cumulative, &cured);
+        vec_store(out->cumulative + i, vec_log1p(odds * p.leave / (1 + odds * p.stay)));
         if (out->log_hazard)
-            vec_store(out->log_hazard + i, vec_load(out->log_hazard + i) + log_share);
-        if (!room)
-            continue;
-        for (size_t at = first * stride + i; at < end * stride; at += stride) {
-            vec now = vec_load(out->cumulative_slopes + at);
-            vec before = span.from ? vec_load(room + at) : (vec){0};
-            vec_store(out->cumulative_slopes + at, uncured * now + shift * before);
-            if (out->log_hazard)
-                vec_store(out->hazard_slopes + at,
-                          vec_load(out->hazard_slopes + at) - cured * (now + before));
-        }
-        vec_store(out->cumulative_slopes + own + i, shift);
-        if (out->log_hazard)
-            vec_store(out->hazard_slopes + own + i, -cured);
+            vec_store(out->log_hazard + i,
+                      vec_load(out->log_hazard + i) - softplus(log_odds + cumulative, &cured));
     }
-}
-
-static inline void evaluate(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
-                            bcat__hazards out, double *room)
-{
-    family->baseline->evaluate(family, lanes, span, &out);
-    if (lanes->cure)
-        mix_with_cured(family, lanes, span, &out, room);
 }
 
 static void hazards(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
@@ -94,10 +74,11 @@ static void hazards(const bcat__family *family, const bcat__lanes *lanes, bcat__
         bcat__lanes some = lanes->cure ? some_of(lanes, first) : *lanes;
         bcat__span own = {span.from ? span.from + first * span.step : NULL,
                           span.to + first * span.step, span.step};
-        evaluate(family, &some, own,
-                 (bcat__hazards){.cumulative = cumulative + first,
-                                 .log_hazard = log_hazard ? log_hazard + first : NULL},
-                 NULL);
+        const bcat__hazards out = {.cumulative = cumulative + first,
+                                   .log_hazard = log_hazard ? log_hazard + first : NULL};
+        family->baseline->evaluate(family, &some, own, &out);
+        if (lanes->cure)
+            mix_with_cured(family, &some, own, &out);
     }
     /* NaN is the difference of two overflows. */
     for (size_t i = 0; i < lanes->count; i += LANES) {
@@ -107,31 +88,75 @@ static void hazards(const bcat__family *family, const bcat__lanes *lanes, bcat__
     }
 }
 
-/* The log-likelihood is `ended` less `lasted`; its slopes are `factor` times those of the ending,
- * less those of lasting. */
-typedef struct parts {
-    _Alignas(vec) double lasted[WIDTH], ended[WIDTH], factor[WIDTH];
-    double *lasted_slopes, *ended_slopes, *room;
-} parts;
+/* What the likelihood takes of the hazard of those who can have the event. */
+enum {
+    PAST,   /* The cumulative hazard before the entry. Only a cure needs it. */
+    LASTED, /* That from the entry to the lower end. */
+    ENDED,  /* That within the interval, or the log hazard at an exact time. */
+    PARTS
+};
 
 /* For up to WIDTH lanes. */
-static inline void find_parts(const bcat__family *family, const bcat__lanes *lanes, ending kind,
-                              bcat__span lasting, const double *uppers, parts *p)
+typedef struct parts {
+    ending kind;
+    bcat__span lasting;
+    const double *uppers;
+    const double *cure; /* Its log odds, or NULL. */
+    _Alignas(vec) double values[PARTS][WIDTH];
+} parts;
+
+static inline bool has_past(const parts *p)
 {
-    evaluate(family, lanes, lasting,
-             (bcat__hazards){p->lasted, kind == EXACT ? p->ended : NULL, p->lasted_slopes,
-                             p->ended_slopes},
-             p->room);
-    if (kind != INTERVAL)
-        return;
-    evaluate(family, lanes, (bcat__span){lasting.to, uppers, lasting.step},
-             (bcat__hazards){.cumulative = p->ended, .cumulative_slopes = p->ended_slopes},
-             p->room);
-    for (size_t i = 0; i < lanes->count; i += LANES) {
-        passage within = pass(vec_abs(vec_load(p->ended + i)) + TINY);
-        vec_store(p->ended + i, vec_log(within.leave));
-        vec_store(p->factor + i, within.stay / within.leave);
+    return p->cure && p->lasting.from;
+}
+
+/* Each of `slopes` is NULL, or receives its part's derivatives by the parameters. */
+static inline void find_parts(const bcat__family *family, const bcat__lanes *lanes, parts *p,
+                              double *const slopes[PARTS])
+{
+    _Alignas(vec) double onsets[WIDTH];
+    if (has_past(p))
+        family->baseline->evaluate(
+            family, lanes, span_before(family, p->lasting, onsets),
+            &(bcat__hazards){.cumulative = p->values[PAST], .cumulative_slopes = slopes[PAST]});
+    family->baseline->evaluate(family, lanes, p->lasting,
+                               &(bcat__hazards){p->values[LASTED],
+                                                p->kind == EXACT ? p->values[ENDED] : NULL,
+                                                slopes[LASTED], slopes[ENDED]});
+    if (p->kind == INTERVAL)
+        family->baseline->evaluate(
+            family, lanes, (bcat__span){p->lasting.to, p->uppers, p->lasting.step},
+            &(bcat__hazards){.cumulative = p->values[ENDED], .cumulative_slopes = slopes[ENDED]});
+}
+
+/* The log-likelihood of the lanes from `i`. `by` receives its derivatives by the parts; that by the
+ * past is also that by the cure. */
+static inline __attribute__((always_inline)) vec join_parts(const parts *p, size_t i, vec by[PARTS])
+{
+    vec lasted = vec_load(p->values[LASTED] + i), value = -lasted;
+    by[PAST] = by[ENDED] = (vec){0};
+    by[LASTED] = vec_fill(-1);
+    if (p->cure) {
+        vec log_odds = vec_load(p->cure + i), now, later;
+        log_odds += has_past(p) ? vec_load(p->values[PAST] + i) : (vec){0};
+        if (p->kind == CENSORED) {
+            value = softplus(-log_odds - lasted, &later) - softplus(-log_odds, &now);
+            by[PAST] = now - later;
+            by[LASTED] = -later;
+        } else {
+            value -= softplus(log_odds, &now);
+            by[PAST] = -now;
+        }
     }
+    if (p->kind == EXACT) {
+        value += vec_load(p->values[ENDED] + i);
+        by[ENDED] = vec_fill(1);
+    } else if (p->kind == INTERVAL) {
+        passage within = pass(vec_abs(vec_load(p->values[ENDED] + i)) + TINY);
+        value += vec_log(within.leave);
+        by[ENDED] = within.stay / within.leave;
+    }
+    return value;
 }
 
 static void add_observation(const bcat__family *family, const bcat__lanes *lanes,
@@ -139,32 +164,37 @@ static void add_observation(const bcat__family *family, const bcat__lanes *lanes
 {
     const vec entry = vec_fill(observed.entry), lower = vec_fill(observed.lower),
               upper = vec_fill(observed.upper);
-    const bcat__span lasting = {observed.entry > 0 ? (const double *)&entry : NULL,
-                                (const double *)&lower, 0};
-    ending kind = isinf(observed.upper)             ? CENSORED
-                  : observed.upper > observed.lower ? INTERVAL
-                                                    : EXACT;
     parts p;
-    p.lasted_slopes = p.ended_slopes = p.room = NULL;
+    p.lasting =
+        (bcat__span){observed.entry > 0 ? (const double *)&entry : NULL, (const double *)&lower, 0};
+    p.uppers = (const double *)&upper;
+    p.kind = isinf(observed.upper) ? CENSORED : observed.upper > observed.lower ? INTERVAL : EXACT;
     for (size_t first = 0; first < lanes->count; first += WIDTH) {
         bcat__lanes some = some_of(lanes, first);
-        find_parts(family, &some, kind, lasting, (const double *)&upper, &p);
+        vec unused[PARTS];
+        p.cure = some.cure;
+        find_parts(family, &some, &p, (double *[PARTS]){0});
         for (size_t i = 0; i < some.count; i += LANES)
-            vec_store(sums + first + i, vec_load(sums + first + i) - vec_load(p.lasted + i) +
-                                            (kind == CENSORED ? (vec){0} : vec_load(p.ended + i)));
+            vec_store(sums + first + i, vec_load(sums + first + i) + join_parts(&p, i, unused));
     }
 }
 
-/* One pass over a design. Arrays by parameter have WIDTH lanes, and one more row for a cure. */
+/* One pass over a design. Arrays by parameter have WIDTH lanes. */
 typedef struct sweep {
     const bcat__family *family;
     const bcat__design *design;
     size_t cause;
     linear effects, cure;
-    double *parameters, *link_slopes;
     parts parts;
-    vec *baseline_sums, *changing_sums; /* Of minus the slopes. The last is [column][parameter]. */
-    vec total;
+    vec total, cure_sum;
+    vec descents[PARTS][BLOCK_VECS]; /* Minus the weighted log-likelihood's derivatives. */
+    vec by_location[BLOCK_VECS];     /* The same by the sum of the effects. */
+
+    /* Either each case has parameters of its own, */
+    double *parameters, *link_slopes, *slopes[PARTS];
+    vec *baseline_sums, *changing_sums; /* Of descents. The last is [column][parameter]. */
+    /* or the cases share a curve. */
+    shared_curve curve;
 } sweep;
 
 static inline void set_parameters(sweep *s, const bcat__block *block, const bcat__block *next,
@@ -190,89 +220,152 @@ static inline void set_parameters(sweep *s, const bcat__block *block, const bcat
     }
 }
 
-/* Minus the weighted log-likelihood's derivative by what `find_parts` was given. */
-static inline vec descent(const parts *p, ending kind, const double *weights, size_t k, size_t i)
+static inline void join_block(sweep *s, const bcat__block *block)
 {
-    vec slope = vec_load(p->lasted_slopes + k * WIDTH + i);
-    if (kind != CENSORED)
-        slope -= vec_load(p->ended_slopes + k * WIDTH + i) *
-                 (kind == INTERVAL ? vec_load(p->factor + i) : vec_fill(1));
-    return slope * vec_load(weights + i);
+    const double *weights = block->values + BCAT_WEIGHTS * block->width;
+    vec total = {0};
+    for (size_t v = 0; v < block->width / LANES; v++) {
+        vec weight = vec_load(weights + v * LANES), by[PARTS];
+        total += weight * join_parts(&s->parts, v * LANES, by);
+        for (size_t part = 0; part < PARTS; part++)
+            s->descents[part][v] = -weight * by[part];
+    }
+    s->total += total;
+}
+
+static void add_own_parameters(sweep *s, const bcat__block *block, const bcat__block *next)
+{
+    const bcat__family *family = s->family;
+    size_t first = bcat__first_parameter(family, block->first), count = block->width / LANES;
+    size_t end = bcat__end_parameter(family, block->end);
+    set_parameters(s, block, next, first, end);
+    find_parts(family,
+               &(bcat__lanes){block->width, WIDTH, block->first, block->end, s->parameters, NULL},
+               &s->parts, s->slopes);
+    join_block(s, block);
+    bool past = has_past(&s->parts), ended = s->parts.kind != CENSORED;
+    memset(s->by_location, 0, sizeof s->by_location);
+    for (size_t k = first; k < end; k++) {
+        vec sum = {0};
+        for (size_t v = 0, at = k * WIDTH; v < count; v++, at += LANES) {
+            vec slope = s->descents[LASTED][v] * vec_load(s->slopes[LASTED] + at);
+            slope += past ? s->descents[PAST][v] * vec_load(s->slopes[PAST] + at) : (vec){0};
+            slope += ended ? s->descents[ENDED][v] * vec_load(s->slopes[ENDED] + at) : (vec){0};
+            sum += slope *= vec_load(s->link_slopes + at);
+            s->by_location[v] += bcat__is_location(family, k) ? slope : (vec){0};
+            for (size_t c = 0; c < s->design->changing; c++)
+                s->changing_sums[c * family->parameters + k] +=
+                    slope * linear_column(&s->effects, block, s->design->steady + c, v);
+        }
+        s->baseline_sums[k] += sum;
+    }
+}
+
+static void add_on_shared_curve(sweep *s, const bcat__block *block, const bcat__block *next)
+{
+    parts *p = &s->parts;
+    size_t count = block->width / LANES;
+    const double *times[PARTS] = {p->lasting.from, p->lasting.to,
+                                  p->kind == INTERVAL ? p->uppers : NULL};
+    placed_times at[PARTS];
+    vec risk[BLOCK_VECS], hazard[BLOCK_VECS], by_hazard[BLOCK_VECS], reached[PARTS][BLOCK_VECS];
+    linear_predict(&s->effects, block, s->effects.coefficients[block->baseline], risk);
+    for (size_t part = 0; part < PARTS; part++)
+        if (times[part])
+            curve_at(&s->curve, at[part] = curve_place(&s->curve, block->width, times[part]),
+                     (double *)reached[part],
+                     part == LASTED && p->kind == EXACT ? (double *)hazard : NULL);
+    for (size_t v = 0, i = 0; v < count; v++, i += LANES) {
+        linear_prefetch(&s->effects, next, v);
+        vec eta = risk[v], past = times[PAST] ? reached[PAST][v] : (vec){0};
+        risk[v] = vec_min(exp_or_infinity(eta), vec_fill(HUGE_RATE));
+        vec_store(p->values[PAST] + i, risk[v] * past);
+        vec_store(p->values[LASTED] + i, risk[v] * vec_abs(reached[LASTED][v] - past));
+        vec_store(p->values[ENDED] + i, p->kind == CENSORED ? (vec){0}
+                                        : p->kind == EXACT
+                                            ? eta + vec_log(hazard[v] += TINY)
+                                            : risk[v] * (reached[ENDED][v] - reached[LASTED][v]));
+    }
+    join_block(s, block);
+    for (size_t v = 0, i = 0; v < count; v++, i += LANES) {
+        vec past = s->descents[PAST][v], lasted = s->descents[LASTED][v];
+        vec ended = s->descents[ENDED][v], within = p->kind == INTERVAL ? ended : (vec){0};
+        s->by_location[v] = past * vec_load(p->values[PAST] + i) +
+                            lasted * vec_load(p->values[LASTED] + i) +
+                            (p->kind == EXACT ? ended : within * vec_load(p->values[ENDED] + i));
+        by_hazard[v] = p->kind == EXACT ? ended / hazard[v] : (vec){0};
+        reached[PAST][v] = risk[v] * (past - lasted); /* Now the derivatives by them. */
+        reached[LASTED][v] = risk[v] * (lasted - within);
+        reached[ENDED][v] = risk[v] * within;
+    }
+    for (size_t part = 0; part < PARTS; part++)
+        if (times[part])
+            curve_add(&s->curve, at[part], reached[part], part == LASTED ? by_hazard : NULL);
 }
 
 static void add_block(sweep *s, const bcat__block *block, const bcat__block *next)
 {
-    const bcat__family *family = s->family;
-    size_t count = block->width / LANES, own = family->parameters;
-    size_t first = bcat__first_parameter(family, block->first);
-    size_t end = bcat__end_parameter(family, block->end);
-    vec cure[BLOCK_VECS], by_location[BLOCK_VECS] = {{0}};
-    set_parameters(s, block, next, first, end);
-    if (s->cure.coefficients)
+    vec cure[BLOCK_VECS];
+    parts *p = &s->parts;
+    p->cure = s->cure.coefficients ? (const double *)cure : NULL;
+    if (p->cure)
         linear_predict(&s->cure, block, s->cure.coefficients[block->baseline], cure);
-    const bcat__lanes lanes = {block->width,  WIDTH,
-                               block->first,  block->end,
-                               s->parameters, s->cure.coefficients ? (double *)cure : NULL};
-
     /* Within an interval the causes are tried in order, so the earlier ones were outlasted. */
-    ending kind = block->outcome != s->cause + 1 ? CENSORED : block->interval ? INTERVAL : EXACT;
-    const double *uppers = block->values + BCAT_UPPERS * block->width;
-    const double *weights = block->values + BCAT_WEIGHTS * block->width;
-    const bcat__span lasting = {
+    p->kind = block->outcome != s->cause + 1 ? CENSORED : block->interval ? INTERVAL : EXACT;
+    p->uppers = block->values + BCAT_UPPERS * block->width;
+    p->lasting = (bcat__span){
         block->delayed ? block->values + BCAT_ENTRIES * block->width : NULL,
-        block->outcome > s->cause + 1 ? uppers : block->values + BCAT_LOWERS * block->width, 1};
-    find_parts(family, &lanes, kind, lasting, uppers, &s->parts);
-
-    for (size_t v = 0, i = 0; v < count; v++, i += LANES) {
-        vec ended = kind == CENSORED ? (vec){0} : vec_load(s->parts.ended + i);
-        s->total += vec_load(weights + i) * (ended - vec_load(s->parts.lasted + i));
-        for (size_t k = first; k < end; k++) {
-            vec slope =
-                descent(&s->parts, kind, weights, k, i) * vec_load(s->link_slopes + k * WIDTH + i);
-            s->baseline_sums[k] += slope;
-            by_location[v] += bcat__is_location(family, k) ? slope : (vec){0};
-            for (size_t c = 0; c < s->design->changing; c++)
-                s->changing_sums[c * own + k] +=
-                    slope * linear_column(&s->effects, block, s->design->steady + c, v);
-        }
-        if (lanes.cure)
-            s->baseline_sums[own] += cure[v] = descent(&s->parts, kind, weights, own, i);
-    }
-    linear_add(&s->effects, block, by_location);
-    if (lanes.cure)
-        linear_add(&s->cure, block, cure);
+        block->outcome > s->cause + 1 ? p->uppers : block->values + BCAT_LOWERS * block->width, 1};
+    (s->curve.family ? add_on_shared_curve : add_own_parameters)(s, block, next);
+    linear_add(&s->effects, block, s->by_location);
+    for (size_t v = 0; p->cure && v < block->width / LANES; v++)
+        s->cure_sum += s->descents[PAST][v];
+    if (p->cure)
+        linear_add(&s->cure, block, s->descents[PAST]);
+    p->cure = NULL;
 }
 
 static void finish_stratum(sweep *s, size_t baseline)
 {
-    size_t own = s->family->parameters;
-    for (size_t k = 0; k < own; k++)
+    if (s->curve.family)
+        curve_finish(&s->curve, s->effects.gradient + baseline);
+    for (size_t k = 0; k < s->family->parameters && !s->curve.family; k++) {
         s->effects.gradient[baseline + k] -= vec_sum(s->baseline_sums[k]);
+        s->baseline_sums[k] = (vec){0};
+    }
     if (s->cure.coefficients)
-        s->cure.gradient[baseline] -= vec_sum(s->baseline_sums[own]);
-    memset(s->baseline_sums, 0, (own + 1) * sizeof(vec));
+        s->cure.gradient[baseline] -= vec_sum(s->cure_sum);
+    s->cure_sum = (vec){0};
 }
 
 static double over_blocks(const bcat__family *family, const bcat__design *design, size_t cause,
                           bcat__predictor_slots slots, bcat__predictor_slots cure, double *scratch)
 {
-    size_t own = family->parameters, size = (own + 1) * WIDTH;
-    sweep s = {.family = family, .design = design, .cause = cause};
+    size_t own = family->parameters, size = own * WIDTH;
+    sweep s; /* Its arrays are too large to clear for every gradient. */
+    s.family = family;
+    s.design = design;
+    s.cause = cause;
+    s.total = s.cure_sum = (vec){0};
     s.effects = linear_start(design, design->steady, slots.coefficients, slots.gradient, &scratch);
     s.cure = linear_start(design, cure.coefficients ? design->steady + design->changing : 0,
                           cure.coefficients, cure.gradient, &scratch);
     s.parameters = scratch;
     s.link_slopes = scratch + size;
-    s.parts.lasted_slopes = scratch + 2 * size;
-    s.parts.ended_slopes = scratch + 3 * size;
-    s.parts.room = scratch + 4 * size;
-    s.baseline_sums = (vec *)(scratch + 5 * size);
-    s.changing_sums = s.baseline_sums + own + 1;
-    memset(s.baseline_sums, 0, (design->changing + 1) * (own + 1) * sizeof(vec));
+    for (size_t part = 0; part < PARTS; part++)
+        s.slopes[part] = scratch + (2 + part) * size;
+    s.baseline_sums = (vec *)(scratch + (2 + PARTS) * size);
+    s.changing_sums = s.baseline_sums + own;
+    memset(s.baseline_sums, 0, (design->changing + 1) * own * sizeof(vec));
+    bool shares = family->baseline->order && family->baseline->ratio == BCAT_HAZARD_RATIO &&
+                  !design->changing;
+    s.curve = (shared_curve){shares ? family : NULL, scratch, (curve_piece *)(scratch + size)};
 
     for (size_t i = 0; i < design->block_count; i++) {
         const bcat__block *block = &design->blocks[i],
                           *next = block + (i + 1 < design->block_count);
+        if (shares && (i == 0 || block[-1].baseline != block->baseline))
+            curve_start(&s.curve, slots.coefficients + block->baseline);
         add_block(&s, block, next);
         if (next == block || next->baseline != block->baseline)
             finish_stratum(&s, block->baseline);
