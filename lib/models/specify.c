@@ -12,6 +12,9 @@
 
 enum { MOST_GROUPS_THAT_CHANGE = 16 };
 
+/* A spline cannot fall steeply within one piece, so each knot is within this factor of the last. */
+#define MOST_KNOT_RATIO 4
+
 static bcat_status choose_family(bcat__spec *spec, const bcat_dataset *data,
                                  const bcat_model_options *options, bcat_error *err)
 {
@@ -96,6 +99,20 @@ static size_t bound_knots(const bcat__spec *spec, const bcat_dataset *data, size
     return kept;
 }
 
+static size_t fill_gaps(double onset, size_t count, double *knots)
+{
+    for (size_t i = 1; i < count && count + 1 < BCAT_MAX_PIECES;) {
+        double low = knots[i - 1] - onset, high = knots[i] - onset;
+        if (high <= MOST_KNOT_RATIO * low) {
+            i++;
+            continue;
+        }
+        memmove(knots + i + 1, knots + i, (count++ - i) * sizeof *knots);
+        knots[i] = onset + sqrt(low * high);
+    }
+    return count;
+}
+
 static bcat_status lay_out_time(bcat__spec *spec, const bcat_dataset *data,
                                 const bcat_model_options *options, bcat_error *err)
 {
@@ -117,6 +134,8 @@ static bcat_status lay_out_time(bcat__spec *spec, const bcat_dataset *data,
         BCAT_TRY(bcat__choose_breaks(spec, data, &count, breaks, err));
     if (baseline->order == BCAT_CUBIC)
         count = bound_knots(spec, data, count, breaks);
+    if (baseline->order == BCAT_CUBIC && options->break_rule != BCAT_BREAKS_GIVEN)
+        count = fill_gaps(family->onset, count, breaks);
     BCAT_TRY(bcat__pieces_from_breaks(count, breaks, &spec->arena, &family->pieces, err));
     family->pieces.edges[0] = baseline->order == BCAT_CUBIC ? family->onset : 0;
     return bcat__family_init(family, &spec->arena, err);
