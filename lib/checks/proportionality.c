@@ -297,31 +297,18 @@ bcat_status bcat__test_proportionality(const bcat__posterior *posterior, const b
                                        bcat__arena *arena, double **p_values, bcat_error *err)
 {
     const bcat__spec *spec = posterior->spec;
-    size_t count = bcat__min(data->rows, MOST_ROWS);
     *p_values = bcat__doubles(arena, spec->schema->input_count);
-    uint32_t *rows = bcat__take(arena, count, sizeof *rows);
     if (arena->failed)
         return bcat__out_of_memory(err);
     for (size_t i = 0; i < spec->schema->input_count; i++)
         (*p_values)[i] = NAN;
     if (spec->term_count == 0 || spec->term_count > MOST_TERMS)
         return BCAT_OK;
-    bcat__row_groups subjects;
-    BCAT_TRY(bcat__rows_by_subject(data, false, arena, &subjects, err));
-    /* One row from each of equal stretches, at an irregular place, since files may have a period.
-     */
-    bcat__random random = bcat__stream(0, BCAT_STREAM_ROW_SAMPLE, 0);
-    for (size_t i = 0; i < count; i++) {
-        size_t start = i * data->rows / count;
-        rows[i] =
-            subjects
-                .rows[start + bcat__uniform_index(&random, (i + 1) * data->rows / count - start)];
-    }
     drift_test t = {.spec = spec,
                     .terms = spec->term_count,
                     .strata = spec->strata <= MOST_STRATA ? spec->strata : 1};
     BCAT_TRY(bcat__posterior_centre(posterior, arena, &t.centre, err));
-    BCAT_TRY(bcat__dataset_take(data, count, rows, &t.data, err));
+    BCAT_TRY(bcat__sample_rows(data, MOST_ROWS, &t.data, err));
     bcat_status status = run(&t, arena, *p_values, err);
     bcat_dataset_free(t.data);
     return status;

@@ -154,20 +154,31 @@ static double p_value(const test *of)
     return as_bad / BCAT_SAMPLES;
 }
 
+static bool is_tested(const test *of)
+{
+    double largest = 0;
+    for (size_t sample = 0; sample < BCAT_SAMPLES; sample++)
+        largest = fmax(largest, of->scores[sample]);
+    return largest > SAME_SCORE;
+}
+
 static const char *describe(const test *of, const bcat_model *model, bcat__arena *arena)
 {
     const place *worst = &of->worst;
     const char *what = worst->cause ? "hazard" : "survival curve";
     double p = p_value(of);
+    if (!is_tested(of))
+        return bcat__arena_format(
+            arena, "The %s was not tested: the events are too few, or too heavily tied.", what);
     if (p > MISFIT_LEVEL)
-        return bcat__arena_format(arena, "The %s shows no misfit (p = %.2g).", what, p);
+        return bcat__arena_format(
+            arena, "The %s%s shows no misfit (p = %.2g).", what,
+            model->spec->schema->regression ? ", averaged over the covariates," : "", p);
 
     char when[64], group[128] = "", finding[256];
     if (model->data->schema->grouping.levels > 1)
         bcat__format(group, sizeof group, " in group \"%.100s\"", worst->group);
-    if (worst->cause && model->spec->clock.step == 1 && worst->time == worst->from + 1)
-        bcat__format(when, sizeof when, "on day %g", worst->time);
-    else if (worst->cause)
+    if (worst->cause && worst->time != worst->from + model->spec->clock.step)
         bcat__format(when, sizeof when, "between times %g and %g", worst->from, worst->time);
     else
         bcat__format(when, sizeof when, "at time %g", worst->time);

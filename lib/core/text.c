@@ -37,19 +37,26 @@ size_t bcat__format(char *buffer, size_t size, const char *format, ...)
     return length;
 }
 
-char *bcat__arena_format(bcat__arena *arena, const char *format, ...)
+char *bcat__arena_vformat(bcat__arena *arena, const char *format, va_list arguments)
 {
     char draft[128];
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = bcat__vformat(draft, sizeof draft, format, arguments) + 1;
+    char *text = bcat__take(arena, size, 1);
+    if (text && size <= sizeof draft)
+        memcpy(text, draft, size);
+    else if (text)
+        bcat__vformat(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
+char *bcat__arena_format(bcat__arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    size_t size = bcat__vformat(draft, sizeof draft, format, arguments) + 1;
-    va_end(arguments);
-
-    char *text = bcat__take(arena, size, 1);
-    if (!text || size <= sizeof draft)
-        return text ? memcpy(text, draft, size) : NULL;
-    va_start(arguments, format);
-    bcat__vformat(text, size, format, arguments);
+    char *text = bcat__arena_vformat(arena, format, arguments);
     va_end(arguments);
     return text;
 }

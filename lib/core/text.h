@@ -15,5 +15,7 @@ __attribute__((format(printf, 3, 4))) size_t bcat__format(char *buffer, size_t s
 /* A formatted string of any length, owned by the arena. NULL if the arena fails. */
 __attribute__((format(printf, 2, 3))) char *bcat__arena_format(bcat__arena *arena,
                                                                const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *
+bcat__arena_vformat(bcat__arena *arena, const char *format, va_list arguments);
 
 #endif

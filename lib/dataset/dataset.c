@@ -2,6 +2,7 @@
 #include "dataset/dataset.h"
 
 #include "core/error.h"
+#include "core/random.h"
 
 bcat_status bcat__dataset_reserve(bcat_dataset *data, bool uppers, bool subjects, bcat_error *err)
 {
@@ -51,6 +52,24 @@ bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uin
     }
     *out = subset;
     return BCAT_OK;
+}
+
+bcat_status bcat__sample_rows(const bcat_dataset *data, size_t most, bcat_dataset **out, bcat_error *err)
+{
+    bcat__arena arena = {0};
+    bcat__row_groups subjects;
+    size_t count = bcat__min(data->rows, most);
+    bcat_status status = bcat__rows_by_subject(data, false, &arena, &subjects, err);
+    /* The place within a stretch is irregular, since files may have a period. */
+    bcat__random random = bcat__stream(0, BCAT_STREAM_ROW_SAMPLE, 0);
+    for (size_t i = 0; i < count && status == BCAT_OK; i++) {
+        size_t start = i * data->rows / count;
+        subjects.rows[i] = subjects.rows[start + bcat__uniform_index(&random, (i + 1) * data->rows / count - start)];
+    }
+    if (status == BCAT_OK)
+        status = bcat__dataset_take(data, count, subjects.rows, out, err);
+    bcat__arena_release(&arena);
+    return status;
 }
 
 bcat_status bcat_dataset_subset(const bcat_dataset *data, size_t count, const size_t *rows,

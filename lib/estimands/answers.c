@@ -208,10 +208,9 @@ bcat_status bcat__answer(const bcat__inquiry *inquiry, bcat_table **out, bcat_er
 {
     answering a = {.inquiry = inquiry,
                    .population = inquiry->population,
-                   .result = bcat__result_new(
-                       inquiry->lists_draws
-                           ? "$group,$quantity,$cause,at,draw,value"
-                           : "$group,$versus,$quantity,$cause,at,mean,sd,q5,q50,q95,$note")};
+                   .result = bcat__result_new(inquiry->lists_draws
+                                                  ? "$group,$quantity,$cause,at,draw,value"
+                                                  : BCAT_ANSWER_COLUMNS)};
     bcat_status status = answer_all(&a, err);
     size_t cells =
         status == BCAT_OK && !inquiry->lists_draws ? a.population->count * inquiry->count : 0;

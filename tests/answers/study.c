@@ -170,7 +170,7 @@ static void list_variables(const study *s, variables *v)
     *v = (variables){0};
     for (size_t cause = 0; cause < s->causes; cause++) {
         if (cause > 0)
-            snprintf(v->prefix, sizeof v->prefix, "%s:", outcome_names[1 + cause]);
+            snprintf(v->prefix, sizeof v->prefix, "%s:", outcome_names[1 + cause % CAUSES]);
         (s->regression ? add_regression : add_rates)(v, s, &s->values[0][cause]);
     }
 }
