@@ -28,6 +28,7 @@ foreach layer : [
   ['archive'],
   ['estimands', 'checks', 'formula', 'loo', 'validation'],
   ['calibration'],
+  ['analysis'],
 ]
   foreach folder : layer
     subdir(folder)

@@ -2,6 +2,8 @@
 
 #include "../common/folder.h"
 #include "../common/plots.h"
+#include "../common/results.h"
+#include "../common/sections.h"
 #include "simulated.h"
 
 #include <math.h>
@@ -17,41 +19,51 @@ bcat_roles *cat_roles(void)
     return roles;
 }
 
-static analysis fit_coding(const settings *run, const bcat_table *cats, const char *name,
-                           bcat_coding coding, double horizon)
+bcat_analysis *analyse_cats(const settings *run, const bcat_table *cats, bcat_roles *roles, bcat_coding coding, bcat_model_options *options)
 {
-    analysis a = {.run = run,
-                  .name = name,
-                  .prefix = "chapter/",
-                  .unit = "days",
-                  .by = "color",
-                  .horizon = horizon};
-    bcat_roles *roles = cat_roles();
-    bcat_model_options *options;
-    must(bcat_model_options_new(&options, &err));
-    if (coding != BCAT_CODING_BETA_GEOMETRIC)
-        must(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, PRIOR_EVENTS, PRIOR_DAYS,
-                                          &err));
-    fit_model(&a, cats, roles, coding, options);
+    bcat_dataset *data;
+    bcat_analysis *a;
+    must(bcat_dataset_new(cats, roles, &data, &err));
+    bcat_fit *fit = fit_model(run, data, coding, options);
+    must(bcat_analysis_new(fit, run->seed, run->control, &a, &err));
+    must(bcat_analysis_set_horizon(a, HORIZON, &err));
+    bcat_fit_free(fit);
+    bcat_dataset_free(data);
     bcat_model_options_free(options);
     bcat_roles_free(roles);
     return a;
+}
+
+const char *group_name(bcat_analysis *a, size_t group)
+{
+    return text(result(a, "groups"), "group", group);
+}
+
+const bcat_table *answer(bcat_analysis *a, const char *table, size_t group, const char *quantity, double at, bool difference)
+{
+    return rows_of(a, where_number(where(result(a, table), "quantity", quantity), "at", at), group_name(a, group), difference);
+}
+
+static bcat_analysis *fit_coding(const settings *run, const bcat_table *cats, bcat_coding coding)
+{
+    bcat_model_options *options;
+    must(bcat_model_options_new(&options, &err));
+    if (coding != BCAT_CODING_BETA_GEOMETRIC)
+        must(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, PRIOR_EVENTS, PRIOR_DAYS, &err));
+    return analyse_cats(run, cats, cat_roles(), coding, options);
 }
 
 /* Fits simulated cats, and adds a row per group. */
 static void add_recovery(grid *g, const settings *run, const bcat_table *cats, const char *label,
                          bcat_coding coding, const double truth[2])
 {
-    analysis a = fit_coding(run, cats, label, coding, 0);
-    find_waits(&a);
-    for (size_t group = 0; group < 2; group++) {
-        const char *name = text(a.tables[GROUPS], "group", group);
-        const bcat_table *wait = answer(&a, a.tables[WAITS], name, "mean", INFINITY, false);
-        ADD_ROW(g, format("%s%s", label, name), format("%.2f", truth[group]),
-                with_interval(a.tables[SUMMARY], group, 1), figure_of(1 / truth[group]),
-                estimate_of(wait, 0, 1));
-    }
-    release_analysis(&a);
+    bcat_analysis *a = fit_coding(run, cats, coding);
+    const bcat_table *p = result(a, "summary");
+    for (size_t group = 0; group < 2; group++)
+        ADD_ROW(g, format("%s%s", label, group_name(a, group)), format("%.2f", truth[group]),
+                format("%.4f (%.4f to %.4f)", number(p, "mean", group), number(p, "q5", group), number(p, "q95", group)),
+                format("%.1f", 1 / truth[group]), format("%.1f", number(answer(a, "waits", group, "mean", INFINITY, false), "mean", 0)));
+    bcat_analysis_free(a);
 }
 
 static void recover_the_truth(report *r)
@@ -82,32 +94,26 @@ static void ignore_censoring(report *r)
 }
 
 /* The mean of the conjugate posterior: a beta for a chance, a gamma for a rate. */
-static double closed_form(const analysis *a, bcat_coding coding, size_t group)
+static double closed_form(bcat_analysis *a, bcat_coding coding, size_t group)
 {
-    const bcat_table *groups = a->tables[GROUPS];
+    const bcat_table *groups = result(a, "groups");
     double days =
         number(groups, coding == BCAT_CODING_OBSERVED ? "event_exposure" : "exposure", group);
     return (PRIOR_EVENTS + number(groups, "events", group)) /
            (PRIOR_DAYS + days + (coding == BCAT_CODING_POISSON ? 0 : PRIOR_EVENTS));
 }
 
-static void add_coding(grid *g, const analysis *a, bcat_coding coding, const analysis *geometric)
+static void add_coding(grid *g, const char *name, bcat_analysis *a, bcat_coding coding, const char *agreement)
 {
-    bool agree = false;
-    if (a != geometric)
-        must(bcat_agreement_check(bcat_fit_draws(geometric->fit), bcat_fit_draws(a->fit),
-                                  a->run->control, &agree, NULL, &err));
-    const char *cells[GRID_COLUMNS] = {a->name, [5] = agree ? "yes" : "no"};
+    const char *cells[GRID_COLUMNS] = {name, [5] = agreement};
     for (size_t group = 0; group < 2; group++) {
-        cells[1 + 2 * group] = format("%.5f", number(a->tables[SUMMARY], "mean", group));
+        cells[1 + 2 * group] = format("%.5f", number(result(a, "summary"), "mean", group));
         cells[2 + 2 * group] = format("%.5f", closed_form(a, coding, group));
     }
-    if (a == geometric)
-        cells[5] = NULL;
     add_row(g, cells);
 }
 
-static void compare_codings(report *r, const bcat_table *cats, const analysis *geometric)
+static void compare_codings(report *r, const bcat_table *cats, bcat_analysis *geometric)
 {
     static const struct {
         const char *name;
@@ -120,83 +126,81 @@ static void compare_codings(report *r, const bcat_table *cats, const analysis *g
     say(r, "The chance of adoption a day: each posterior mean beside its closed form.");
     grid g = {0};
     ADD_ROW(&g, "coding", "Black", "exact", "other", "exact", "agrees with geometric");
-    add_coding(&g, geometric, BCAT_CODING_GEOMETRIC, geometric);
+    add_coding(&g, "geometric", geometric, BCAT_CODING_GEOMETRIC, NULL);
     for (size_t i = 0; i < COUNT(others); i++) {
         settings run = *r->run;
         run.seed += i + 1; /* Agreement is judged between independent draws. */
-        analysis a = fit_coding(&run, cats, others[i].name, others[i].coding, geometric->horizon);
-        add_coding(&g, &a, others[i].coding, geometric);
-        release_analysis(&a);
+        bcat_analysis *a = fit_coding(&run, cats, others[i].coding);
+        bool agree;
+        must(bcat_agreement_check(draws_of(geometric), draws_of(a), run.control, &agree, NULL, &err));
+        add_coding(&g, others[i].name, a, others[i].coding, agree ? "yes" : "no");
+        bcat_analysis_free(a);
     }
     show_grid(r, &g);
 }
 
-static void split_by_date(report *r, const analysis *geometric)
+static void split_by_date(report *r, bcat_analysis *geometric)
 {
     bcat_split *split;
     bcat_table *scores;
     show_task("Splitting by date");
-    if (extra("split by date", bcat_split_new(geometric->fit, "date_in", 2, r->run->seed,
+    if (extra("split by date", bcat_split_new(fit_of(geometric), "date_in", 2, r->run->seed,
                                               r->run->control, &split, &err))) {
         must(bcat_split_scores(split, &scores, &err));
         write_table("chapter/split", keep(scores));
         say(r,
-            "Fitting the earlier and the later half of the intakes apart changes elpd_loo by %s "
-            "\u00B1 %s.",
-            figure_of(number(scores, "separate_diff", 2)),
-            figure_of(number(scores, "separate_se", 2)));
+            "Fitting the earlier and the later half of the intakes apart changes elpd_loo by %.0f "
+            "\u00B1 %.0f.", number(scores, "separate_diff", 2), number(scores, "separate_se", 2));
     }
     bcat_split_free(split);
 }
 
-static void check_the_model(report *r, const bcat_table *cats, const analysis *geometric)
+static void check_the_model(report *r, const bcat_table *cats, bcat_analysis *geometric)
 {
     heading(r, "6. Does a constant chance fit?");
-    tell_verdict(r, geometric);
+    tell(r, geometric, "checks", NULL);
     plot_curves(r, geometric, false);
-    plot_hazard(r, geometric, false);
-    plot_predictive(r, geometric, PREDICTIVE_1000, "Samples of 1,000 cats");
-    plot_predictive(r, geometric, PREDICTIVE_100, "Samples of 100 cats");
+    plot_hazard(r, geometric);
+    plot_predictive(r, geometric, "predictive_1000", "Samples of 1,000 cats");
+    plot_predictive(r, geometric, "predictive_100", "Samples of 100 cats");
 
-    analysis varied = fit_coding(r->run, cats, "each cat its own chance",
-                                 BCAT_CODING_BETA_GEOMETRIC, geometric->horizon);
-    score_model(&varied);
-    bcat_table *scores;
-    if (geometric->loo && varied.loo &&
-        extra("comparison",
-              bcat_loo_compare(2, (const char *[]){geometric->name, varied.name},
-                               (const bcat_loo *[]){geometric->loo, varied.loo}, &scores, &err))) {
-        write_table("chapter/loo", keep(scores));
-        tell_loo(r, scores);
+    bcat_analysis *varied = fit_coding(r->run, cats, BCAT_CODING_BETA_GEOMETRIC);
+    must(bcat_analysis_add_fit(varied, fit_of(geometric), &err));
+    const bcat_table *scores;
+    if (extra("comparison", bcat_analysis_table(varied, "loo", &scores, &err))) {
+        say(r, "In the beta-geometric model, each cat has a chance of its own:");
+        write_table("chapter/loo", scores);
+        tell(r, varied, "prediction", NULL);
     }
-    release_analysis(&varied);
+    bcat_analysis_free(varied);
     if (has_column(cats, "date_in"))
         split_by_date(r, geometric);
 }
 
-analysis walk_the_chapter(report *r, const bcat_table *cats, double horizon)
+bcat_analysis *walk_the_chapter(report *r, const bcat_table *cats)
 {
     /* First, so that a bad file is refused before anything is said. */
-    analysis geometric = fit_coding(r->run, cats, "geometric", BCAT_CODING_GEOMETRIC, horizon);
-    if (bcat_table_rows(geometric.tables[GROUPS]) < 2)
+    bcat_analysis *geometric = fit_coding(r->run, cats, BCAT_CODING_GEOMETRIC);
+    if (!group_name(geometric, 1))
         die("every cat is black, so there are none to compare them with");
-    complete_analysis(&geometric);
+    write_results(r->run, geometric, "chapter/");
 
     recover_the_truth(r);
     ignore_censoring(r);
 
-    heading(r,
-            r->run->file ? "3. The real cats" : "3. A simulated shelter, since no file was given");
+    heading(r, r->run->file ? "3. The real cats" : "3. A simulated shelter, since no file was given");
     say(r, "The chapter takes adoption as the event, and every other outcome as censoring.");
-    tell_data(r, &geometric);
-    tell_sampler(r, &geometric);
+    tell(r, geometric, "data", NULL);
+    tell(r, geometric, "sampler", NULL);
 
-    compare_codings(r, cats, &geometric);
+    compare_codings(r, cats, geometric);
 
     heading(r, "5. The waits, by the chapter's model");
     say(r, "Days until adoption, in a shelter where no cat ever leaves in another way.");
-    tell_waits(r, &geometric, WAITS);
+    tell(r, geometric, "waits", NULL);
 
-    check_the_model(r, cats, &geometric);
+    r->prefix = "chapter/";
+    check_the_model(r, cats, geometric);
+    r->prefix = "";
     return geometric;
 }

@@ -21,19 +21,4 @@ const bcat_table *where_number(const bcat_table *table, const char *column, doub
 size_t least_row(const bcat_table *table, const char *column);
 size_t greatest_row(const bcat_table *table, const char *column);
 
-/* About three significant digits, with thousands grouped. NaN is a dash. */
-const char *figure_of(double value);
-const char *count_of(double value);
-const char *percent_of(double share);
-
-/* A row's mean, multiplied by `scale`. */
-const char *estimate_of(const bcat_table *table, size_t row, double scale);
-
-/* Such as "3.1 days longer (2.0 to 4.2)", from the first row, whose sign the words carry. */
-const char *change_of(const bcat_table *difference, double scale, const char *unit,
-                      const char *more, const char *less);
-
-/* The mean with its interval from q5 to q95, as "1.5 (1.2 to 1.9)". */
-const char *with_interval(const bcat_table *table, size_t row, double scale);
-
 #endif

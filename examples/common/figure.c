@@ -21,7 +21,7 @@ void add_point(figure *f, mark kind, size_t colour, double x, double y, double l
     if (!isfinite(x) || !isfinite(y) || !isfinite(low) || !isfinite(high))
         return;
     double scale = f->y_scale == 0 ? 1 : f->y_scale;
-    double point[] = {(double)f->traces, kind,        (double)colour, x,
+    double point[] = {(double)f->traces, kind,        (double)colour, f->x_scale == 0 ? x : f->x_scale * x,
                       scale * y,         scale * low, scale * high};
     if ((f->points & (f->points - 1)) == 0) /* Doubles at each power of two. */
         f->cells = realloc(f->cells, (2 * f->points + 1) * sizeof point);
@@ -40,6 +40,13 @@ void add_curve(figure *f, mark kind, size_t colour, const bcat_table *rows, cons
                       kind == BAND ? number(rows, "q5", row) : 0,
                       kind == BAND ? number(rows, "q95", row) : 0);
     }
+}
+
+void add_rule(figure *f, double from, double to, double level)
+{
+    start_trace(f);
+    for (int end = 0; end < 2 && f->points > 0; end++)
+        add_point(f, RULE, 0, end ? to : from, level, 0, 0);
 }
 
 void add_interval(figure *f, const char *label, double middle, double low, double high)
@@ -64,7 +71,7 @@ static void write_inputs(const figure *f, const char *folder)
     must(bcat_table_write_csv(table, format("%s/figure.csv", folder), &err));
     FILE *script = fopen(format("%s/figure.gp", folder), "w");
     const char *plot = f->row_labels[0] ? INTERVALS_GP : CURVES_GP;
-    if (!script || fprintf(script, "wide = %d\n%s%s", f->wide, STYLE_GP, plot) < 0 ||
+    if (!script || fprintf(script, "wide = %d\nscales = %d\n%s%s", f->wide, (int)f->axes, STYLE_GP, plot) < 0 ||
         fclose(script) != 0)
         die("cannot write to %s: %s", folder, strerror(errno));
 }
@@ -140,6 +147,38 @@ static void write_svg(FILE *page, const figure *f, const char *svg)
     }
 }
 
+static const char *legend_entry(const figure *f, size_t colour)
+{
+    return f->legend_title ? format("%s = %s", f->legend_title, f->colour_names[colour]) : f->colour_names[colour];
+}
+
+/* The drawing beneath its title and legend, which the page sets as text. */
+static void write_file(const report *r, const figure *f, const char *svg)
+{
+    static const char *const colours[MOST_COLOURS] = {"23272f", "d9730d", "2a7ab9", "3a9664", "b5487f", "8064c2"};
+    const char *box = strstr(svg, "viewBox=\"0 0 "), *name = format("%sfigures/%s.svg", r->prefix, f->name);
+    char *rest = NULL;
+    long width = box ? strtol(box + strlen("viewBox=\"0 0 "), &rest, 10) : 0;
+    long height = rest ? strtol(rest, NULL, 10) : 0, top = 26, entries = 0;
+    for (size_t i = 0; i < MOST_COLOURS; i++)
+        entries += f->colour_names[i] != NULL;
+    top += 16 * ((entries + 1) / 2);
+    FILE *file = open_output(name);
+    fprintf(file, "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %ld %ld\" font-family=\"sans-serif\" font-size=\"12\">\n"
+                  "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text x=\"12\" y=\"18\" font-weight=\"bold\">", width, height + top);
+    write_escaped(file, shortened(f->title, AXIS_LABEL_WIDTH));
+    for (long i = 0, entry = 0; i < MOST_COLOURS; i++)
+        if (f->colour_names[i]) {
+            fprintf(file, "</text>\n<text x=\"%ld\" y=\"%ld\" fill=\"#%s\">\u25A0 ", 12 + entry % 2 * width / 2, 36 + entry / 2 * 16, colours[i]);
+            write_escaped(file, shortened(legend_entry(f, (size_t)i), ROW_LABEL_WIDTH + 6));
+            entry++;
+        }
+    fprintf(file, "</text>\n<svg y=\"%ld\" width=\"%ld\" height=\"%ld\">\n", top, width, height);
+    write_svg(file, f, svg);
+    fputs("</svg>\n</svg>\n", file);
+    close_output(file, name);
+}
+
 void show_figure(report *r, figure *f)
 {
     show_task("Drawing");
@@ -147,6 +186,7 @@ void show_figure(report *r, figure *f)
     free(f->cells);
     if (!svg)
         return;
+    write_file(r, f, svg);
     FILE *page = page_of(r);
     fprintf(page, "<figure%s>\n<h3>", f->wide ? " class=\"wide\"" : "");
     write_escaped(page, f->title);
@@ -154,7 +194,7 @@ void show_figure(report *r, figure *f)
     for (size_t i = 0; i < MOST_COLOURS; i++)
         if (f->colour_names[i]) {
             fprintf(page, "<span class=\"colour%zu\">", i);
-            write_escaped(page, f->colour_names[i]);
+            write_escaped(page, legend_entry(f, i));
             fputs("</span>", page);
         }
     fputs("</div>\n", page);

@@ -8,14 +8,17 @@
 enum { MOST_COLOURS = 6, MOST_LABELS = 20 };
 
 /* The scripts know these by number. */
-typedef enum mark { BAND, LINE, STEPS, DOTS, THREAD, RULE, INTERVAL } mark;
+typedef enum mark { BAND, LINE, STEPS, DOTS, THREAD, RULE, TICKS, COUNTS, INTERVAL } mark;
+typedef enum axes { LINEAR, LOG_RATIO, WEIBULL_PAPER } axes;
 
 typedef struct figure {
-    const char *title, *caption, *x_label, *y_label;
+    const char *name; /* Of its file; never a user's text. */
+    const char *title, *caption, *x_label, *y_label, *legend_title;
     const char *colour_names[MOST_COLOURS]; /* For the legend. */
     const char *row_labels[MOST_LABELS];    /* Makes it a figure of intervals, one for each. */
     bool wide;
-    double y_scale; /* Multiplies the values of curves; 0 stands for 1. */
+    axes axes;
+    double x_scale, y_scale; /* Multiply the values; 0 stands for 1. */
     size_t points, traces;
     double *cells;
 } figure;
@@ -32,10 +35,13 @@ void add_point(figure *f, mark kind, size_t colour, double x, double y, double l
 void add_curve(figure *f, mark kind, size_t colour, const bcat_table *rows, const char *x,
                const char *y);
 
+/* Adds a dashed level line, unless the figure is empty. */
+void add_rule(figure *f, double from, double to, double level);
+
 /* Adds the next labelled row, if there is room. */
 void add_interval(figure *f, const char *label, double middle, double low, double high);
 
-/* Puts the figure on the page, unless it is empty or gnuplot fails, and releases it. */
+/* Puts the figure on the page and in an SVG file, unless it is empty or gnuplot fails, and releases it. */
 void show_figure(report *r, figure *f);
 
 #endif

@@ -2,21 +2,25 @@
 #ifndef EXAMPLES_PLOTS_H
 #define EXAMPLES_PLOTS_H
 
-#include "analysis.h"
 #include "report.h"
 
-/* The model's curves with their bands, over those of the data. */
-void plot_curves(report *r, const analysis *a, bool wide);
-void plot_hazard(report *r, const analysis *a, bool wide);
+/* The curves that the answer rests on, and then the others. */
+void plot_answer(report *r, bcat_analysis *a);
 
-/* How the groups differ: in their waits, and over time in their curves. */
-void plot_gaps(report *r, const analysis *a);
-void plot_difference(report *r, const analysis *a);
-void plot_predictive(report *r, const analysis *a, result which, const char *title);
-void plot_prior(report *r, const analysis *a);
-void plot_apc(report *r, const analysis *a, result which);
+/* The model's curves with their bands, over those of the data. */
+void plot_curves(report *r, bcat_analysis *a, bool wide);
+void plot_hazard(report *r, bcat_analysis *a);
+void plot_probability(report *r, bcat_analysis *a);
+void plot_difference(report *r, bcat_analysis *a);
+void plot_predictive(report *r, bcat_analysis *a, const char *table, const char *title);
+void plot_prior(report *r, bcat_analysis *a);
+
+void plot_ratios(report *r, bcat_analysis *a);
+void plot_smooths(report *r, bcat_analysis *a);
+void plot_effects_over_time(report *r, bcat_analysis *a);
+void plot_apc(report *r, bcat_analysis *a, const char *table);
 
 /* The trace and the ranks of the parameter that mixes worst. */
-void plot_chains(report *r, const analysis *a);
+void plot_chains(report *r, bcat_analysis *a);
 
 #endif

@@ -48,6 +48,10 @@ static const char *flag_hint(const char *message)
         {"set the decimal mark", " with --decimal point or --decimal comma"},
         {"its encoding", " (--encoding)"},
         {"until which", " with --until"},
+        {"name the origin", " (--origin)"},
+        {"exact or merged", " (--exact COL, --merged COL)"},
+        {"what a blank means", " with --blank waiting or --blank missing"},
+        {"the default model takes any", "; leave out --model"},
     };
     for (size_t i = 0; i < COUNT(hints); i++)
         if (strstr(message, hints[i][0]))
@@ -157,17 +161,20 @@ static uint64_t parse_whole(const char *flag, const char *value)
     return number;
 }
 
-enum { OUT = 1000, SEED, DRAWS, THREADS, SEPARATOR, DECIMAL, DATES, ENCODING, KEEP_CASE, HELP };
+enum { OUT = 1000, SEED, DRAWS, ALL_DRAWS, THREADS, SEPARATOR, DECIMAL, DATES, ENCODING, EXACT, MERGED, KEEP_CASE, HELP };
 
 static const struct option COMMON_FLAGS[] = {
     {"out", required_argument, NULL, OUT},
     {"seed", required_argument, NULL, SEED},
     {"draws", required_argument, NULL, DRAWS},
+    {"all-draws", no_argument, NULL, ALL_DRAWS},
     {"threads", required_argument, NULL, THREADS},
     {"separator", required_argument, NULL, SEPARATOR},
     {"decimal", required_argument, NULL, DECIMAL},
     {"dates", required_argument, NULL, DATES},
     {"encoding", required_argument, NULL, ENCODING},
+    {"exact", required_argument, NULL, EXACT},
+    {"merged", required_argument, NULL, MERGED},
     {"keep-case", no_argument, NULL, KEEP_CASE},
     {"help", no_argument, NULL, HELP},
     {0},
@@ -180,6 +187,7 @@ static void print_help(const char *usage)
            "  --out DIR            where the tables and report.html go (results/%s)\n"
            "  --seed N             the random seed (1)\n"
            "  --draws N            the length of each of the four chains (1000)\n"
+           "  --all-draws          write every draw, however large the model\n"
            "  --threads N          the most threads to use (every core)\n"
            "\n"
            "The file, where it does not speak for itself:\n"
@@ -187,6 +195,8 @@ static void print_help(const char *usage)
            "  --decimal MARK       point or comma\n"
            "  --dates ORDER        day-first or month-first\n"
            "  --encoding NAME      such as windows-1252 (UTF-8)\n"
+           "  --exact COL          its labels differ as typed: AA is not Aa, and NA is a label\n"
+           "  --merged COL         its labels are the same if only case or padding differs\n"
            "  --keep-case          keep levels apart that differ only in letter case\n",
            usage, program_invocation_short_name);
 }
@@ -206,6 +216,13 @@ static void handle_common(settings *run, int flag, const char *value)
         run->draws = parse_whole("--draws", value);
         if (run->draws < 100)
             die("--draws takes 100 or more");
+        break;
+    case ALL_DRAWS:
+        run->all_draws = true;
+        break;
+    case EXACT:
+    case MERGED:
+        must(bcat_csv_set_labels(run->csv, value, flag == EXACT ? BCAT_LABELS_EXACT : BCAT_LABELS_MERGED, &err));
         break;
     case THREADS:
         must(bcat_control_set_threads(run->control, parse_whole("--threads", value), &err));
@@ -243,6 +260,19 @@ static const struct option *with_common_flags(const struct option *flags)
     return all;
 }
 
+/* As a shell would need it. */
+static const char *quoted(const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    char *text = take(4 * strlen(word) + 3, 1), *next = stpcpy(text, "'");
+    for (; *word; word++)
+        next = stpcpy(next, *word == '\'' ? "'\\''" : (char[]){*word, 0});
+    *next = '\'';
+    return text;
+}
+
 settings parse_arguments(int count, char **arguments, const char *usage, const struct option *flags,
                          flag_fn handle, void *user)
 {
@@ -251,7 +281,8 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
     must(bcat_control_new(&run.control, &err));
     must(bcat_csv_new(&run.csv, &err));
     flags = with_common_flags(flags);
-    for (int flag; (flag = getopt_long(count, arguments, ":h", flags, NULL)) != -1;) {
+    const char *given = "";
+    for (int flag, index; (flag = getopt_long(count, arguments, ":h", flags, &index)) != -1;) {
         if (flag == HELP || flag == 'h') {
             print_help(usage);
             exit(finish(&run));
@@ -261,6 +292,8 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
         if (flag == '?')
             die("unknown flag %s; see --help",
                 optopt && optopt < OUT ? format("-%c", optopt) : arguments[optind - 1]);
+        if (flag != OUT && flag != THREADS) /* Neither changes a result. */
+            given = format("%s --%s%s", given, flags[index].name, optarg ? format(" %s", quoted(optarg)) : "");
         if (flag >= OUT)
             handle_common(&run, flag, optarg);
         else
@@ -270,6 +303,7 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
         die("expected one file, but \"%s\" follows \"%s\"", arguments[optind + 1],
             arguments[optind]);
     run.file = arguments[optind];
+    run.command = format("%s%s%s", program_invocation_short_name, run.file ? format(" %s", quoted(basename(run.file))) : "", given);
     if (run.file && strcmp(run.file, "-") == 0)
         run.file = "/dev/stdin";
     if (isatty(STDERR_FILENO))

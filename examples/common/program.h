@@ -29,6 +29,8 @@ const bcat_table *keep(bcat_table *table);
 /* What the flags that both drivers have decide. */
 typedef struct settings {
     const char *file, *folder;
+    const char *command; /* For the report, without the folders of this machine. */
+    bool all_draws;
     uint64_t seed;
     size_t draws; /* In each chain. */
     bcat_control *control;

@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LINE_WIDTH = 92, PRINTED_ROWS = 17, LABEL_WIDTH = 44 };
+enum { LINE_WIDTH = 92, LABEL_WIDTH = 44 };
 static const char REPORT_NAME[] = "report.html";
 
 void report_open(report *r, const settings *run)
 {
     expect_output(REPORT_NAME);
-    *r = (report){.run = run};
+    *r = (report){.run = run, .prefix = ""};
     for (size_t i = 0; i < PARTS; i++) {
         r->streams[i] = open_memstream(&r->html[i], &r->sizes[i]);
         if (!r->streams[i])
@@ -120,12 +120,12 @@ void add_row(grid *g, const char *const cells[GRID_COLUMNS])
 {
     for (size_t i = 0; i < GRID_COLUMNS && g->rows < GRID_ROWS; i++)
         g->cells[g->rows][i] = cells[i] ? cells[i] : "";
-    g->rows++;
+    g->rows += g->rows < GRID_ROWS;
 }
 
 static void print_grid(const grid *g, size_t columns)
 {
-    size_t rows = g->rows <= PRINTED_ROWS + 1 ? g->rows : PRINTED_ROWS, widths[GRID_COLUMNS] = {0};
+    size_t rows = g->rows, widths[GRID_COLUMNS] = {0};
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < columns; i++) {
             size_t width = width_of(shortened(g->cells[row][i], LABEL_WIDTH), SIZE_MAX);
@@ -146,8 +146,6 @@ static void print_grid(const grid *g, size_t columns)
         }
         putchar('\n');
     }
-    if (rows < g->rows)
-        printf("  and %zu more rows\n", g->rows - rows);
 }
 
 /* What follows an estimate in brackets is set apart, so that it can go below it on a phone. */
@@ -168,7 +166,7 @@ void show_grid(report *r, const grid *g)
         columns--;
     FILE *page = page_of(r);
     fputs("<div class=\"table\"><table>\n", page);
-    for (size_t row = 0; row < g->rows && row < GRID_ROWS; row++) {
+    for (size_t row = 0; row < g->rows; row++) {
         fputs("<tr>", page);
         for (size_t i = 0; i < columns; i++)
             if (row > 0 && i > 0)
@@ -178,8 +176,6 @@ void show_grid(report *r, const grid *g)
         fputs("</tr>\n", page);
     }
     fputs("</table></div>\n", page);
-    if (g->rows > GRID_ROWS)
-        fprintf(page, "<p>The CSV files hold %zu more rows.</p>\n", g->rows - GRID_ROWS);
     if (start_printing(r))
         print_grid(g, columns);
 }

@@ -11,6 +11,7 @@ typedef enum part { OPENING, BACKGROUND, PARTS } part;
 
 typedef struct report {
     const settings *run;
+    const char *prefix; /* Of the figures' files. */
     part part;
     bool printing; /* Whether the terminal gets what the page gets. */
     bool without_gnuplot;
@@ -36,7 +37,7 @@ void paragraph(report *r, tone kind, const char *words);
 /* A small table of text. The first column holds labels. */
 enum { GRID_COLUMNS = 8, GRID_ROWS = 31 };
 typedef struct grid {
-    size_t rows; /* With the header, and with any that did not fit. */
+    size_t rows; /* With the header. */
     const char *cells[GRID_ROWS][GRID_COLUMNS];
 } grid;
 

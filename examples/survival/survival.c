@@ -1,50 +1,73 @@
 /* The waiting-time analysis of any CSV file. */
-#include "../common/findings.h"
 #include "../common/folder.h"
 #include "../common/plots.h"
+#include "../common/results.h"
+#include "../common/sections.h"
 
 #include <string.h>
 
 static const char USAGE[] =
-    "Usage: survival FILE --time COL --event COL[=VALUE] [FLAG...]\n"
+    "Usage: survival FILE --time COL [--event COL[=VALUE]] [FLAG...]\n"
+    "       survival FILE --formula 'Surv(time, status == 2) ~ age + sex' [FLAG...]\n"
     "Analyses the waiting times in a CSV file, or in standard input if FILE is -.\n"
     "\n"
     "The waits:\n"
     "  --time COL           the time waited or, with --origin, when the wait ended\n"
-    "  --event COL[=VALUE]  the outcome that is the event; without VALUE, 1 or TRUE or yes\n"
+    "  --event COL[=VALUE]  the outcome that is the event; without VALUE, 1 or TRUE or yes.\n"
+    "                       Without --event or --upper, every wait has ended\n"
+    "  --upper COL          the event fell in (time, upper]; a blank one is still waiting\n"
     "  --censored VALUE     only this outcome is censoring; the others compete with the event\n"
     "  --origin COL         when the wait began, for a wait given as two dates\n"
-    "  --until DATE         when observation ended, for rows with an origin and no end\n"
+    "  --until DATE         when observation ended; a wait with no end, or a later one, goes on\n"
+    "  --blank MEANING      of a blank time or outcome: waiting, or missing\n"
     "  --entry COL          delayed entry, or the start of a start/stop row\n"
-    "  --subject COL        ties a subject's start/stop rows together\n"
+    "  --subject COL        ties a subject's rows together\n"
     "  --count COL          how many alike subjects each row stands for\n"
+    "  --weight COL         sampling weights\n"
+    "\n"
+    "The inputs (all but --by and --strata are repeatable):\n"
+    "  --by COL[=VALUE]     the groups to compare; with =VALUE, that level against \"other\"\n"
+    "  --x COL[=VALUE]      a covariate, or an indicator of VALUE\n"
+    "  --category COL[=REF] a covariate taken as categories, against REF\n"
+    "  --smooth COL         a covariate whose effect is a smooth curve\n"
+    "  --interact COL:COL   the interaction of two covariates\n"
+    "  --vary COL           partially pooled intercepts\n"
+    "  --strata COL         a baseline for each level\n"
+    "  --changing COL       let its effect change over time\n"
+    "  --keep-missing COL   take its missing cells as a level of their own\n"
     "\n"
     "The model:\n"
-    "  --by COL[=VALUE]     one rate per level; with =VALUE, that level against \"other\"\n"
-    "  --model NAME         geometric (default), poisson, imputation, imputation-pinned,\n"
-    "                       observed, beta-geometric\n"
-    "  --x COL[=VALUE]      a covariate, or an indicator of VALUE; repeatable\n"
-    "  --category COL[=REF] a covariate taken as categories, against REF; repeatable\n"
-    "  --interact COL:COL   the interaction of two covariates; repeatable\n"
-    "  --vary COL           partially pooled intercepts; repeatable\n"
-    "  --breaks 7,14,30     a baseline that is constant within (0,7], (7,14], (14,30], (30,inf);\n"
-    "                       \"none\" for one piece; \"auto\" to choose, as a regression does\n"
-    "  --changing COL       let its effect differ from piece to piece; repeatable\n"
+    "  --baseline NAME      pieces (default), spline, exponential, weibull, lognormal,\n"
+    "                       loglogistic, gompertz; of several, the best by LOO answers\n"
+    "  --breaks 7,14,30     pieces (0,7], (7,14], (14,30], (30,inf); or \"none\", or \"auto\"\n"
+    "  --step TIME          times are rounded up to this; 0 if they are exact (from the ties)\n"
+    "  --cure               a share, which depends on every input, never has the event\n"
+    "  --cure-by COL        the same, depending only on these inputs, or on \"none\"\n"
+    "  --model NAME         a model of the chapter instead: geometric, poisson, imputation,\n"
+    "                       imputation-pinned, observed, beta-geometric\n"
     "\n"
     "The answers:\n"
     "  --horizon TIME       where mean waits and chances stop (when 95% of waits have ended)\n"
+    "  --quantile SHARE     by when this share has ended, as 0.1 for the B10 life; repeatable\n"
     "  --unit WORD          what to call the unit of time, such as months\n";
 
 /* clang-format off */
-enum { TIME = 256, EVENT, CENSORED, ORIGIN, UNTIL, ENTRY, SUBJECT, ROW_COUNT, BY, MODEL, COVARIATE,
-       CATEGORY, INTERACT, VARY, BREAKS, CHANGING, HORIZON, UNIT };
+enum { FORMULA = 256, TIME, EVENT, UPPER, CENSORED, ORIGIN, UNTIL, BLANK, ENTRY, SUBJECT, ROW_COUNT,
+       WEIGHT, BY, STRATA, MODEL, BREAKS, STEP, HORIZON, UNIT,
+       /* These may be repeated. */
+       COVARIATE, CATEGORY, SMOOTH, INTERACT, VARY, CHANGING, KEEP_MISSING, BASELINE, CURE_BY,
+       QUANTILE, CURE };
 #define FLAG(name, code) {name, required_argument, NULL, code}
 static const struct option FLAGS[] = {
-    FLAG("time", TIME), FLAG("event", EVENT), FLAG("censored", CENSORED), FLAG("origin", ORIGIN),
-    FLAG("until", UNTIL), FLAG("entry", ENTRY), FLAG("subject", SUBJECT), FLAG("count", ROW_COUNT),
-    FLAG("by", BY), FLAG("model", MODEL), FLAG("x", COVARIATE), FLAG("category", CATEGORY),
-    FLAG("interact", INTERACT), FLAG("vary", VARY), FLAG("breaks", BREAKS),
-    FLAG("changing", CHANGING), FLAG("horizon", HORIZON), FLAG("unit", UNIT), {0}};
+    FLAG("formula", FORMULA), FLAG("time", TIME), FLAG("event", EVENT), FLAG("upper", UPPER),
+    FLAG("censored", CENSORED), FLAG("origin", ORIGIN), FLAG("until", UNTIL), FLAG("blank", BLANK),
+    FLAG("entry", ENTRY), FLAG("subject", SUBJECT), FLAG("count", ROW_COUNT),
+    FLAG("weight", WEIGHT), FLAG("by", BY), FLAG("strata", STRATA), FLAG("model", MODEL),
+    FLAG("breaks", BREAKS), FLAG("step", STEP), FLAG("horizon", HORIZON), FLAG("unit", UNIT),
+    FLAG("x", COVARIATE), FLAG("category", CATEGORY), FLAG("smooth", SMOOTH),
+    FLAG("interact", INTERACT), FLAG("vary", VARY), FLAG("changing", CHANGING),
+    FLAG("keep-missing", KEEP_MISSING), FLAG("baseline", BASELINE), FLAG("cure-by", CURE_BY),
+    FLAG("quantile", QUANTILE), {"cure", no_argument, NULL, CURE}, {0}};
 /* clang-format on */
 
 /* In the order of bcat_coding. */
@@ -73,9 +96,8 @@ static const char *value_of(const request *q, int flag)
 static void note_flag(void *user, int flag, const char *value)
 {
     request *q = user;
-    bool repeatable = (flag >= COVARIATE && flag <= VARY) || flag == CHANGING;
-    if (!repeatable && value_of(q, flag))
-        die("--%s is given twice", FLAGS[flag - TIME].name);
+    if (flag < COVARIATE && value_of(q, flag))
+        die("--%s is given twice", FLAGS[flag - FORMULA].name);
     q->flags[q->count++] = (given){flag, value};
 }
 
@@ -104,100 +126,129 @@ static bcat_status set_breaks(bcat_model_options *options, const char *list)
     return bcat_model_options_set_breaks(options, count, breaks, &err);
 }
 
-static bcat_status apply(const request *q, given g, const bcat_table *table, bcat_roles *roles,
-                         bcat_model_options *options, analysis *a)
+static bcat_status set_role(bcat_roles *roles, given g, const bcat_table *table)
 {
-    pair parts = split(table, g.value, g.flag == INTERACT ? ':' : '=');
-    a->has_covariates |= g.flag == COVARIATE || g.flag == CATEGORY || g.flag == VARY;
+    static const char *const blanks[] = {"auto", "missing", "waiting", NULL};
+    pair parts = split(table, g.value ? g.value : "", g.flag == INTERACT ? ':' : '=');
     switch (g.flag) {
-    case CENSORED:
-        return bcat_roles_set_censored(roles, g.value, &err);
-    case ORIGIN:
-        return bcat_roles_set_origin(roles, g.value, value_of(q, UNTIL), &err);
-    case ENTRY:
-        return bcat_roles_set_entry(roles, g.value, &err);
-    case SUBJECT:
-        return bcat_roles_set_subject(roles, g.value, &err);
-    case ROW_COUNT:
-        return bcat_roles_set_count(roles, g.value, &err);
-    case BY:
-        a->by = parts.column;
-        return bcat_roles_set_group(roles, parts.column, parts.rest, &err);
-    case COVARIATE:
-        return bcat_roles_add_covariate(roles, parts.column, parts.rest, &err);
-    case CATEGORY:
-        return bcat_roles_add_category(roles, parts.column, parts.rest, &err);
+    case UPPER: return bcat_roles_set_upper(roles, g.value, &err);
+    case CENSORED: return bcat_roles_set_censored(roles, g.value, &err);
+    case ORIGIN: return bcat_roles_set_origin(roles, g.value, NULL, &err);
+    case UNTIL: return bcat_roles_set_until(roles, g.value, &err);
+    case BLANK: return bcat_roles_set_blank(roles, (bcat_blank)parse_choice("--blank", g.value, blanks), &err);
+    case ENTRY: return bcat_roles_set_entry(roles, g.value, &err);
+    case SUBJECT: return bcat_roles_set_subject(roles, g.value, &err);
+    case ROW_COUNT: return bcat_roles_set_count(roles, g.value, &err);
+    case WEIGHT: return bcat_roles_set_weight(roles, g.value, &err);
+    case BY: return bcat_roles_set_group(roles, parts.column, parts.rest, &err);
+    case STRATA: return bcat_roles_set_strata(roles, g.value, &err);
+    case COVARIATE: return bcat_roles_add_covariate(roles, parts.column, parts.rest, &err);
+    case CATEGORY: return bcat_roles_add_category(roles, parts.column, parts.rest, &err);
+    case SMOOTH: return bcat_roles_add_smooth(roles, g.value, &err);
     case INTERACT:
         if (!parts.rest)
             die("--interact takes two columns, as in age:sex, not \"%s\"", g.value);
         return bcat_roles_add_interaction(roles, parts.column, parts.rest, &err);
-    case VARY:
-        return bcat_roles_add_pooled(roles, g.value, &err);
-    case BREAKS:
-        return set_breaks(options, g.value);
-    case CHANGING:
-        return bcat_model_options_add_changing(options, g.value, &err);
-    default:
-        return BCAT_OK;
+    case VARY: return bcat_roles_add_pooled(roles, g.value, &err);
+    case KEEP_MISSING: return bcat_roles_keep_missing(roles, g.value, &err);
+    default: return BCAT_OK;
     }
 }
 
-static void fit_request(analysis *a, const request *q)
+static bcat_dataset *read_data(const settings *run, const request *q)
 {
-    const char *model = value_of(q, MODEL), *horizon = value_of(q, HORIZON);
-    bcat_coding coding = (bcat_coding)parse_choice("--model", model ? model : MODELS[0], MODELS);
-    a->name = MODELS[coding];
-    a->horizon = horizon ? parse_number("--horizon", horizon) : 0;
-    a->unit = value_of(q, UNIT);
-
-    const bcat_table *table = read_input(a->run);
-    const char *time = value_of(q, TIME);
-    bool dates = bcat_table_type(table, column_of(table, time)) == BCAT_COLUMN_DATE;
-    if (dates && !value_of(q, ORIGIN))
-        die("column \"%s\" holds dates; name the column where the waits begin with --origin", time);
-    if (!a->unit)
-        a->unit = coding != BCAT_CODING_POISSON || dates || strcasestr(time, "day") ? "days"
-                                                                                    : "time units";
-
-    pair event = split(table, value_of(q, EVENT), '=');
+    bcat_table *table;
     bcat_roles *roles;
+    bcat_dataset *data;
+    show_task("Reading");
+    must(bcat_csv_read(run->csv, run->file, &table, &err));
+    pair event = value_of(q, EVENT) ? split(table, value_of(q, EVENT), '=') : (pair){NULL, NULL};
+    must(value_of(q, FORMULA) ? bcat_roles_from_formula(table, value_of(q, FORMULA), &roles, &err)
+                              : bcat_roles_new(value_of(q, TIME), event.column, event.rest, &roles, &err));
+    for (size_t i = 0; i < q->count; i++)
+        must(set_role(roles, q->flags[i], table));
+    must(bcat_dataset_new(table, roles, &data, &err));
+    bcat_roles_free(roles);
+    bcat_table_free(table);
+    return data;
+}
+
+static bcat_status set_option(bcat_model_options *options, given g)
+{
+    switch (g.flag) {
+    case BREAKS: return set_breaks(options, g.value);
+    case STEP: return bcat_model_options_set_step(options, strcmp(g.value, "0") == 0 ? 0 : parse_number("--step", g.value), &err);
+    case CHANGING: return bcat_model_options_add_changing(options, g.value, &err);
+    case CURE: return bcat_model_options_set_cure(options, true, &err);
+    case CURE_BY: return bcat_model_options_add_cure_input(options, strcasecmp(g.value, "none") == 0 ? NULL : g.value, &err);
+    default: return BCAT_OK;
+    }
+}
+
+/* Fits one baseline, which may be NULL, and adds it to the analysis or starts that. */
+static void add_fit(const settings *run, const request *q, const bcat_dataset *data, const char *baseline, bcat_analysis **a)
+{
+    const char *model = value_of(q, MODEL);
     bcat_model_options *options;
-    must(bcat_roles_new(time, event.column, event.rest, &roles, &err));
     must(bcat_model_options_new(&options, &err));
     for (size_t i = 0; i < q->count; i++)
-        must(apply(q, q->flags[i], table, roles, options, a));
-    fit_model(a, table, roles, coding, options);
+        must(set_option(options, q->flags[i]));
+    if (baseline)
+        must(bcat_model_options_set_baseline(options, baseline, &err));
+    bcat_fit *fit = fit_model(run, data, model ? (bcat_coding)parse_choice("--model", model, MODELS) : BCAT_CODING_AUTO, options);
+    must(*a ? bcat_analysis_add_fit(*a, fit, &err) : bcat_analysis_new(fit, run->seed, run->control, a, &err));
+    bcat_fit_free(fit);
     bcat_model_options_free(options);
-    bcat_roles_free(roles);
+}
+
+static bcat_status set_question(bcat_analysis *a, given g)
+{
+    switch (g.flag) {
+    case HORIZON: return bcat_analysis_set_horizon(a, parse_number("--horizon", g.value), &err);
+    case QUANTILE: return bcat_analysis_add_quantile(a, parse_number("--quantile", g.value), &err);
+    case UNIT: return bcat_analysis_set_unit(a, g.value, &err);
+    default: return BCAT_OK;
+    }
+}
+
+static bcat_analysis *analyse(const settings *run, const request *q)
+{
+    bcat_analysis *a = NULL;
+    bcat_dataset *data = read_data(run, q);
+    for (size_t i = 0; i < q->count; i++)
+        if (q->flags[i].flag == BASELINE)
+            add_fit(run, q, data, q->flags[i].value, &a);
+    if (!a)
+        add_fit(run, q, data, NULL, &a);
+    bcat_dataset_free(data);
+    for (size_t i = 0; i < q->count; i++)
+        must(set_question(a, q->flags[i]));
+    return a;
 }
 
 int main(int count, char **arguments)
 {
     request q = {.flags = take((size_t)count, sizeof(given))};
     settings run = parse_arguments(count, arguments, USAGE, FLAGS, note_flag, &q);
-    if (!run.file || !value_of(&q, TIME) || !value_of(&q, EVENT))
-        die("a file, --time and --event are needed; see --help");
-    if (value_of(&q, UNTIL) && !value_of(&q, ORIGIN))
-        die("--until needs --origin");
+    if (!run.file || !(value_of(&q, TIME) || value_of(&q, FORMULA)))
+        die("a file and --time or --formula are needed; see --help");
+    if (value_of(&q, FORMULA) && (value_of(&q, TIME) || value_of(&q, EVENT)))
+        die("--formula names the time and the event, so leave out --time and --event");
 
     report r;
     open_folder(run.folder, run.file);
     report_open(&r, &run);
     expect_results("");
-
-    analysis a = {.run = &run, .prefix = ""};
-    fit_request(&a, &q);
-    complete_analysis(&a);
+    bcat_analysis *a = analyse(&run, &q);
+    write_results(&run, a, "");
 
     r.printing = true;
-    tell_answer(&r, &a);
-    if (strcmp(a.name, "observed") == 0)
-        caution(&r, "This model ignores censored rows, so its waits are too short.");
-    tell_doubts(&r, &a);
-    plot_curves(&r, &a, true);
-    tell_findings(&r, &a);
-    report_close(&r, a.by ? format("Waiting times by %s", a.by) : "Waiting times",
-                 format("The %s model of %s.", a.name, basename(run.file)));
-    release_analysis(&a);
+    tell(&r, a, "answer", NULL);
+    tell(&r, a, "doubts", NULL);
+    plot_answer(&r, a);
+    tell_findings(&r, a);
+    const char *by = asked(a, "group");
+    report_close(&r, by ? format("Waiting times by %s", by) : "Waiting times", format("An analysis of %s.", basename(run.file)));
+    bcat_analysis_free(a);
     return finish(&run);
 }

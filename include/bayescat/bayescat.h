@@ -5,6 +5,7 @@
 #define BAYESCAT_BAYESCAT_H
 
 #include <bayescat/agreement.h>
+#include <bayescat/analysis.h>
 #include <bayescat/apc.h>
 #include <bayescat/calibration.h>
 #include <bayescat/core.h>

@@ -1,0 +1,382 @@
+/* The first sentences of an account: what the data show, and nothing that chance would. */
+#include "analysis/headline.h"
+#include "analysis/topics.h"
+#include "core/special.h"
+#include "estimands/questions.h"
+
+/* A smooth curve has about this many chances to stray from 0. */
+enum { TESTS_OF_A_CURVE = 3 };
+enum { MOST_SHARES_TOLD = 4 };
+
+typedef struct headline {
+    bcat__account *t;
+    const bcat_table *figures;
+    bcat__basis basis;
+    bcat_quantity quantity;
+} headline;
+
+/* Whether the largest of some z-scores is more than chance gives. The level is Bonferroni's, and
+ * halved for several, since small samples exaggerate the largest. */
+static bool stands_out(double z, size_t tests, double level)
+{
+    return bcat__chi_square_tail(z * z, 1) * (2 * (double)tests - 1) < level;
+}
+
+/* The latest time with figures that lies within the follow-up of both groups. */
+static double shared_horizon(const headline *h, double follow_up)
+{
+    double latest = NAN;
+    for (size_t row = 0; row < bcat_table_rows(h->figures); row++) {
+        double at = bcat__cell_number(h->figures, "at", row);
+        if (at <= follow_up &&
+            bcat__cell_is(h->figures, "quantity", row, bcat__quantity_name(h->quantity)))
+            latest = fmax(latest, at);
+    }
+    return latest;
+}
+
+static const char *with_interval(const headline *h, bcat__estimate e, bcat_quantity quantity,
+                                 double sign, const char *unit)
+{
+    double scale = sign * bcat__scale_of(h->t, quantity);
+    const char *value = bcat__words(h->t, "%s%s", bcat__value_words(h->t, e, scale), unit);
+    if (isnan(e.low))
+        return value;
+    return bcat__words(h->t, "%s (%d%% interval %s)", value,
+                       h->basis == BCAT_FROM_DATA && quantity == BCAT_QUANTITY_QUANTILE ? 95 : 90,
+                       bcat__range_words(h->t, e, scale));
+}
+
+/* NaN unless the data reach it. */
+static bcat__estimate measured_median(const headline *h, const char *group)
+{
+    bcat__estimate median =
+        bcat__find_answer(h->figures, group, false, BCAT_QUANTITY_QUANTILE, 0.5);
+    const bcat_table *observed = bcat__consult(h->t, BCAT_KM_SUMMARY);
+    if (isnan(bcat__cell_number(observed, "median", bcat__row_with(observed, "group", group))) ||
+        median.value > bcat__analysis_follow_up(h->t->a, group))
+        median.value = NAN;
+    return median;
+}
+
+static const char *about_one_group(const headline *h, const char *group)
+{
+    bcat__account *t = h->t;
+    double at = shared_horizon(h, bcat__analysis_follow_up(t->a, group));
+    if (isnan(at))
+        return "no wait was followed for any time.";
+    const char *when = bcat__time_words(t, at), *unit = bcat__words(t, " %s", t->a->unit.name);
+    bcat__estimate main = bcat__find_answer(h->figures, group, false, h->quantity, at);
+    if (h->quantity == BCAT_QUANTITY_EVENTS)
+        return bcat__words(t, "a subject has on average %s in the first %s.",
+                           with_interval(h, main, h->quantity, 1, " events"), when);
+    bcat__estimate median = measured_median(h, group);
+    if (h->quantity == BCAT_QUANTITY_MEAN && !isnan(median.value))
+        return bcat__words(t, "the median wait is %s. Over the first %s, the mean wait is %s%s.",
+                           with_interval(h, median, BCAT_QUANTITY_QUANTILE, 1, unit), when,
+                           bcat__estimate_words(t, main, t->a->unit.per_time), unit);
+    bcat__estimate share = bcat__find_answer(h->figures, group, false, BCAT_QUANTITY_INCIDENCE, at);
+    return bcat__words(
+        t, "%s of waits have ended in %s by %s.%s",
+        with_interval(h, share, BCAT_QUANTITY_INCIDENCE, 1, "%"), bcat__event_words(t), when,
+        h->quantity == BCAT_QUANTITY_MEAN ? " The follow-up does not reach the median." : "");
+}
+
+typedef struct difference {
+    const char *group, *versus;
+    double at, z;
+    bcat__estimate estimate;
+    size_t comparisons;
+} difference;
+
+/* Of each group's difference from the reference within their follow-up, the furthest from 0 in its
+ * own sd. */
+static difference clearest_difference(const headline *h)
+{
+    difference best = {.z = -1};
+    for (size_t row = 0; row < bcat_table_rows(h->figures); row++) {
+        difference d = {
+            bcat__cell_text(h->figures, "group", row), bcat__cell_text(h->figures, "versus", row),
+            bcat__cell_number(h->figures, "at", row),  0,
+            bcat__estimate_in(h->figures, row),        0};
+        const char *cause = bcat__cell_text(h->figures, "cause", row);
+        if (!d.versus ||
+            !bcat__cell_is(h->figures, "quantity", row, bcat__quantity_name(h->quantity)) ||
+            (cause && strcmp(cause, h->t->a->schema->cause_names[0]) != 0))
+            continue;
+        double follow_up = fmin(bcat__analysis_follow_up(h->t->a, d.group),
+                                bcat__analysis_follow_up(h->t->a, d.versus));
+        if (d.at > follow_up || (d.at != h->t->a->horizon && d.at != shared_horizon(h, follow_up)))
+            continue;
+        d.z = d.estimate.sd > 0 ? fabs(d.estimate.value) / d.estimate.sd : 0;
+        d.comparisons = ++best.comparisons;
+        best = d.z > best.z ? d : best;
+    }
+    return best;
+}
+
+static const char *own_values(const headline *h, const difference *d, bcat_quantity quantity,
+                              double at)
+{
+    const char *values[2];
+    for (size_t i = 0; i < 2; i++)
+        values[i] = bcat__value_words(
+            h->t, bcat__find_answer(h->figures, i ? d->versus : d->group, false, quantity, at),
+            bcat__scale_of(h->t, quantity));
+    const char *mark = quantity == BCAT_QUANTITY_INCIDENCE ? "%" : "";
+    return bcat__words(h->t, "%s%s against %s%s", values[0], mark, values[1], mark);
+}
+
+/* The difference as a clause, whose words carry its sign. */
+static const char *difference_words(const headline *h, const difference *d)
+{
+    bcat__account *t = h->t;
+    bool less = d->estimate.value < 0;
+    const char *group = bcat__group_words(t, d->group), *versus = bcat__group_words(t, d->versus);
+    const char *when = bcat__time_words(t, d->at);
+    const char *unit = h->quantity == BCAT_QUANTITY_MEAN
+                           ? bcat__words(t, " %s %s", t->a->unit.name, less ? "less" : "longer")
+                       : h->quantity == BCAT_QUANTITY_EVENTS
+                           ? (less ? " fewer events" : " more events")
+                           : (less ? " points lower" : " points higher");
+    const char *size = with_interval(h, d->estimate, h->quantity, less ? -1 : 1, unit);
+    if (h->quantity == BCAT_QUANTITY_MEAN)
+        return bcat__words(t, "%s waits %s than %s, on average over the first %s.", group, size,
+                           versus, when);
+    if (h->quantity == BCAT_QUANTITY_EVENTS)
+        return bcat__words(t, "%s has %s a subject than %s in the first %s: %s.", group, size,
+                           versus, when, own_values(h, d, h->quantity, d->at));
+    return bcat__words(t, "the chance of %s by %s is %s for %s than for %s: %s.",
+                       bcat__event_words(t), when, size, group, versus,
+                       own_values(h, d, h->quantity, d->at));
+}
+
+static const char *unclear_words(const headline *h, const difference *d)
+{
+    bcat__account *t = h->t;
+    const bcat_table *groups = bcat__consult(t, BCAT_GROUPS);
+    const char *group = bcat__group_words(t, d->group), *versus = bcat__group_words(t, d->versus);
+    if (d->comparisons > 1)
+        return bcat__words(
+            t, "no group differs from %s by more than chance gives in %s comparisons. There %s",
+            versus, bcat__figure(t, (double)d->comparisons), about_one_group(h, d->versus));
+    for (size_t i = 0; i < 2; i++)
+        if (bcat__cell_number(groups, "events",
+                              bcat__row_with(groups, "group", i ? d->versus : d->group)) == 0)
+            return bcat__words(
+                t, "%s has no event, but too little follow-up to tell it from %s. There %s",
+                i ? versus : group, i ? group : versus,
+                about_one_group(h, i ? d->group : d->versus));
+    const char *when = bcat__time_words(t, d->at);
+    const char *what = h->quantity == BCAT_QUANTITY_MEAN
+                           ? bcat__words(t, "Over the first %s the mean wait", when)
+                       : h->quantity == BCAT_QUANTITY_EVENTS
+                           ? bcat__words(t, "By %s the mean number of events", when)
+                           : bcat__words(t, "By %s the chance of %s", when, bcat__event_words(t));
+    return bcat__words(
+        t, "there is no clear difference between %s and %s. %s is %s, a difference of %s.", group,
+        versus, what, own_values(h, d, h->quantity, d->at),
+        with_interval(h, d->estimate, h->quantity, 1, ""));
+}
+
+static const char *about_groups(const headline *h)
+{
+    bcat__account *t = h->t;
+    difference d = clearest_difference(h);
+    if (d.comparisons == 0)
+        return about_one_group(h, bcat__cell_text(h->figures, "group", 0));
+    bool excludes_zero = d.estimate.low > 0 || d.estimate.high < 0;
+    bool clear = excludes_zero && (d.comparisons == 1 || stands_out(d.z, d.comparisons, 0.1));
+    if (!clear && !isnan(d.estimate.sd))
+        return unclear_words(h, &d);
+    const char *words = difference_words(h, &d);
+    if (!isnan(measured_median(h, d.group).value) && !isnan(measured_median(h, d.versus).value) &&
+        h->quantity == BCAT_QUANTITY_MEAN)
+        words = bcat__words(t, "%s The medians are %s %s.", words,
+                            own_values(h, &d, BCAT_QUANTITY_QUANTILE, 0.5), t->a->unit.name);
+    if (!clear)
+        return bcat__words(t, "%s That has no standard error here, and could be chance.", words);
+    return d.comparisons == 1
+               ? words
+               : bcat__words(t,
+                             "%s As the clearest of %s comparisons, it is likely to be overstated.",
+                             words, bcat__figure(t, (double)d.comparisons));
+}
+
+typedef struct clearest_effect {
+    double z;
+    size_t tests;
+    const char *words;
+} clearest_effect;
+
+static bool interacts(const bcat__schema *schema, const char *column)
+{
+    for (size_t i = 0; column && i < 2 * schema->interaction_count; i++)
+        if (strcmp(schema->inputs[schema->interactions[i / 2][i % 2]].column, column) == 0)
+            return true;
+    return false;
+}
+
+static bool is_group(const bcat__schema *schema, const char *column)
+{
+    return column && schema->grouping.column && strcmp(column, schema->grouping.column) == 0;
+}
+
+static bool is_clearer(clearest_effect *best, double mean, double sd, size_t tests)
+{
+    best->tests += tests;
+    if (!(fabs(mean) > best->z * sd))
+        return false;
+    best->z = fabs(mean) / sd;
+    return true;
+}
+
+static void consider_ratios(bcat__account *t, clearest_effect *best)
+{
+    const bcat__schema *schema = t->a->schema;
+    const bcat_table *effects = bcat__consult(t, BCAT_EFFECTS);
+    for (size_t row = 0; row < bcat_table_rows(effects); row++) {
+        const char *input = bcat__cell_text(effects, "input", row);
+        if (!bcat__is_main_ratio(t, effects, row) || is_group(schema, input) ||
+            interacts(schema, input) ||
+            !is_clearer(best, bcat__cell_number(effects, "log_mean", row),
+                        bcat__cell_number(effects, "log_sd", row), 1))
+            continue;
+        const char *note = bcat__cell_text(effects, "note", row);
+        best->words = bcat__words(t, "%s: %s %s%s%s", bcat__term_words(t, effects, row),
+                                  bcat__measure_words(effects, row),
+                                  bcat__estimate_words(t, bcat__ratio_in(effects, row), 1),
+                                  note ? ", which is " : "", note ? note : "");
+    }
+}
+
+/* Where one ratio does not describe an effect. */
+static void consider_others(bcat__account *t, clearest_effect *best)
+{
+    const bcat__schema *schema = t->a->schema;
+    const bcat_table *curves = bcat__consult(t, BCAT_SMOOTHS);
+    for (size_t row = 0; bcat__cell_is(curves, "cause", row, schema->cause_names[0]); row++) {
+        const char *input = bcat__cell_text(curves, "input", row);
+        bool starts = row == 0 || !bcat__cell_is(curves, "input", row - 1, input);
+        if (is_clearer(best, bcat__cell_number(curves, "log_mean", row),
+                       bcat__cell_number(curves, "log_sd", row), starts ? TESTS_OF_A_CURVE : 0))
+            best->words = bcat__words(t, "%s, whose effect is a curve", input);
+    }
+    const bcat_table *averages =
+        schema->interaction_count
+            ? bcat__consult(t, t->a->spec->recurs ? BCAT_APC : BCAT_APC_INCIDENCE)
+            : NULL;
+    for (size_t row = 0; row < bcat_table_rows(averages); row++) {
+        const char *input = bcat__cell_text(averages, "input", row);
+        bcat__estimate e = bcat__named_estimate(averages, "per_unit_signed", row);
+        if (interacts(schema, input) && !is_group(schema, input) &&
+            is_clearer(best, e.value, e.sd, 1))
+            best->words = bcat__words(t, "%s, on average over what it interacts with", input);
+    }
+}
+
+static const char *about_covariates(bcat__account *t)
+{
+    clearest_effect best = {0};
+    consider_ratios(t, &best);
+    consider_others(t, &best);
+    if (best.tests == 0)
+        return "";
+    if (!best.words || !stands_out(best.z, best.tests, 0.05))
+        return " No covariate has an average effect that stands out from chance.";
+    return bcat__words(
+        t, " The clearest effect of a covariate%s is that of %s.",
+        t->a->schema->causes > 1 ? bcat__words(t, " on %s", bcat__event_words(t)) : "", best.words);
+}
+
+static const char *about_cure(bcat__account *t)
+{
+    const bcat_table *shares = bcat__consult(t, BCAT_CURE);
+    size_t groups = bcat_table_rows(shares);
+    const char *words = "";
+    for (size_t row = 0; row < groups; row++)
+        if (bcat__cell_number(shares, "told", row) == 0)
+            return " The follow-up cannot tell what share never has the event.";
+    for (size_t row = 0; row < groups && groups <= MOST_SHARES_TOLD; row++)
+        words = bcat__words(t, "%s%s%s%%%s", words, row ? ", " : "", bcat__estimate_words(t, bcat__estimate_in(shares, row), 100),
+                            groups > 1 ? bcat__words(t, " for %s", bcat__group_words(t, bcat__cell_text(shares, "group", row))) : "");
+    return *words ? bcat__words(t, " The share that never has the event is %s.", words) : "";
+}
+
+/* As the file spells it. */
+static const char *event_value(bcat__account *t)
+{
+    const bcat_dataset *data = t->a->data;
+    const uint8_t *first = memchr(data->outcome, BCAT_EVENT, data->rows);
+    const char *cell = first ? bcat__cell_text(data->source, data->schema->event_column, data->source_row[first - data->outcome]) : NULL;
+    return cell ? cell : data->schema->event_value ? data->schema->event_value : "1";
+}
+
+static void tell_event(bcat__account *t)
+{
+    const bcat__schema *schema = t->a->schema;
+    const bcat_dataset *data = t->a->data;
+    double counts[3] = {0};
+    for (size_t row = 0; row < data->rows; row++)
+        counts[bcat__min(data->outcome[row], 2)] += data->count[row];
+    const char *events = bcat__figure(t, counts[BCAT_EVENT]);
+    const char *rows =
+        bcat__words(t, "%s rows", bcat__figure(t, counts[0] + counts[1] + counts[2]));
+    bcat__row_groups subjects;
+    if (data->subject &&
+        bcat__rows_by_subject(data, false, &t->arena, &subjects, &t->error) == BCAT_OK)
+        rows = bcat__words(t, "%s of %s subjects", rows, bcat__figure(t, (double)subjects.count));
+    if (!schema->event_column && !data->upper)
+        bcat__say(t, "No outcome is named, so every wait is taken to have ended: %s events.",
+                  events);
+    else
+        bcat__say(
+            t, "The event is %s: %s events in %s%s.",
+            schema->event_column ? bcat__words(t, "%s = %s", schema->event_column,
+                                               event_value(t))
+                                 : "the end of a wait within its bounds",
+            events, rows,
+            counts[2] ? bcat__words(t, ", and %s competing outcomes", bcat__figure(t, counts[2]))
+                      : "");
+    if (data->blank_outcomes)
+        bcat__say(t, "The %s rows with a blank outcome are taken to be still waiting.",
+                  bcat__figure(t, (double)data->blank_outcomes));
+    if (bcat__first_entry(data) > 0)
+        bcat__say(t,
+                  "Nobody is at risk before %s, so the figures are conditional on reaching that "
+                  "first entry, as Kaplan-Meier's are. Times still count from 0.",
+                  bcat__time_words(t, bcat__first_entry(data)));
+    if (data->repeated)
+        bcat__say(t,
+                  "Some subjects have the event several times, %sand the intervals allow for that.",
+                  t->a->spec->recurs ? "so it ends no wait: the answers count events, "
+                                     : "each after a wait of its own, ");
+}
+
+void bcat__tell_answer(bcat__account *t)
+{
+    static const char *const openings[] = {"In these data", "At the same covariates",
+                                           "Without a model"};
+    headline h = {t, bcat__consult(t, BCAT_HEADLINE), BCAT_FROM_DATA, bcat__main_quantity(t->a)};
+    const bcat_table *groups = bcat__consult(t, BCAT_GROUPS);
+    double events = 0;
+    for (size_t row = 0; row < bcat_table_rows(groups); row++)
+        events += bcat__cell_number(groups, "events", row);
+    if (events == 0) {
+        bcat__paragraph(t, "answer",
+                        "No wait ends in the event, so the data cannot say how long it takes.");
+    } else if (h.figures && bcat__headline_basis(t->a, &h.basis, &t->error) == BCAT_OK) {
+        bool modelled = h.basis != BCAT_FROM_DATA;
+        const char *covariates =
+            modelled || (t->a->spec->coding == BCAT_CODING_AUTO && !bcat__is_parametric(t->a))
+                ? about_covariates(t)
+                : "";
+        bcat__paragraph(t, "answer",
+                        bcat__words(t, "%s%s, %s%s%s", openings[h.basis],
+                                    !modelled && bcat__can_adjust(t->a) ? " and so unadjusted" : "",
+                                    about_groups(&h),
+                                    modelled ? about_cure(t) : "",
+                                    covariates));
+    }
+    tell_event(t);
+}
