@@ -73,7 +73,8 @@ static int direction(gap g)
 static const char *gap_words(gap g, double scale, const char *more, const char *less)
 {
     g = g.mean < 0 ? (gap){g.mean, -g.high, -g.low} : g;
-    return format("%.1f %s (90%% interval %.1f to %.1f)", scale * fabs(g.mean), g.mean < 0 ? less : more, scale * g.low, scale * g.high);
+    return format("%.1f %s (90%% interval %.1f to %.1f)", scale * fabs(g.mean),
+                  g.mean < 0 ? less : more, scale * g.low, scale * g.high);
 }
 
 static double adopted(bcat_analysis *a, size_t group)
@@ -84,10 +85,13 @@ static double adopted(bcat_analysis *a, size_t group)
 static void tell_what_survives(report *r, bcat_analysis *chapter, bcat_analysis *realistic)
 {
     heading(r, "8. Which of the chapter's conclusions survive?");
-    static const char *const claims[] = {"Black cats are adopted later", "Colour makes no clear difference", "Black cats are adopted sooner"};
+    static const char *const claims[] = {"Black cats are adopted later",
+                                         "Colour makes no clear difference",
+                                         "Black cats are adopted sooner"};
     gap before = black_gap(chapter, "incidence"), after = black_gap(realistic, "incidence");
     say(r, "%s: this %s. In the realistic model their chance of adoption by day %d is %s.",
-        claims[direction(before) + 1], direction(before) == direction(after) ? "survives" : "does not survive", HORIZON,
+        claims[direction(before) + 1],
+        direction(before) == direction(after) ? "survives" : "does not survive", HORIZON,
         gap_words(after, 100, "points higher", "points lower"));
     const bcat_table *verdict = result(chapter, "verdict");
     if (verdict)
@@ -95,20 +99,24 @@ static void tell_what_survives(report *r, bcat_analysis *chapter, bcat_analysis 
             bcat_table_rows(where_number(verdict, "misfit", 1)) ? "does not survive" : "survives");
     if (result(realistic, "km_incidence"))
         say(r,
-            "The chapter's curve is no share of cats adopted. It reaches %.1f%% for black cats by day "
-            "%d, in a shelter that no cat leaves in another way. With the other outcomes, %.1f%% are "
-            "adopted.", adopted(chapter, 0), HORIZON, adopted(realistic, 0));
+            "The chapter's curve is no share of cats adopted. It reaches %.1f%% for black cats by "
+            "day "
+            "%d, in a shelter that no cat leaves in another way. With the other outcomes, %.1f%% "
+            "are "
+            "adopted.",
+            adopted(chapter, 0), HORIZON, adopted(realistic, 0));
 }
 
 static void tell_the_answer(report *r, bcat_analysis *a, const char *covariates)
 {
     static const char *const verdicts[] = {"No", "Not clearly", "Yes"};
     gap stay = black_gap(a, "mean");
-    announce(r,
-             "%s. %s black cat stays %s than another over its first %d days. By then %.1f%% of black "
-             "cats are adopted, and %.1f%% of the others.",
-             verdicts[direction(stay) + 1], covariates ? format("At the same %s, a", covariates) : "A",
-             gap_words(stay, 1, "days longer", "days less"), HORIZON, adopted(a, 0), adopted(a, 1));
+    announce(
+        r,
+        "%s. %s black cat stays %s than another over its first %d days. By then %.1f%% of black "
+        "cats are adopted, and %.1f%% of the others.",
+        verdicts[direction(stay) + 1], covariates ? format("At the same %s, a", covariates) : "A",
+        gap_words(stay, 1, "days longer", "days less"), HORIZON, adopted(a, 0), adopted(a, 1));
     if (!r->run->file)
         caution(r, "These cats are simulated.");
     tell(r, a, "doubts", NULL);
@@ -133,7 +141,8 @@ int main(int count, char **arguments)
     heading(&r, "7. A realistic model");
     say(&r,
         "The chance of each outcome changes with the days waited%s, as does the effect of colour, "
-        "and the other outcomes compete with adoption. A wait is now the stay in the shelter, however it ends.",
+        "and the other outcomes compete with adoption. A wait is now the stay in the shelter, "
+        "however it ends.",
         covariates ? format(" and with the cat's %s", covariates) : "");
     static const char *const topics[] = {"waits", "comparisons", "sampler", "checks"};
     for (size_t i = 0; i < COUNT(topics); i++)

@@ -19,7 +19,8 @@ bcat_roles *cat_roles(void)
     return roles;
 }
 
-bcat_analysis *analyse_cats(const settings *run, const bcat_table *cats, bcat_roles *roles, bcat_coding coding, bcat_model_options *options)
+bcat_analysis *analyse_cats(const settings *run, const bcat_table *cats, bcat_roles *roles,
+                            bcat_coding coding, bcat_model_options *options)
 {
     bcat_dataset *data;
     bcat_analysis *a;
@@ -39,9 +40,11 @@ const char *group_name(bcat_analysis *a, size_t group)
     return text(result(a, "groups"), "group", group);
 }
 
-const bcat_table *answer(bcat_analysis *a, const char *table, size_t group, const char *quantity, double at, bool difference)
+const bcat_table *answer(bcat_analysis *a, const char *table, size_t group, const char *quantity,
+                         double at, bool difference)
 {
-    return rows_of(a, where_number(where(result(a, table), "quantity", quantity), "at", at), group_name(a, group), difference);
+    return rows_of(a, where_number(where(result(a, table), "quantity", quantity), "at", at),
+                   group_name(a, group), difference);
 }
 
 static bcat_analysis *fit_coding(const settings *run, const bcat_table *cats, bcat_coding coding)
@@ -49,7 +52,8 @@ static bcat_analysis *fit_coding(const settings *run, const bcat_table *cats, bc
     bcat_model_options *options;
     must(bcat_model_options_new(&options, &err));
     if (coding != BCAT_CODING_BETA_GEOMETRIC)
-        must(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, PRIOR_EVENTS, PRIOR_DAYS, &err));
+        must(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, PRIOR_EVENTS, PRIOR_DAYS,
+                                          &err));
     return analyse_cats(run, cats, cat_roles(), coding, options);
 }
 
@@ -60,9 +64,12 @@ static void add_recovery(grid *g, const settings *run, const bcat_table *cats, c
     bcat_analysis *a = fit_coding(run, cats, coding);
     const bcat_table *p = result(a, "summary");
     for (size_t group = 0; group < 2; group++)
-        ADD_ROW(g, format("%s%s", label, group_name(a, group)), format("%.2f", truth[group]),
-                format("%.4f (%.4f to %.4f)", number(p, "mean", group), number(p, "q5", group), number(p, "q95", group)),
-                format("%.1f", 1 / truth[group]), format("%.1f", number(answer(a, "waits", group, "mean", INFINITY, false), "mean", 0)));
+        ADD_ROW(
+            g, format("%s%s", label, group_name(a, group)), format("%.2f", truth[group]),
+            format("%.4f (%.4f to %.4f)", number(p, "mean", group), number(p, "q5", group),
+                   number(p, "q95", group)),
+            format("%.1f", 1 / truth[group]),
+            format("%.1f", number(answer(a, "waits", group, "mean", INFINITY, false), "mean", 0)));
     bcat_analysis_free(a);
 }
 
@@ -103,7 +110,8 @@ static double closed_form(bcat_analysis *a, bcat_coding coding, size_t group)
            (PRIOR_DAYS + days + (coding == BCAT_CODING_POISSON ? 0 : PRIOR_EVENTS));
 }
 
-static void add_coding(grid *g, const char *name, bcat_analysis *a, bcat_coding coding, const char *agreement)
+static void add_coding(grid *g, const char *name, bcat_analysis *a, bcat_coding coding,
+                       const char *agreement)
 {
     const char *cells[GRID_COLUMNS] = {name, [5] = agreement};
     for (size_t group = 0; group < 2; group++) {
@@ -132,7 +140,8 @@ static void compare_codings(report *r, const bcat_table *cats, bcat_analysis *ge
         run.seed += i + 1; /* Agreement is judged between independent draws. */
         bcat_analysis *a = fit_coding(&run, cats, others[i].coding);
         bool agree;
-        must(bcat_agreement_check(draws_of(geometric), draws_of(a), run.control, &agree, NULL, &err));
+        must(bcat_agreement_check(draws_of(geometric), draws_of(a), run.control, &agree, NULL,
+                                  &err));
         add_coding(&g, others[i].name, a, others[i].coding, agree ? "yes" : "no");
         bcat_analysis_free(a);
     }
@@ -150,7 +159,8 @@ static void split_by_date(report *r, bcat_analysis *geometric)
         write_table("chapter/split", keep(scores));
         say(r,
             "Fitting the earlier and the later half of the intakes apart changes elpd_loo by %.0f "
-            "\u00B1 %.0f.", number(scores, "separate_diff", 2), number(scores, "separate_se", 2));
+            "\u00B1 %.0f.",
+            number(scores, "separate_diff", 2), number(scores, "separate_se", 2));
     }
     bcat_split_free(split);
 }
@@ -188,7 +198,8 @@ bcat_analysis *walk_the_chapter(report *r, const bcat_table *cats)
     recover_the_truth(r);
     ignore_censoring(r);
 
-    heading(r, r->run->file ? "3. The real cats" : "3. A simulated shelter, since no file was given");
+    heading(r,
+            r->run->file ? "3. The real cats" : "3. A simulated shelter, since no file was given");
     say(r, "The chapter takes adoption as the event, and every other outcome as censoring.");
     tell(r, geometric, "data", NULL);
     tell(r, geometric, "sampler", NULL);

@@ -21,8 +21,9 @@ void add_point(figure *f, mark kind, size_t colour, double x, double y, double l
     if (!isfinite(x) || !isfinite(y) || !isfinite(low) || !isfinite(high))
         return;
     double scale = f->y_scale == 0 ? 1 : f->y_scale;
-    double point[] = {(double)f->traces, kind,        (double)colour, f->x_scale == 0 ? x : f->x_scale * x,
-                      scale * y,         scale * low, scale * high};
+    double point[] = {
+        (double)f->traces, kind,        (double)colour, f->x_scale == 0 ? x : f->x_scale * x,
+        scale * y,         scale * low, scale * high};
     if ((f->points & (f->points - 1)) == 0) /* Doubles at each power of two. */
         f->cells = realloc(f->cells, (2 * f->points + 1) * sizeof point);
     if (!f->cells)
@@ -71,7 +72,9 @@ static void write_inputs(const figure *f, const char *folder)
     must(bcat_table_write_csv(table, format("%s/figure.csv", folder), &err));
     FILE *script = fopen(format("%s/figure.gp", folder), "w");
     const char *plot = f->row_labels[0] ? INTERVALS_GP : CURVES_GP;
-    if (!script || fprintf(script, "wide = %d\nscales = %d\n%s%s", f->wide, (int)f->axes, STYLE_GP, plot) < 0 ||
+    if (!script ||
+        fprintf(script, "wide = %d\nscales = %d\n%s%s", f->wide, (int)f->axes, STYLE_GP, plot) <
+            0 ||
         fclose(script) != 0)
         die("cannot write to %s: %s", folder, strerror(errno));
 }
@@ -149,14 +152,17 @@ static void write_svg(FILE *page, const figure *f, const char *svg)
 
 static const char *legend_entry(const figure *f, size_t colour)
 {
-    return f->legend_title ? format("%s = %s", f->legend_title, f->colour_names[colour]) : f->colour_names[colour];
+    return f->legend_title ? format("%s = %s", f->legend_title, f->colour_names[colour])
+                           : f->colour_names[colour];
 }
 
 /* The drawing beneath its title and legend, which the page sets as text. */
 static void write_file(const report *r, const figure *f, const char *svg)
 {
-    static const char *const colours[MOST_COLOURS] = {"23272f", "d9730d", "2a7ab9", "3a9664", "b5487f", "8064c2"};
-    const char *box = strstr(svg, "viewBox=\"0 0 "), *name = format("%sfigures/%s.svg", r->prefix, f->name);
+    static const char *const colours[MOST_COLOURS] = {"23272f", "d9730d", "2a7ab9",
+                                                      "3a9664", "b5487f", "8064c2"};
+    const char *box = strstr(svg, "viewBox=\"0 0 "),
+               *name = format("%sfigures/%s.svg", r->prefix, f->name);
     char *rest = NULL;
     long width = box ? strtol(box + strlen("viewBox=\"0 0 "), &rest, 10) : 0;
     long height = rest ? strtol(rest, NULL, 10) : 0, top = 26, entries = 0;
@@ -164,12 +170,17 @@ static void write_file(const report *r, const figure *f, const char *svg)
         entries += f->colour_names[i] != NULL;
     top += 16 * ((entries + 1) / 2);
     FILE *file = open_output(name);
-    fprintf(file, "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %ld %ld\" font-family=\"sans-serif\" font-size=\"12\">\n"
-                  "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text x=\"12\" y=\"18\" font-weight=\"bold\">", width, height + top);
+    fprintf(file,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %ld %ld\" "
+            "font-family=\"sans-serif\" font-size=\"12\">\n"
+            "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text x=\"12\" y=\"18\" "
+            "font-weight=\"bold\">",
+            width, height + top);
     write_escaped(file, shortened(f->title, AXIS_LABEL_WIDTH));
     for (long i = 0, entry = 0; i < MOST_COLOURS; i++)
         if (f->colour_names[i]) {
-            fprintf(file, "</text>\n<text x=\"%ld\" y=\"%ld\" fill=\"#%s\">\u25A0 ", 12 + entry % 2 * width / 2, 36 + entry / 2 * 16, colours[i]);
+            fprintf(file, "</text>\n<text x=\"%ld\" y=\"%ld\" fill=\"#%s\">\u25A0 ",
+                    12 + entry % 2 * width / 2, 36 + entry / 2 * 16, colours[i]);
             write_escaped(file, shortened(legend_entry(f, (size_t)i), ROW_LABEL_WIDTH + 6));
             entry++;
         }

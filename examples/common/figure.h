@@ -41,7 +41,8 @@ void add_rule(figure *f, double from, double to, double level);
 /* Adds the next labelled row, if there is room. */
 void add_interval(figure *f, const char *label, double middle, double low, double high);
 
-/* Puts the figure on the page and in an SVG file, unless it is empty or gnuplot fails, and releases it. */
+/* Puts the figure on the page and in an SVG file, unless it is empty or gnuplot fails, and releases
+ * it. */
 void show_figure(report *r, figure *f);
 
 #endif

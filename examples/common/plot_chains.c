@@ -7,13 +7,16 @@ enum { RANK_BINS = 20, TRACE_POINTS = 250 };
 void plot_chains(report *r, bcat_analysis *a)
 {
     const bcat_draws *draws = draws_of(a);
-    size_t variable = least_row(result(a, "summary"), "ess_bulk"), length = bcat_draws_length(draws);
+    size_t variable = least_row(result(a, "summary"), "ess_bulk"),
+           length = bcat_draws_length(draws);
     const char *name = bcat_draws_name(draws, variable);
-    figure trace = {.name = "trace", .title = format("Trace of %s", name),
+    figure trace = {.name = "trace",
+                    .title = format("Trace of %s", name),
                     .x_label = "draw",
                     .y_label = name,
                     .caption = "The parameter with the fewest effective draws, thinned."};
-    figure ranks = {.name = "ranks", .title = format("Ranks of %s", name),
+    figure ranks = {.name = "ranks",
+                    .title = format("Ranks of %s", name),
                     .x_label = "bin of ranks",
                     .y_label = "draws",
                     .caption = "Chains that agree stay near the dashed line."};

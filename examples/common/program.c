@@ -44,19 +44,20 @@ void warning(const char *pattern, ...)
 static const char *flag_hint(const char *message)
 {
     static const char *const hints[][2] = {
-        {"set the date order", " with --dates day-first or --dates month-first"},
-        {"set the decimal mark", " with --decimal point or --decimal comma"},
-        {"its encoding", " (--encoding)"},
-        {"until which", " with --until"},
-        {"name the origin", " (--origin)"},
-        {"exact or merged", " (--exact COL, --merged COL)"},
-        {"what a blank means", " with --blank waiting or --blank missing"},
-        {"the default model takes any", "; leave out --model"},
+        {"set the date order", "--dates day-first, --dates month-first"},
+        {"set the decimal mark", "--decimal point, --decimal comma"},
+        {"its encoding", "--encoding NAME"},
+        {"until which", "--until TIME"},
+        {"name the origin", "--origin COL"},
+        {"exact or merged", "--exact COL, --merged COL"},
+        {"what a blank means", "--blank waiting, --blank missing"},
+        {"the default model takes", "leave out --model"},
     };
+    const char *flags = NULL;
     for (size_t i = 0; i < COUNT(hints); i++)
         if (strstr(message, hints[i][0]))
-            return hints[i][1];
-    return "";
+            flags = flags ? format("%s, %s", flags, hints[i][1]) : hints[i][1];
+    return flags ? format(" (%s)", flags) : "";
 }
 
 void must(bcat_status status)
@@ -161,7 +162,21 @@ static uint64_t parse_whole(const char *flag, const char *value)
     return number;
 }
 
-enum { OUT = 1000, SEED, DRAWS, ALL_DRAWS, THREADS, SEPARATOR, DECIMAL, DATES, ENCODING, EXACT, MERGED, KEEP_CASE, HELP };
+enum {
+    OUT = 1000,
+    SEED,
+    DRAWS,
+    ALL_DRAWS,
+    THREADS,
+    SEPARATOR,
+    DECIMAL,
+    DATES,
+    ENCODING,
+    EXACT,
+    MERGED,
+    KEEP_CASE,
+    HELP
+};
 
 static const struct option COMMON_FLAGS[] = {
     {"out", required_argument, NULL, OUT},
@@ -222,7 +237,8 @@ static void handle_common(settings *run, int flag, const char *value)
         break;
     case EXACT:
     case MERGED:
-        must(bcat_csv_set_labels(run->csv, value, flag == EXACT ? BCAT_LABELS_EXACT : BCAT_LABELS_MERGED, &err));
+        must(bcat_csv_set_labels(run->csv, value,
+                                 flag == EXACT ? BCAT_LABELS_EXACT : BCAT_LABELS_MERGED, &err));
         break;
     case THREADS:
         must(bcat_control_set_threads(run->control, parse_whole("--threads", value), &err));
@@ -263,7 +279,8 @@ static const struct option *with_common_flags(const struct option *flags)
 /* As a shell would need it. */
 static const char *quoted(const char *word)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
     if (*word && !word[strspn(word, plain)])
         return word;
     char *text = take(4 * strlen(word) + 3, 1), *next = stpcpy(text, "'");
@@ -293,7 +310,8 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
             die("unknown flag %s; see --help",
                 optopt && optopt < OUT ? format("-%c", optopt) : arguments[optind - 1]);
         if (flag != OUT && flag != THREADS) /* Neither changes a result. */
-            given = format("%s --%s%s", given, flags[index].name, optarg ? format(" %s", quoted(optarg)) : "");
+            given = format("%s --%s%s", given, flags[index].name,
+                           optarg ? format(" %s", quoted(optarg)) : "");
         if (flag >= OUT)
             handle_common(&run, flag, optarg);
         else
@@ -303,7 +321,8 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
         die("expected one file, but \"%s\" follows \"%s\"", arguments[optind + 1],
             arguments[optind]);
     run.file = arguments[optind];
-    run.command = format("%s%s%s", program_invocation_short_name, run.file ? format(" %s", quoted(basename(run.file))) : "", given);
+    run.command = format("%s%s%s", program_invocation_short_name,
+                         run.file ? format(" %s", quoted(basename(run.file))) : "", given);
     if (run.file && strcmp(run.file, "-") == 0)
         run.file = "/dev/stdin";
     if (isatty(STDERR_FILENO))

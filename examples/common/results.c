@@ -5,7 +5,8 @@
 /* Unless all are asked for, the draws that are written hold at most this many values. */
 enum { MOST_VALUES = 1200000, FEWEST_DRAWS = 100 };
 
-bcat_fit *fit_model(const settings *run, const bcat_dataset *data, bcat_coding coding, bcat_model_options *options)
+bcat_fit *fit_model(const settings *run, const bcat_dataset *data, bcat_coding coding,
+                    bcat_model_options *options)
 {
     bcat_model *model;
     bcat_fit *fit;
@@ -42,7 +43,8 @@ const bcat_draws *draws_of(bcat_analysis *a)
     return bcat_fit_draws(fit_of(a));
 }
 
-const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char *group, bool difference)
+const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char *group,
+                          bool difference)
 {
     const bcat_table *rows = where(table, "group", group);
     if (has_column(rows, "versus")) {
@@ -51,7 +53,8 @@ const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char 
             versus = text(rows, "versus", row);
         rows = difference && !versus ? NULL : where(rows, "versus", versus);
     }
-    const bcat_table *of_event = has_column(rows, "cause") ? where(rows, "cause", asked(a, "event")) : NULL;
+    const bcat_table *of_event =
+        has_column(rows, "cause") ? where(rows, "cause", asked(a, "event")) : NULL;
     return bcat_table_rows(of_event) > 0 ? of_event : rows;
 }
 
@@ -78,7 +81,8 @@ static void write_fit(const settings *run, const bcat_fit *whole, const char *pr
     if (!run->all_draws && most < all) {
         must(bcat_fit_thin(whole, most, &thinned, &err));
         draws = bcat_fit_draws(thinned);
-        warning("the model is large, so its files hold %zu of the %zu draws; --all-draws writes them all",
+        warning("the model is large, so its files hold %zu of the %zu draws; --all-draws writes "
+                "them all",
                 bcat_draws_chains(draws) * bcat_draws_length(draws), all);
     }
     must(bcat_fit_save(thinned ? thinned : whole, output_path(format("%sfit.bcat", prefix)), &err));

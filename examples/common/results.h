@@ -5,7 +5,8 @@
 #include "cells.h"
 
 /* Fits a model with the run's seed, length and threads. */
-bcat_fit *fit_model(const settings *run, const bcat_dataset *data, bcat_coding coding, bcat_model_options *options);
+bcat_fit *fit_model(const settings *run, const bcat_dataset *data, bcat_coding coding,
+                    bcat_model_options *options);
 
 /* NULL where the table does not apply, or could not be made. */
 const bcat_table *result(bcat_analysis *a, const char *name);
@@ -17,7 +18,8 @@ const bcat_fit *fit_of(bcat_analysis *a);
 const bcat_draws *draws_of(bcat_analysis *a);
 
 /* The rows of a group, or of its difference, that are about the event or about no cause. */
-const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char *group, bool difference);
+const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char *group,
+                          bool difference);
 
 /* Refuses at once if a file of the user's could be overwritten by, or taken for, a result. */
 void expect_results(const char *prefix);

@@ -32,7 +32,11 @@ bool tell(report *r, bcat_analysis *a, const char *topic, const char *title)
         if (strcmp(kind, "header") == 0)
             row = show_lines(r, account, row);
         else
-            paragraph(r, strcmp(kind, "answer") == 0 ? ANSWER : strcmp(kind, "caution") == 0 ? CAUTION : PLAIN, text(account, "text", row));
+            paragraph(r,
+                      strcmp(kind, "answer") == 0    ? ANSWER
+                      : strcmp(kind, "caution") == 0 ? CAUTION
+                                                     : PLAIN,
+                      text(account, "text", row));
     }
     return bcat_table_rows(account) > 0;
 }

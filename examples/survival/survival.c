@@ -131,27 +131,45 @@ static bcat_status set_role(bcat_roles *roles, given g, const bcat_table *table)
     static const char *const blanks[] = {"auto", "missing", "waiting", NULL};
     pair parts = split(table, g.value ? g.value : "", g.flag == INTERACT ? ':' : '=');
     switch (g.flag) {
-    case UPPER: return bcat_roles_set_upper(roles, g.value, &err);
-    case CENSORED: return bcat_roles_set_censored(roles, g.value, &err);
-    case ORIGIN: return bcat_roles_set_origin(roles, g.value, NULL, &err);
-    case UNTIL: return bcat_roles_set_until(roles, g.value, &err);
-    case BLANK: return bcat_roles_set_blank(roles, (bcat_blank)parse_choice("--blank", g.value, blanks), &err);
-    case ENTRY: return bcat_roles_set_entry(roles, g.value, &err);
-    case SUBJECT: return bcat_roles_set_subject(roles, g.value, &err);
-    case ROW_COUNT: return bcat_roles_set_count(roles, g.value, &err);
-    case WEIGHT: return bcat_roles_set_weight(roles, g.value, &err);
-    case BY: return bcat_roles_set_group(roles, parts.column, parts.rest, &err);
-    case STRATA: return bcat_roles_set_strata(roles, g.value, &err);
-    case COVARIATE: return bcat_roles_add_covariate(roles, parts.column, parts.rest, &err);
-    case CATEGORY: return bcat_roles_add_category(roles, parts.column, parts.rest, &err);
-    case SMOOTH: return bcat_roles_add_smooth(roles, g.value, &err);
+    case UPPER:
+        return bcat_roles_set_upper(roles, g.value, &err);
+    case CENSORED:
+        return bcat_roles_set_censored(roles, g.value, &err);
+    case ORIGIN:
+        return bcat_roles_set_origin(roles, g.value, NULL, &err);
+    case UNTIL:
+        return bcat_roles_set_until(roles, g.value, &err);
+    case BLANK:
+        return bcat_roles_set_blank(roles, (bcat_blank)parse_choice("--blank", g.value, blanks),
+                                    &err);
+    case ENTRY:
+        return bcat_roles_set_entry(roles, g.value, &err);
+    case SUBJECT:
+        return bcat_roles_set_subject(roles, g.value, &err);
+    case ROW_COUNT:
+        return bcat_roles_set_count(roles, g.value, &err);
+    case WEIGHT:
+        return bcat_roles_set_weight(roles, g.value, &err);
+    case BY:
+        return bcat_roles_set_group(roles, parts.column, parts.rest, &err);
+    case STRATA:
+        return bcat_roles_set_strata(roles, g.value, &err);
+    case COVARIATE:
+        return bcat_roles_add_covariate(roles, parts.column, parts.rest, &err);
+    case CATEGORY:
+        return bcat_roles_add_category(roles, parts.column, parts.rest, &err);
+    case SMOOTH:
+        return bcat_roles_add_smooth(roles, g.value, &err);
     case INTERACT:
         if (!parts.rest)
             die("--interact takes two columns, as in age:sex, not \"%s\"", g.value);
         return bcat_roles_add_interaction(roles, parts.column, parts.rest, &err);
-    case VARY: return bcat_roles_add_pooled(roles, g.value, &err);
-    case KEEP_MISSING: return bcat_roles_keep_missing(roles, g.value, &err);
-    default: return BCAT_OK;
+    case VARY:
+        return bcat_roles_add_pooled(roles, g.value, &err);
+    case KEEP_MISSING:
+        return bcat_roles_keep_missing(roles, g.value, &err);
+    default:
+        return BCAT_OK;
     }
 }
 
@@ -163,8 +181,9 @@ static bcat_dataset *read_data(const settings *run, const request *q)
     show_task("Reading");
     must(bcat_csv_read(run->csv, run->file, &table, &err));
     pair event = value_of(q, EVENT) ? split(table, value_of(q, EVENT), '=') : (pair){NULL, NULL};
-    must(value_of(q, FORMULA) ? bcat_roles_from_formula(table, value_of(q, FORMULA), &roles, &err)
-                              : bcat_roles_new(value_of(q, TIME), event.column, event.rest, &roles, &err));
+    must(value_of(q, FORMULA)
+             ? bcat_roles_from_formula(table, value_of(q, FORMULA), &roles, &err)
+             : bcat_roles_new(value_of(q, TIME), event.column, event.rest, &roles, &err));
     for (size_t i = 0; i < q->count; i++)
         must(set_role(roles, q->flags[i], table));
     must(bcat_dataset_new(table, roles, &data, &err));
@@ -176,17 +195,26 @@ static bcat_dataset *read_data(const settings *run, const request *q)
 static bcat_status set_option(bcat_model_options *options, given g)
 {
     switch (g.flag) {
-    case BREAKS: return set_breaks(options, g.value);
-    case STEP: return bcat_model_options_set_step(options, strcmp(g.value, "0") == 0 ? 0 : parse_number("--step", g.value), &err);
-    case CHANGING: return bcat_model_options_add_changing(options, g.value, &err);
-    case CURE: return bcat_model_options_set_cure(options, true, &err);
-    case CURE_BY: return bcat_model_options_add_cure_input(options, strcasecmp(g.value, "none") == 0 ? NULL : g.value, &err);
-    default: return BCAT_OK;
+    case BREAKS:
+        return set_breaks(options, g.value);
+    case STEP:
+        return bcat_model_options_set_step(
+            options, strcmp(g.value, "0") == 0 ? 0 : parse_number("--step", g.value), &err);
+    case CHANGING:
+        return bcat_model_options_add_changing(options, g.value, &err);
+    case CURE:
+        return bcat_model_options_set_cure(options, true, &err);
+    case CURE_BY:
+        return bcat_model_options_add_cure_input(
+            options, strcasecmp(g.value, "none") == 0 ? NULL : g.value, &err);
+    default:
+        return BCAT_OK;
     }
 }
 
 /* Fits one baseline, which may be NULL, and adds it to the analysis or starts that. */
-static void add_fit(const settings *run, const request *q, const bcat_dataset *data, const char *baseline, bcat_analysis **a)
+static void add_fit(const settings *run, const request *q, const bcat_dataset *data,
+                    const char *baseline, bcat_analysis **a)
 {
     const char *model = value_of(q, MODEL);
     bcat_model_options *options;
@@ -195,8 +223,11 @@ static void add_fit(const settings *run, const request *q, const bcat_dataset *d
         must(set_option(options, q->flags[i]));
     if (baseline)
         must(bcat_model_options_set_baseline(options, baseline, &err));
-    bcat_fit *fit = fit_model(run, data, model ? (bcat_coding)parse_choice("--model", model, MODELS) : BCAT_CODING_AUTO, options);
-    must(*a ? bcat_analysis_add_fit(*a, fit, &err) : bcat_analysis_new(fit, run->seed, run->control, a, &err));
+    bcat_fit *fit = fit_model(
+        run, data, model ? (bcat_coding)parse_choice("--model", model, MODELS) : BCAT_CODING_AUTO,
+        options);
+    must(*a ? bcat_analysis_add_fit(*a, fit, &err)
+            : bcat_analysis_new(fit, run->seed, run->control, a, &err));
     bcat_fit_free(fit);
     bcat_model_options_free(options);
 }
@@ -204,10 +235,14 @@ static void add_fit(const settings *run, const request *q, const bcat_dataset *d
 static bcat_status set_question(bcat_analysis *a, given g)
 {
     switch (g.flag) {
-    case HORIZON: return bcat_analysis_set_horizon(a, parse_number("--horizon", g.value), &err);
-    case QUANTILE: return bcat_analysis_add_quantile(a, parse_number("--quantile", g.value), &err);
-    case UNIT: return bcat_analysis_set_unit(a, g.value, &err);
-    default: return BCAT_OK;
+    case HORIZON:
+        return bcat_analysis_set_horizon(a, parse_number("--horizon", g.value), &err);
+    case QUANTILE:
+        return bcat_analysis_add_quantile(a, parse_number("--quantile", g.value), &err);
+    case UNIT:
+        return bcat_analysis_set_unit(a, g.value, &err);
+    default:
+        return BCAT_OK;
     }
 }
 
@@ -248,7 +283,8 @@ int main(int count, char **arguments)
     plot_answer(&r, a);
     tell_findings(&r, a);
     const char *by = asked(a, "group");
-    report_close(&r, by ? format("Waiting times by %s", by) : "Waiting times", format("An analysis of %s.", basename(run.file)));
+    report_close(&r, by ? format("Waiting times by %s", by) : "Waiting times",
+                 format("An analysis of %s.", basename(run.file)));
     bcat_analysis_free(a);
     return finish(&run);
 }

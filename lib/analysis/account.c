@@ -130,13 +130,21 @@ const char *bcat__event_words(bcat__account *t)
                : bcat__words(t, "%s%s", bcat__is_digit(*name) ? "outcome " : "", name);
 }
 
+/* NULL for an interaction. */
+static const bcat__input *input_of(const bcat__schema *schema, const bcat_table *effects,
+                                   size_t row)
+{
+    for (size_t i = 0; i < schema->input_count; i++)
+        if (bcat__cell_is(effects, "input", row, schema->inputs[i].column))
+            return &schema->inputs[i];
+    return NULL;
+}
+
 bool bcat__is_main_ratio(const bcat__account *t, const bcat_table *effects, size_t row)
 {
     const bcat__schema *schema = t->a->schema;
-    const char *column = bcat__cell_text(effects, "input", row);
-    size_t input;
-    if (column && bcat__find_input(schema, column, &input, NULL) == BCAT_OK &&
-        schema->inputs[input].kind == BCAT_INPUT_SMOOTH)
+    const bcat__input *input = input_of(schema, effects, row);
+    if (input && input->kind == BCAT_INPUT_SMOOTH)
         return false;
     return isnan(bcat__cell_number(effects, "from", row)) &&
            (bcat__cell_is(effects, "cause", row, "cure") ||
@@ -157,7 +165,10 @@ const char *bcat__term_words(bcat__account *t, const bcat_table *effects, size_t
                *versus = bcat__cell_text(effects, "versus", row);
     if (versus)
         return bcat__words(t, "%s against %s", term, versus);
-    return bcat__words(t, "%s%s", term, bcat__cell_text(effects, "input", row) ? ", per unit" : "");
+    const bcat__input *input = input_of(t->a->schema, effects, row);
+    return input ? bcat__words(t, "%s, per %s", term,
+                               input->type == BCAT_COLUMN_DATE ? "day" : "unit")
+                 : term;
 }
 
 const char *bcat__measure_words(const bcat_table *effects, size_t row)

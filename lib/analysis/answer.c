@@ -158,13 +158,14 @@ static const char *unclear_words(const headline *h, const difference *d)
     const char *group = bcat__group_words(t, d->group), *versus = bcat__group_words(t, d->versus);
     if (d->comparisons > 1)
         return bcat__words(
-            t, "no group differs from %s by more than chance gives in %s comparisons. There %s",
-            versus, bcat__figure(t, (double)d->comparisons), about_one_group(h, d->versus));
+            t, "no group differs from %s by more than chance gives in %s comparisons. For %s, %s",
+            versus, bcat__figure(t, (double)d->comparisons), versus, about_one_group(h, d->versus));
     for (size_t i = 0; i < 2; i++)
         if (bcat__cell_number(groups, "events",
                               bcat__row_with(groups, "group", i ? d->versus : d->group)) == 0)
             return bcat__words(
-                t, "%s has no event, but too little follow-up to tell it from %s. There %s",
+                t,
+                "%s has no event, but too little follow-up to tell it from the other. For %s, %s",
                 i ? versus : group, i ? group : versus,
                 about_one_group(h, i ? d->group : d->versus));
     const char *when = bcat__time_words(t, d->at);
@@ -243,10 +244,17 @@ static void consider_ratios(bcat__account *t, clearest_effect *best)
                         bcat__cell_number(effects, "log_sd", row), 1))
             continue;
         const char *note = bcat__cell_text(effects, "note", row);
-        best->words = bcat__words(t, "%s: %s %s%s%s", bcat__term_words(t, effects, row),
-                                  bcat__measure_words(effects, row),
-                                  bcat__estimate_words(t, bcat__ratio_in(effects, row), 1),
-                                  note ? ", which is " : "", note ? note : "");
+        bool sooner = (bcat__ratio_in(effects, row).value > 1) !=
+                      bcat__cell_is(effects, "measure", row, "time_ratio");
+        const char *meaning =
+            note     ? bcat__words(t, ", which is %s", note)
+            : !input ? ""
+                     : bcat__words(t, ", so the event comes %s %s", sooner ? "sooner" : "later",
+                                   bcat__cell_text(effects, "versus", row) ? "there"
+                                                                           : "at higher values");
+        best->words = bcat__words(
+            t, "%s: %s %s%s", bcat__term_words(t, effects, row), bcat__measure_words(effects, row),
+            bcat__estimate_words(t, bcat__ratio_in(effects, row), 1), meaning);
     }
 }
 
@@ -298,8 +306,12 @@ static const char *about_cure(bcat__account *t)
         if (bcat__cell_number(shares, "told", row) == 0)
             return " The follow-up cannot tell what share never has the event.";
     for (size_t row = 0; row < groups && groups <= MOST_SHARES_TOLD; row++)
-        words = bcat__words(t, "%s%s%s%%%s", words, row ? ", " : "", bcat__estimate_words(t, bcat__estimate_in(shares, row), 100),
-                            groups > 1 ? bcat__words(t, " for %s", bcat__group_words(t, bcat__cell_text(shares, "group", row))) : "");
+        words = bcat__words(
+            t, "%s%s%s%%%s", words, row ? ", " : "",
+            bcat__estimate_words(t, bcat__estimate_in(shares, row), 100),
+            groups > 1 ? bcat__words(t, " for %s",
+                                     bcat__group_words(t, bcat__cell_text(shares, "group", row)))
+                       : "");
     return *words ? bcat__words(t, " The share that never has the event is %s.", words) : "";
 }
 
@@ -308,7 +320,9 @@ static const char *event_value(bcat__account *t)
 {
     const bcat_dataset *data = t->a->data;
     const uint8_t *first = memchr(data->outcome, BCAT_EVENT, data->rows);
-    const char *cell = first ? bcat__cell_text(data->source, data->schema->event_column, data->source_row[first - data->outcome]) : NULL;
+    const char *cell = first ? bcat__cell_text(data->source, data->schema->event_column,
+                                               data->source_row[first - data->outcome])
+                             : NULL;
     return cell ? cell : data->schema->event_value ? data->schema->event_value : "1";
 }
 
@@ -332,8 +346,7 @@ static void tell_event(bcat__account *t)
     else
         bcat__say(
             t, "The event is %s: %s events in %s%s.",
-            schema->event_column ? bcat__words(t, "%s = %s", schema->event_column,
-                                               event_value(t))
+            schema->event_column ? bcat__words(t, "%s = %s", schema->event_column, event_value(t))
                                  : "the end of a wait within its bounds",
             events, rows,
             counts[2] ? bcat__words(t, ", and %s competing outcomes", bcat__figure(t, counts[2]))
@@ -374,9 +387,7 @@ void bcat__tell_answer(bcat__account *t)
         bcat__paragraph(t, "answer",
                         bcat__words(t, "%s%s, %s%s%s", openings[h.basis],
                                     !modelled && bcat__can_adjust(t->a) ? " and so unadjusted" : "",
-                                    about_groups(&h),
-                                    modelled ? about_cure(t) : "",
-                                    covariates));
+                                    about_groups(&h), modelled ? about_cure(t) : "", covariates));
     }
     tell_event(t);
 }

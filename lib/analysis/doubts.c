@@ -26,7 +26,9 @@ void bcat__tell_doubts(bcat__account *t)
     const bcat_table *shares = bcat__consult(t, BCAT_CURE);
     for (size_t row = 0; row < bcat_table_rows(shares); row++)
         if (bcat__cell_number(shares, "told", row) == 0) {
-            bcat__caution(t, "Note on %s: %s.", bcat__group_words(t, bcat__cell_text(shares, "group", row)), bcat__cell_text(shares, "note", row));
+            bcat__caution(t, "Note on %s: %s.",
+                          bcat__group_words(t, bcat__cell_text(shares, "group", row)),
+                          bcat__cell_text(shares, "note", row));
             break;
         }
     if (t->a->spec->coding == BCAT_CODING_OBSERVED)

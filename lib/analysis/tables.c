@@ -82,7 +82,10 @@ MAKER(smooths)
                                                       : BCAT_OK;
 }
 
-MAKER(cure) { return a->spec->family.cure ? bcat_fit_cure(a->fit, out, err) : BCAT_OK; }
+MAKER(cure)
+{
+    return a->spec->family.cure ? bcat_fit_cure(a->fit, out, err) : BCAT_OK;
+}
 
 MAKER(waits)
 {

@@ -54,7 +54,8 @@ bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uin
     return BCAT_OK;
 }
 
-bcat_status bcat__sample_rows(const bcat_dataset *data, size_t most, bcat_dataset **out, bcat_error *err)
+bcat_status bcat__sample_rows(const bcat_dataset *data, size_t most, bcat_dataset **out,
+                              bcat_error *err)
 {
     bcat__arena arena = {0};
     bcat__row_groups subjects;
@@ -64,7 +65,9 @@ bcat_status bcat__sample_rows(const bcat_dataset *data, size_t most, bcat_datase
     bcat__random random = bcat__stream(0, BCAT_STREAM_ROW_SAMPLE, 0);
     for (size_t i = 0; i < count && status == BCAT_OK; i++) {
         size_t start = i * data->rows / count;
-        subjects.rows[i] = subjects.rows[start + bcat__uniform_index(&random, (i + 1) * data->rows / count - start)];
+        subjects.rows[i] =
+            subjects
+                .rows[start + bcat__uniform_index(&random, (i + 1) * data->rows / count - start)];
     }
     if (status == BCAT_OK)
         status = bcat__dataset_take(data, count, subjects.rows, out, err);

@@ -21,13 +21,6 @@ static inline bool bcat__is_per_cause(bcat_quantity quantity)
 
 #define BCAT_ANSWER_COLUMNS "$group,$versus,$quantity,$cause,at,mean,sd,q5,q50,q95,$note"
 
-static inline const char *bcat__quantity_name(bcat_quantity quantity)
-{
-    static const char *const names[] = {"survival", "incidence", "hazard",
-                                        "mean",     "quantile",  "events"};
-    return names[quantity];
-}
-
 /* Fails unless a question can be asked. */
 bcat_status bcat__check_question(const bcat__question *question, bcat_error *err);
 

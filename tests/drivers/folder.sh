@@ -23,8 +23,8 @@ state() {
     (cd "$1" && find . | sort && find . -type f -exec cksum {} + | sort)
 }
 
-# refused MESSAGE FOLDER ARGUMENT...: the run fails, and the folder is as it was.
-refused() {
+# untouched MESSAGE FOLDER ARGUMENT...: the run fails, and the folder is as it was.
+untouched() {
     local before status=0
     before=$(state "${2:-.}")
     "$driver" "${@:3}" "${flags[@]}" --out "$2" >"$scratch/account" 2>"$scratch/cause" || status=$?
@@ -38,15 +38,15 @@ own_files() {
     mkdir own && cd own
     for name in apc.csv report.html summary.csv draws_1.csv; do
         echo mine >$name
-        refused "$name would be overwritten" . absent.csv
-        refused "$name would be overwritten" '' absent.csv
+        untouched "$name would be overwritten" . absent.csv
+        untouched "$name would be overwritten" '' absent.csv
         rm $name
     done
     ln -s elsewhere waits.csv
-    refused 'waits.csv would be overwritten' . absent.csv
+    untouched 'waits.csv would be overwritten' . absent.csv
     rm waits.csv
     echo mine >draws_4.csv
-    refused 'draws_4.csv would be overwritten' . ../in.csv
+    untouched 'draws_4.csv would be overwritten' . ../in.csv
     cd ..
     ! MEANWHILE='echo mine >out/summary.csv' "$driver" in.csv "${flags[@]}" --out out &>cause ||
         fail "a file that came during the run was not noticed"
@@ -58,12 +58,12 @@ changed_files() {
     cp -p out/summary.csv kept.csv
     sed -i '1s/mean/MEAN/' out/summary.csv
     touch -r kept.csv out/summary.csv
-    refused 'summary.csv has changed' out absent.csv
+    untouched 'summary.csv has changed' out absent.csv
     ln -sf ../kept.csv out/summary.csv
-    refused 'summary.csv has changed' out absent.csv
+    untouched 'summary.csv has changed' out absent.csv
     mv kept.csv out/summary.csv
     chmod a-w out/report.html
-    refused 'report.html is read-only' out absent.csv
+    untouched 'report.html is read-only' out absent.csv
     chmod u+w out/report.html
     ! MEANWHILE='echo note >>out/km.csv' "$driver" in.csv "${flags[@]}" --out out &>cause ||
         fail "a change during the run was not noticed"
@@ -71,21 +71,21 @@ changed_files() {
     rm out/km.csv
     run in.csv "${flags[@]}"
     echo nonsense >out/.bayescat-files
-    refused 'is damaged' out absent.csv
+    untouched 'is damaged' out absent.csv
     rm out/.bayescat-files
-    refused 'version 0.1 kept no record' out absent.csv
+    untouched 'version 0.1 kept no record' out absent.csv
 }
 
 # shellcheck disable=SC2094 # Reading and writing one file is what must be refused.
 input() {
     mkdir own
     cp in.csv own/waits.csv
-    refused 'is the input' own own/waits.csv
-    refused 'is the input' own - <own/waits.csv
-    refused 'would be overwritten' own - < <(cat own/waits.csv)
+    untouched 'is the input' own own/waits.csv
+    untouched 'is the input' own - <own/waits.csv
+    untouched 'would be overwritten' own - < <(cat own/waits.csv)
     run in.csv "${flags[@]}"
-    refused 'is the input' out out/km.csv
-    refused 'is the input' out - <out/km.csv
+    untouched 'is the input' out out/km.csv
+    untouched 'is the input' out - <out/km.csv
 }
 
 reruns() {
@@ -125,7 +125,7 @@ interruptions() {
     [[ $(state out) == "$before" ]] || fail "a killed run's drafts were left"
 
     # A limit on the size of a file stands in for a full disk.
-    (ulimit -f 2 && refused 'cannot write' out in.csv --seed 2 > >(cat))
+    (ulimit -f 2 && untouched 'cannot write' out in.csv --seed 2 > >(cat))
 }
 
 at_once() {

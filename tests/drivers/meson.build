@@ -1,8 +1,17 @@
 if get_option('examples')
-  foreach name : ['groups', 'regression', 'files', 'labels', 'refusals', 'outputs']
+  foreach name : ['groups', 'regression', 'baselines', 'files', 'labels', 'refusals', 'outputs']
     test(
       'survival_' + name,
       find_program('survival.sh'),
+      args: [survival_example, name],
+      suite: 'drivers',
+      timeout: 300,
+    )
+  endforeach
+  foreach name : ['models', 'rows', 'labels', 'paths']
+    test(
+      'cases_' + name,
+      find_program('cases.sh'),
       args: [survival_example, name],
       suite: 'drivers',
       timeout: 300,

@@ -31,6 +31,13 @@ lacks() {
     ! grep -qF -- "$2" "$1" || fail "$1 holds \"$2\""
 }
 
+# refused MESSAGE ARGUMENT...
+refused() {
+    ! "$driver" --out out "${@:2}" >account 2>cause || fail "${*:2} was accepted"
+    holds cause "$1"
+    (($(wc -l <cause) == 1)) || fail "the cause takes more than a line: $(cat cause)"
+}
+
 # cell FILE PATTERN COLUMN: from the first row that starts with PATTERN.
 cell() {
     awk -F, -v start="$2" -v name="$3" '

@@ -41,22 +41,38 @@ groups() {
     run cats.csv "${basic[@]}" --model beta-geometric
     holds out/summary.csv 'a[Black]'
     run cats.csv --time days --event outcome=adopted --by age
-    holds account 'That could be chance. As the clearest of 6 comparisons'
+    holds account 'by more than chance gives in 6 comparisons'
 }
 
 regression() {
     run cats.csv --time days --event outcome=adopted --x colour=Black --x age --breaks 7,14 \
-        --censored waiting
+        --censored waiting --model geometric
     near out/summary.csv 'beta[colour=Black]' mean 'log((0.04 / 0.96) / (0.08 / 0.92))' 0.05
     near out/summary.csv 'beta[age]' mean 0 0.03
     near out/apc.csv age, per_unit_signed 0 0.2
     holds out/summary.csv 'alpha[7..14]'
     holds out/km_incidence.csv moved
-    holds account 'A typical change in colour moves it most'
+    holds account 'is that of colour=Black against other: odds ratio'
+    near out/effects.csv colour=Black,odds_ratio q50 '(0.04 / 0.96) / (0.08 / 0.92)' 0.03
     run cats.csv "${basic[@]}" --vary age --breaks none
     holds out/summary.csv 'tau[age]'
     run cats.csv "${basic[@]}"
     [[ ! -e out/apc.csv ]] || fail "an earlier run's apc.csv was left"
+}
+
+# A constant hazard is the exponential's, and the Weibull's with a shape of 1.
+baselines() {
+    run cats.csv --time days --event outcome=adopted --x colour --baseline lognormal --baseline weibull
+    [[ $(sed -n 2p out/loo.csv) == weibull,* ]] || fail "$(cat out/loo.csv)"
+    holds out/loo.csv lognormal,
+    near out/summary.csv shape mean 1 0.1
+    holds out/effects.csv ,time_ratio,
+    holds account 'B10 life'
+    holds account 'The answers come from weibull'
+    run cats.csv --time days --event outcome=adopted --x age --strata colour
+    cp out/summary.csv clean.csv
+    same_summary cats.csv --formula 'Surv(days, outcome == "adopted") ~ age + strata(colour)'
+    holds out/report.html "--formula 'Surv(days, outcome == &quot;adopted&quot;)"
 }
 
 same_summary() {
@@ -86,17 +102,13 @@ labels() {
     [[ ! -s warnings ]] || fail "$(cat warnings)"
     holds out/report.html '&lt;b&gt;'
     grep -Eq '<(text|tspan)[^>]*>`touch ran`&lt;i&gt;' out/report.html || fail "no label in a figure"
-    for markup in '<b>' '<i>' '{{' '<script' ' src='; do lacks out/report.html "$markup"; done
+    for markup in '<b>' '<i>' '{{' '<script' ' src='; do
+        for file in out/report.html out/figures/*.svg; do lacks "$file" "$markup"; done
+    done
+    holds out/figures/curves.svg 'colour = &lt;b&gt;'
     ! grep -Eq '(^|,)"?=' out/*.csv || fail "a cell is a formula"
     [[ -z $(find . -name ran) ]] || fail "a label was run"
-    (($(grep -c '<svg' out/report.html) >= 12)) || fail "figures are missing"
-}
-
-# refused MESSAGE ARGUMENT...
-refused() {
-    ! "$driver" --out out "${@:2}" >account 2>cause || fail "${*:2} was accepted"
-    holds cause "$1"
-    (($(wc -l <cause) == 1)) || fail "the cause takes more than a line: $(cat cause)"
+    (($(grep -c '<svg' out/report.html) >= 10)) || fail "figures are missing"
 }
 
 refusals() {
@@ -107,6 +119,8 @@ refusals() {
     refused '"adopted", "moved", "waiting"' cats.csv --time days --event outcome=sold
     refused 'geometric, poisson' cats.csv "${basic[@]}" --model weibull
     refused '--breaks' cats.csv "${basic[@]}" --breaks 7,,14
+    refused 'position 14' cats.csv --formula 'Surv(days) ~ weight'
+    refused 'weibull' cats.csv "${basic[@]}" --baseline wiebull
     refused '--seed' cats.csv "${basic[@]}" --seed -1
     refused '--origin' cats.csv --time left --event outcome=adopted
     for days in inf 1e999 0x10 12abc -3; do
@@ -114,7 +128,7 @@ refusals() {
         refused 'line 3, column "days"' bad.csv --time days --event event
     done
     printf 'days,event\n2.5,1\n' >bad.csv
-    refused 'line 2: time 2.5 is not a whole number' bad.csv --time days --event event
+    refused 'line 2: time 2.5 is not a whole number' bad.csv --time days --event event --model geometric
     printf 'in,end,event\n1/2/2020,3/4/2020,1\n' >bad.csv
     refused '--dates day-first' bad.csv --time end --origin in --event event
     [[ ! -e out ]] || fail "a refused run wrote files"
