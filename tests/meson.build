@@ -31,6 +31,7 @@ foreach folder : [
   'formula',
   'validation',
   'scoring',
+  'analysis',
   'embedding',
   'drivers',
 ]

@@ -92,7 +92,7 @@ static bcat_status refit(const bcat_analysis *a, const bcat_model_options *optio
     bcat_dataset *sample;
     bcat_model *model = NULL;
     bcat_fit *fit = NULL;
-    BCAT_TRY(bcat__sample_rows(a->data, REFIT_ROWS, &sample, err));
+    BCAT_TRY(bcat__dataset_thin(a->data, REFIT_ROWS, &sample, err));
     bcat_status status = bcat_model_new(sample, BCAT_CODING_AUTO, options, &model, err);
     if (status == BCAT_OK)
         status = bcat_fit_sample(model, a->seed, &a->control, &fit, err);

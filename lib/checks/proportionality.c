@@ -308,7 +308,7 @@ bcat_status bcat__test_proportionality(const bcat__posterior *posterior, const b
                     .terms = spec->term_count,
                     .strata = spec->strata <= MOST_STRATA ? spec->strata : 1};
     BCAT_TRY(bcat__posterior_centre(posterior, arena, &t.centre, err));
-    BCAT_TRY(bcat__sample_rows(data, MOST_ROWS, &t.data, err));
+    BCAT_TRY(bcat__dataset_thin(data, MOST_ROWS, &t.data, err));
     bcat_status status = run(&t, arena, *p_values, err);
     bcat_dataset_free(t.data);
     return status;

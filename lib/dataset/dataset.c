@@ -54,7 +54,7 @@ bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uin
     return BCAT_OK;
 }
 
-bcat_status bcat__sample_rows(const bcat_dataset *data, size_t most, bcat_dataset **out,
+bcat_status bcat__dataset_thin(const bcat_dataset *data, size_t most, bcat_dataset **out,
                               bcat_error *err)
 {
     bcat__arena arena = {0};

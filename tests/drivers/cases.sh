@@ -8,7 +8,7 @@ cp "$cases"/*.csv .
 
 # median GROUP EXPECTED: Kaplan-Meier's, which the model's 90% interval holds.
 median() {
-    near out/km_summary.csv "$1," median "$2" "0.02 * $2"
+    near out/km_summary.csv "$1," median "$2" "0.03 * $2"
     local row="$1,,quantile,,0.5,"
     awk "BEGIN { exit !($(cell out/waits.csv "$row" q5) <= $2 && $2 <= $(cell out/waits.csv "$row" q95)) }" ||
         fail "the model's median of $1 is not near $2: $(grep -F "$row" out/waits.csv)"

@@ -1,0 +1,1 @@
+suites = {'account': files('test_account.c')}
