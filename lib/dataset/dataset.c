@@ -55,7 +55,7 @@ bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uin
 }
 
 bcat_status bcat__dataset_thin(const bcat_dataset *data, size_t most, bcat_dataset **out,
-                              bcat_error *err)
+                               bcat_error *err)
 {
     bcat__arena arena = {0};
     bcat__row_groups subjects;

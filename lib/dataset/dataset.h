@@ -42,7 +42,7 @@ bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uin
 
 /* At most `most` rows: always the same ones, spread evenly, with a subject's rows together. */
 bcat_status bcat__dataset_thin(const bcat_dataset *data, size_t most, bcat_dataset **out,
-                              bcat_error *err);
+                               bcat_error *err);
 
 /* Group i has rows[start[i]] to rows[start[i + 1] - 1]. */
 typedef struct bcat__row_groups {
