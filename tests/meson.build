@@ -29,6 +29,7 @@ foreach folder : [
   'workflow',
   'answers',
   'formula',
+  'peers',
   'validation',
   'scoring',
   'analysis',
