@@ -28,7 +28,7 @@ bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *ar
                               bcat__cells *cells, uint32_t *first_alike, bcat_error *err);
 
 /* Both sample `size` rows without replacement. Folds count from 1; fold 0 is the whole sample. */
-enum { BCAT_START_SAMPLE, BCAT_SUBTABLE_SAMPLE };
+enum { BCAT_START_SAMPLE, BCAT_SUBTABLE_SAMPLE, BCAT_RARE_SAMPLE };
 void bcat__sample_starts(const bcat_apc *apc, size_t stream, size_t size, bcat__cells *cells);
 void bcat__sample_ends(const bcat_apc *apc, size_t size, size_t fold, bcat__cells *cells);
 

@@ -15,6 +15,7 @@ sources += files(
   'pairs.c',
   'partners.c',
   'predict.c',
+  'rare.c',
   'regression.c',
   'run.c',
   'screen.c',

@@ -132,7 +132,7 @@ static bcat_status write_pairs(const pair_iterator *self, const double *f, pair_
         size_t other = bcat__slot_of(&self->pairing, &self->partners, at->end);
         const double row[] = {(double)bcat__table_row(self->shared.apc, self->start->row),
                               (double)bcat__table_row(self->shared.apc, at->end->row),
-                              self->start->starts * at->count,
+                              at->count * self->start->starts * self->start->weight,
                               at->distance,
                               at->raw_weight,
                               at->weight,

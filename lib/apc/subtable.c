@@ -1,5 +1,6 @@
 #include "apc/subtable.h"
 
+#include "apc/rare.h"
 #include "core/error.h"
 
 /* By default a table is used whole up to MOST_CELLS rows times columns, kept between these numbers
@@ -26,9 +27,12 @@ static size_t sample_size(const bcat_apc *apc, size_t distinct)
 }
 
 /* Keeps the cells that have start rows, and only those rows. */
-static bcat_status keep_starts(const bcat__cells *all, size_t most, bcat__arena *arena,
-                               bcat__cells *kept, bcat_error *err)
+static bcat_status keep_starts(const bcat__cells *all, bcat__arena *arena, bcat__cells *kept,
+                               bcat_error *err)
 {
+    size_t most = 0;
+    for (size_t i = 0; i < all->count; i++)
+        most += all->cell[i].starts > 0;
     *kept = (bcat__cells){.cell = bcat__reserve(arena, most, sizeof(bcat__cell)),
                           .first = bcat__reserve(arena, most + 1, sizeof(uint32_t))};
     if (arena->failed)
@@ -38,8 +42,11 @@ static bcat_status keep_starts(const bcat__cells *all, size_t most, bcat__arena 
         for (size_t i = all->first[site]; i < all->first[site + 1]; i++) {
             uint32_t rows = all->cell[i].starts;
             if (rows)
-                kept->cell[kept->count++] = (bcat__cell){
-                    .row = all->cell[i].row, .count = rows, .starts = rows, .ends = rows};
+                kept->cell[kept->count++] = (bcat__cell){.row = all->cell[i].row,
+                                                         .count = rows,
+                                                         .starts = rows,
+                                                         .ends = rows,
+                                                         .weight = all->cell[i].weight};
         }
         if (kept->count > kept->first[kept->sites])
             kept->first[++kept->sites] = (uint32_t)kept->count;
@@ -65,21 +72,24 @@ static bcat_status copy_rows(const bcat_apc *apc, bcat__arena *arena, bcat__subt
     *own = *apc;
     own->rows = subtable->cells.count;
     own->total = 0;
+    own->weights = NULL;
     own->counts = bcat__reserve(arena, own->rows, sizeof(uint32_t));
     own->inputs = bcat__take_copy(arena, apc->inputs, apc->width, sizeof *apc->inputs);
     uint32_t *rows = bcat__reserve(arena, own->rows, sizeof *rows);
+    double *weights = bcat__reserve(arena, own->rows, sizeof *weights);
     if (arena->failed)
         return bcat__out_of_memory(err);
     for (uint32_t i = 0; i < own->rows; i++) {
         bcat__cell *cell = &subtable->cells.cell[i];
         own->total += own->counts[i] = cell->count;
+        weights[i] = cell->weight;
+        own->weights = cell->weight != 1 ? weights : own->weights;
         rows[i] = cell->row;
         cell->row = i;
     }
     own->table_rows = rows;
     for (size_t column = 0; column < apc->width; column++)
         own->inputs[column].data = gather(apc->inputs[column].data, own->rows, rows, arena);
-    own->weights = gather((bcat__key){.numbers = apc->weights}, own->rows, rows, arena).numbers;
     own->group_of = gather((bcat__key){.codes = apc->group_of}, own->rows, rows, arena).codes;
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
@@ -104,9 +114,11 @@ static bcat_status build(const bcat_apc *apc, bcat__arena *arena, bcat__arena *s
     bcat__cells all;
     BCAT_TRY(bcat__cells_build(apc, BCAT_NO_INPUT, scratch, &all, row_of, err));
     size_t size = sample_size(apc, all.sites);
-    if (size)
+    if (size) {
         bcat__sample_starts(apc, BCAT_SUBTABLE_SAMPLE, size, &all);
-    BCAT_TRY(keep_starts(&all, size ? size : all.count, arena, &subtable->cells, err));
+        BCAT_TRY(bcat__oversample_rare_rows(apc, size, &all, err));
+    }
+    BCAT_TRY(keep_starts(&all, arena, &subtable->cells, err));
     BCAT_TRY(copy_rows(apc, arena, subtable, err));
     return row_of ? renumber(apc, &subtable->apc, row_of, scratch, err) : BCAT_OK;
 }

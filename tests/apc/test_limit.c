@@ -1,6 +1,8 @@
 /* A limit on predictions, and the samples that large tables get. */
 #include "apc/populations.h"
 
+#include "core/random.h"
+
 static bcat_status predict_counting(void *user, size_t draw, size_t rows, const double *const *x,
                                     double *prediction)
 {
@@ -87,6 +89,34 @@ START_TEST(a_large_table_is_matched_on_a_sample_and_says_so)
 }
 END_TEST
 
-RUN_TESTS({no_run_passes_its_limit, .cases = 4 * COUNT(shapes)},
+/* One row in 2,000 has u = 1 whatever its v, so under f = uv a unit of u is worth the mean of v,
+ * and the impact is that times the chance 2p(1 - p) that two rows differ. A simple sample would
+ * hold two or three of them. Oversampled, they must not inflate the value for v, which is u. */
+START_TEST(a_rare_value_is_compared_in_a_sample)
+{
+    enum { ROWS = 200000, ONE_IN = 2000 };
+    static double u[ROWS], v[ROWS];
+    bcat__random random = bcat__stream(_i, BCAT_STREAM_TEST, 0);
+    for (size_t row = 0; row < ROWS; row++) {
+        u[row] = row % ONE_IN == 0;
+        v[row] = 3 + bcat__normal(&random);
+    }
+    bcat_table *inputs = table_of_uv(ROWS, u, v);
+    bcat_apc *apc = NULL;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    ASSERT_OK(bcat_apc_set_start_rows(apc, 5000, &error));
+    const bcat_table *result = run(apc);
+    double p = 1.0 / ONE_IN, se = sqrt((double)ONE_IN / ROWS);
+    ASSERT_NEAR(value_for(result, "u", "per_unit_signed"), 3, 4 * se);
+    ASSERT_NEAR(value_for(result, "u", "per_unit_signed_se") / se, 1, 0.4);
+    ASSERT_NEAR(value_for(result, "u", "impact_signed") / (2 * p * (1 - p)), 3, 4 * se);
+    ASSERT_NEAR(value_for(result, "v", "per_unit_signed") / p, 1, 4 * se);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+RUN_TESTS({a_rare_value_is_compared_in_a_sample, .cases = 2},
+          {no_run_passes_its_limit, .cases = 4 * COUNT(shapes)},
           {a_limit_adds_no_bias_and_reports_its_error, .cases = 4},
           {a_large_table_is_matched_on_a_sample_and_says_so})

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
-from apc_cases import BEYOND_THE_FIT, HELD_OUT, TUNING, Array, Case, measure_of, truth
+from apc_cases import BEYOND_THE_FIT, HELD_OUT, MEASURES, TUNING, Array, Case, truths
 from apc_library import LOCAL, MATCHED, Library
 from harness import BUILD, print_table
 
@@ -23,12 +23,18 @@ SIZES = 500, 5000
 
 @dataclass
 class Trials:
-    """One entry for each sample. Errors are relative to the truth."""
+    """One entry for each sample. Errors are relative to the truth.
+
+    They are those of the value per unit, signed where there is a sign, but for `every` and
+    `every_se`, which have a column for each measure.
+    """
 
     matched: Array
     local: Array
     se: Array
     warned: Array
+    every: Array
+    every_se: Array
 
 
 def rms(errors: Array) -> float:
@@ -44,7 +50,7 @@ def covered(trials: Trials) -> Array:
 
 
 def try_case(library: Library, name: str, case: Case, samples: int) -> list[Trials]:
-    exact, measure, results = truth(case), measure_of(case), []
+    exact, main, results = truths(case), int(case.text_u), []
     for rows in SIZES:
         records = []
         for sample in range(samples):
@@ -52,9 +58,11 @@ def try_case(library: Library, name: str, case: Case, samples: int) -> list[Tria
             v = case.draw_v(rng, rows)
             compare = library.comparer(case, case.draw_u(rng, v), v, rng.permutation(len(v)))
             ours, local = compare(pairing=MATCHED), compare(pairing=LOCAL)
-            errors = ours[measure] / exact - 1, local[measure] / exact - 1
-            se = ours[f"{measure}_se"] / abs(exact)
-            records.append((*errors, se, "matched badly" in ours["note"]))
+            errors = np.array([ours[measure] for measure in MEASURES]) / exact - 1
+            se = np.array([ours[f"{measure}_se"] for measure in MEASURES]) / abs(exact)
+            local_error = local[MEASURES[main]] / exact[main] - 1
+            warned = "matched badly" in ours["note"]
+            records.append((errors[main], local_error, se[main], warned, errors, se))
         results.append(Trials(*map(np.array, zip(*records, strict=True))))
     return results
 
@@ -63,20 +71,24 @@ def summarise(cases: dict[str, Case], results: list[Trials]) -> dict[str, float 
     """Of one size."""
     matched, local = np.array([[rms(each.matched), rms(each.local)] for each in results]).T
     apart = np.array([case.independent for case in cases.values()])
-    pooled = Trials(*(np.hstack([vars(each)[key] for each in results]) for key in vars(results[0])))
+    pooled = Trials(*(np.concatenate([vars(each)[key] for each in results]) for key in vars(results[0])))
     quiet, far = ~pooled.warned, np.abs(pooled.matched) > np.maximum(0.1, 3 * pooled.se)
-    return {
+    figures = {
         "mean error, matched": matched.mean(),
         "mean error, local": local.mean(),
         "cases within 5%, matched": percent(matched <= 5),
         "cases within 5%, local": percent(local <= 5),
         "u independent of v, matched": matched[apart].mean() if apart.any() else None,
         "u independent of v, local": local[apart].mean() if apart.any() else None,
-        "truth within 1.96 se": percent(covered(pooled)),
-        "the same, where no note": percent(covered(pooled)[quiet]) if quiet.any() else None,
         "noted as matched badly": percent(pooled.warned),
         "off by 10% and 3 se, without a note": percent(far & quiet),
     }
+    for k, measure in enumerate(MEASURES):
+        errors, se = pooled.every[:, k], pooled.every_se[:, k]
+        each_case = np.array([rms(each.every[:, k]) for each in results])
+        figures[f"{measure}: mean error"] = float(np.nanmean(each_case))
+        figures[f"{measure}: within 1.96 se"] = percent((abs(errors) <= 1.96 * se)[~np.isnan(errors)])
+    return figures
 
 
 def report(library: Library, cases: dict[str, Case], samples: int) -> None:

@@ -338,17 +338,20 @@ BEYOND_THE_FIT = {
 }
 
 
-def measure_of(case: Case) -> str:
-    return "per_unit_absolute" if case.text_u else "per_unit_signed"
+MEASURES = "per_unit_signed", "per_unit_absolute", "impact_signed", "impact_absolute"
 
 
-def truth(case: Case, rounds: int = 10, size: int = 200_000) -> float:
+def truths(case: Case, rounds: int = 10, size: int = 200_000) -> Array:
+    """Of each measure; NaN for the signed ones of text."""
     rng = np.random.default_rng(0)
-    change = span = 0.0
+    sums = np.zeros(3)
     for _ in range(rounds):
         v = case.draw_v(rng, size)
         a, b = case.draw_u(rng, v), case.draw_u(rng, v)
-        difference = case.f(b, v) - case.f(a, v)
-        change += (difference**2 if case.text_u else difference * np.sign(b - a)).sum()
-        span += (a != b if case.text_u else abs(b - a)).sum()
-    return float(sqrt(change / span) if case.text_u else change / span)
+        change = case.f(b, v) - case.f(a, v)
+        if case.text_u:
+            sums += np.nan, (change**2).sum(), (a != b).sum()
+        else:
+            sums += (change * np.sign(b - a)).sum(), abs(change).sum(), abs(b - a).sum()
+    values = np.hstack([sums[:2] / sums[2], sums[:2] / (rounds * size)])
+    return sqrt(values) if case.text_u else values
