@@ -36,6 +36,12 @@ shared_module(
 shared_module(
   'target',
   'samplers/target.c',
+  'samplers/applied/catalogue.c',
+  'samplers/applied/groups.c',
+  'samplers/applied/parts.c',
+  'samplers/applied/series.c',
+  'samplers/applied/shrinkage.c',
+  '../nuts/deceptive.c',
   '../support/posteriors.c',
   objects: libbayescat.extract_all_objects(recursive: true),
   c_args: '-Wno-missing-prototypes',

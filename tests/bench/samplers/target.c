@@ -1,7 +1,9 @@
-/* One density as the samplers see it, for target.py. Gradients are counted here, in the same way
+/* One density as the samplers see it, for library.py. Gradients are counted here, in the same way
  * for every sampler, and nutpie calls straight in with no interpreter between. */
 #include "../harness.h"
+#include "applied/applied.h"
 #include "density/density.h"
+#include "nuts/deceptive.h"
 #include "support/posteriors.h"
 
 #include <math.h>
@@ -54,6 +56,35 @@ bcat_density *target_from_posterior(const char *name)
     posterior *loaded = NULL;
     MUST(posterior_load(name, &loaded, &error));
     return target_from_callbacks(loaded->dimension, loaded->log_density, loaded->constrain, loaded);
+}
+
+/* Refuses a model whose gradient is wrong, which would slow every sampler in its own way. */
+bcat_density *target_from_applied(const char *name)
+{
+    applied *model = applied_new(name);
+    bcat_density *density = target_from_callbacks(model->dimension, applied_density, NULL, model);
+    double *x = bcat__doubles(&model->arena, model->dimension);
+    for (size_t i = 0; i < model->dimension; i++)
+        x[i] = -0.5 + 0.3 * sin((double)i);
+    bool agrees;
+    MUST(bcat_density_check_gradient(density, model->dimension, x, 0, NULL, &agrees, NULL, &error));
+    return agrees ? density : NULL;
+}
+
+static deceptive deceptive_target;
+
+bcat_density *target_from_deceptive(size_t kind, size_t form, const char **names)
+{
+    deceptive_make(kind, form, &deceptive_target);
+    names[0] = deceptive_target.kind.name;
+    names[1] = deceptive_target.form;
+    return target_from_callbacks(deceptive_target.dimension, deceptive_density, NULL,
+                                 &deceptive_target);
+}
+
+bool target_is_missed(const bcat_draws *draws)
+{
+    return deceptive_wrong(&deceptive_target, draws);
 }
 
 /* Counting is not thread-safe. */
