@@ -29,7 +29,7 @@ typedef struct bcat__density_shape {
     size_t kept; /* The sampler keeps the first `kept` variables by default; the rest are latent. */
     size_t scratch; /* Doubles that the operations need. */
     /* The model vouches for one mode and no far mass, so the sampler may take shortcuts. */
-    bool log_concave;
+    bool unimodal;
 } bcat__density_shape;
 
 struct bcat_density {
@@ -85,6 +85,7 @@ void bcat__density_guess(const bcat_density *density, double *centre, double *sc
 typedef struct bcat__start_search {
     const double *centre, *scale;
     size_t chain;
+    bool mirrored; /* Takes the opposite of each random point. */
     bool needs_gradient;
 } bcat__start_search;
 

@@ -66,7 +66,7 @@ static bcat_status place_probe(const bcat_density *density, const double *x, uin
         bcat__random random = bcat__stream(seed, BCAT_STREAM_GRADIENT_CHECK, 0);
         uint64_t evaluations = 0;
         bcat__density_guess(density, centre, scale);
-        return bcat__density_start(density, (bcat__start_search){centre, scale, seed, false},
+        return bcat__density_start(density, (bcat__start_search){centre, scale, seed, false, false},
                                    &random, probe, &evaluations, err);
     }
     memcpy(probe->x, x, dimension * sizeof *x);

@@ -7,7 +7,8 @@
 
 enum { PLAIN_TRIES = 100, TRIES = 1000, MAX_HALVINGS = 10 };
 
-static const double ABYSS = -1e8;
+/* No posterior's bulk is this far below an ordinary start. */
+static const double VERY_LOW = -1e8;
 
 bcat_status bcat_density_set_starts(bcat_density *density, size_t points, size_t variables,
                                     const double *values, bcat_error *err)
@@ -77,16 +78,17 @@ static void propose(size_t dimension, bcat__start_search search, size_t attempt,
     double least = plain || attempt % 2 ? -1 : 0;
     for (size_t i = 0; i < dimension; i++) {
         double offset = least + (1 - least) * bcat__uniform(random);
+        offset = search.mirrored && least < 0 ? -offset : offset;
         x[i] = search.centre[i] + search.scale[i] * radius * offset;
     }
 }
 
-/* Exponentials of unscaled data can put a point so far down that nothing climbs back from it. */
-static bcat_status rein_in(const bcat_density *density, const double *centre, bcat__probe *probe,
-                           uint64_t *evaluations, bcat_error *err)
+/* Exponentials of unscaled data can put a point so low that no chain returns from it. */
+static bcat_status shrink_to_centre(const bcat_density *density, const double *centre,
+                                    bcat__probe *probe, uint64_t *evaluations, bcat_error *err)
 {
     size_t dimension = density->shape.dimension;
-    for (size_t k = 0; k < MAX_HALVINGS && probe->log_density < ABYSS; k++) {
+    for (size_t k = 0; k < MAX_HALVINGS && probe->log_density < VERY_LOW; k++) {
         double before = probe->log_density;
         for (size_t i = 0; i < dimension; i++)
             probe->x[i] = (probe->x[i] + centre[i]) / 2;
@@ -113,7 +115,7 @@ bcat_status bcat__density_start(const bcat_density *density, bcat__start_search 
         ++*evaluations;
         BCAT_TRY(bcat__probe_eval(density, probe, err));
         if (attempt < PLAIN_TRIES && isfinite(probe->log_density))
-            BCAT_TRY(rein_in(density, search.centre, probe, evaluations, err));
+            BCAT_TRY(shrink_to_centre(density, search.centre, probe, evaluations, err));
         if (!isfinite(probe->log_density))
             continue;
         bad = first_not_finite(dimension, probe->gradient);

@@ -28,56 +28,56 @@ typedef struct finding {
     const char *message;
 } finding;
 
-typedef struct inquiry {
+typedef struct diagnosis {
     const bcat_draws *draws;
     const bcat__estimate *estimates;
     bcat__arena arena;
     finding findings[MAX_FINDINGS];
     size_t found;
     double saturated; /* The share of draws at the greatest tree depth. */
-} inquiry;
+} diagnosis;
 
 /* The variables that fail a check. */
-typedef struct culprits {
+typedef struct failures {
     size_t count, worst;
-    double badness;
-} culprits;
+    double extent;
+} failures;
 
-static void accuse(culprits *group, size_t variable, double badness)
+static void add_failure(failures *group, size_t variable, double extent)
 {
-    if (group->count++ == 0 || badness > group->badness) {
+    if (group->count++ == 0 || extent > group->extent) {
         group->worst = variable;
-        group->badness = badness;
+        group->extent = extent;
     }
 }
 
 /* Records a finding whose message is the worst variable's name followed by `text`. */
-static void blame(inquiry *q, const char *check, bool serious, culprits group, double value,
-                  const char *text)
+static void report_variables(diagnosis *d, const char *check, bool serious, failures group,
+                             double value, const char *text)
 {
     if (group.count == 0 || !text)
         return;
-    const char *name = q->draws->names[group.worst];
+    const char *name = d->draws->names[group.worst];
     const char *message =
         group.count == 1
-            ? bcat__arena_format(&q->arena, "%s %s", name, text)
-            : bcat__arena_format(&q->arena, "%s %s This concerns %zu of %zu variables.", name, text,
-                                 group.count, q->draws->variables);
-    q->findings[q->found++] = (finding){check, serious, name, (double)group.count, value, message};
+            ? bcat__arena_format(&d->arena, "%s %s", name, text)
+            : bcat__arena_format(&d->arena, "%s %s This concerns %zu of %zu variables.", name, text,
+                                 group.count, d->draws->variables);
+    d->findings[d->found++] = (finding){check, serious, name, (double)group.count, value, message};
 }
 
-static void report(inquiry *q, const char *check, bool serious, double count, double value,
+static void report(diagnosis *d, const char *check, bool serious, double count, double value,
                    const char *message)
 {
-    q->findings[q->found++] = (finding){check, serious, NULL, count, value, message};
+    d->findings[d->found++] = (finding){check, serious, NULL, count, value, message};
 }
 
-static bool few_enough_for_chance(const inquiry *q, culprits group)
+static bool few_enough_for_chance(const diagnosis *d, failures group)
 {
-    return (double)group.count <= chance_share * (double)q->draws->variables;
+    return (double)group.count <= chance_share * (double)d->draws->variables;
 }
 
-static void check_remarks(inquiry *q)
+static void check_remarks(diagnosis *d)
 {
     static const struct {
         bcat__remark remark;
@@ -104,102 +104,104 @@ static void check_remarks(inquiry *q)
          "often takes its largest value, as a discrete variable may, so its tail ESS is "
          "undefined."}};
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
-        culprits group = {0};
-        for (size_t v = 0; v < q->draws->variables; v++)
-            if (q->estimates[v].remark == kinds[k].remark)
-                accuse(&group, v, 0);
-        blame(q, kinds[k].check, kinds[k].serious, group, NAN, kinds[k].text);
+        failures group = {0};
+        for (size_t v = 0; v < d->draws->variables; v++)
+            if (d->estimates[v].remark == kinds[k].remark)
+                add_failure(&group, v, 0);
+        report_variables(d, kinds[k].check, kinds[k].serious, group, NAN, kinds[k].text);
     }
 }
 
-static void check_rhat(inquiry *q)
+static void check_rhat(diagnosis *d)
 {
-    culprits group = {0};
-    for (size_t v = 0; v < q->draws->variables; v++)
-        if (q->estimates[v].rhat > rhat_limit)
-            accuse(&group, v, q->estimates[v].rhat);
+    failures group = {0};
+    for (size_t v = 0; v < d->draws->variables; v++)
+        if (d->estimates[v].rhat > rhat_limit)
+            add_failure(&group, v, d->estimates[v].rhat);
     if (group.count == 0)
         return;
-    bool serious = group.badness > rhat_margin || !few_enough_for_chance(q, group);
-    blame(q, "rhat", serious, group, group.badness,
-          bcat__arena_format(&q->arena, "has an R-hat of %.4g, above %g%s", group.badness,
-                             rhat_limit,
-                             serious ? ": the chains disagree, and have not converged. Draw longer "
-                                       "chains, or look for several modes."
-                                     : ", as chance allows among so many variables."));
+    bool serious = group.extent > rhat_margin || !few_enough_for_chance(d, group);
+    report_variables(
+        d, "rhat", serious, group, group.extent,
+        bcat__arena_format(&d->arena, "has an R-hat of %.4g, above %g%s", group.extent, rhat_limit,
+                           serious ? ": the chains disagree, and have not converged. Draw longer "
+                                     "chains, or look for several modes."
+                                   : ", as chance allows among so many variables."));
 }
 
-static void check_ess(inquiry *q, bool tail)
+static void check_ess(diagnosis *d, bool tail)
 {
-    double limit = ess_per_chain * (double)bcat__min(q->draws->chains, ESS_CHAINS);
-    culprits group = {0};
-    for (size_t v = 0; v < q->draws->variables; v++) {
-        double ess = tail ? q->estimates[v].ess_tail : q->estimates[v].ess_bulk;
+    double limit = ess_per_chain * (double)bcat__min(d->draws->chains, ESS_CHAINS);
+    failures group = {0};
+    for (size_t v = 0; v < d->draws->variables; v++) {
+        double ess = tail ? d->estimates[v].ess_tail : d->estimates[v].ess_bulk;
         if (ess < limit)
-            accuse(&group, v, -ess);
+            add_failure(&group, v, -ess);
     }
     if (group.count == 0)
         return;
-    double ess = -group.badness;
-    bool serious = ess < ess_margin_share * limit || !few_enough_for_chance(q, group);
+    double ess = -group.extent;
+    bool serious = ess < ess_margin_share * limit || !few_enough_for_chance(d, group);
     const char *meaning = tail ? ": its interval is imprecise. Draw longer chains."
                                : ": its mean and median are imprecise. Draw longer chains.";
-    blame(q, tail ? "ess_tail" : "ess_bulk", serious, group, ess,
-          bcat__arena_format(&q->arena, "has a %s ESS of %.0f, below %.0f%s",
-                             tail ? "tail" : "bulk", floor(ess), limit,
-                             serious ? meaning : ", as chance allows among so many variables."));
+    report_variables(
+        d, tail ? "ess_tail" : "ess_bulk", serious, group, ess,
+        bcat__arena_format(&d->arena, "has a %s ESS of %.0f, below %.0f%s", tail ? "tail" : "bulk",
+                           floor(ess), limit,
+                           serious ? meaning : ", as chance allows among so many variables."));
 }
 
 /* In a flat direction a chain never turns back: it either outgrows any scale or fills its trees. */
-static void check_propriety(inquiry *q)
+static void check_propriety(diagnosis *d)
 {
-    culprits group = {0};
-    for (size_t v = 0; v < q->draws->variables; v++) {
-        const bcat__estimate *e = &q->estimates[v];
-        if (e->rhat > runaway_rhat && (e->sd > runaway_sd || q->saturated > 0.5))
-            accuse(&group, v, e->sd);
+    failures group = {0};
+    for (size_t v = 0; v < d->draws->variables; v++) {
+        const bcat__estimate *e = &d->estimates[v];
+        if (e->rhat > runaway_rhat && (e->sd > runaway_sd || d->saturated > 0.5))
+            add_failure(&group, v, e->sd);
     }
-    blame(q, "improper", true, group, group.badness,
-          "wanders without settling, so the posterior is possibly improper. Check that the data "
-          "or a prior bounds it.");
+    report_variables(
+        d, "improper", true, group, group.extent,
+        "wanders without settling, so the posterior is possibly improper. Check that the data "
+        "or a prior bounds it.");
 }
 
-static void check_sampler(inquiry *q)
+static void check_sampler(diagnosis *d)
 {
-    double divergences = 0, saturated = 0, total = (double)bcat__draws_total(q->draws);
-    culprits sluggish = {0};
-    for (size_t chain = 0; chain < q->draws->chains; chain++) {
-        bcat__chain_record record = bcat__record_of_chain(q->draws, chain);
+    double divergences = 0, saturated = 0, total = (double)bcat__draws_total(d->draws);
+    failures low_ebfmi = {0};
+    for (size_t chain = 0; chain < d->draws->chains; chain++) {
+        bcat__chain_record record = bcat__record_of_chain(d->draws, chain);
         divergences += record.divergences;
         saturated += record.saturated;
         if (record.ebfmi < ebfmi_limit)
-            accuse(&sluggish, chain, -record.ebfmi);
+            add_failure(&low_ebfmi, chain, -record.ebfmi);
     }
-    q->saturated = saturated / total;
+    d->saturated = saturated / total;
     if (divergences > 0)
-        report(q, "divergences", true, divergences, divergences / total,
-               bcat__arena_format(&q->arena,
+        report(d, "divergences", true, divergences, divergences / total,
+               bcat__arena_format(&d->arena,
                                   "%.0f of %.0f draws ended in a divergence, so the sampler may "
                                   "miss part of the posterior. Reparameterise the model, or raise "
                                   "the target acceptance.",
                                   divergences, total));
     if (saturated > 0)
-        report(q, "tree_depth", q->saturated > saturated_share, saturated, q->saturated,
-               bcat__arena_format(&q->arena,
+        report(d, "tree_depth", d->saturated > saturated_share, saturated, d->saturated,
+               bcat__arena_format(&d->arena,
                                   "%.0f of %.0f draws reached the maximum tree depth of %zu, which "
                                   "slows the exploration. Rescale the model, or raise the maximum.",
-                                  saturated, total, q->draws->sampling.max_depth));
-    if (sluggish.count > 0)
-        report(q, "ebfmi", true, (double)sluggish.count, -sluggish.badness,
-               bcat__arena_format(&q->arena,
+                                  saturated, total, d->draws->sampling.max_depth));
+    if (low_ebfmi.count > 0)
+        report(d, "ebfmi", true, (double)low_ebfmi.count, -low_ebfmi.extent,
+               bcat__arena_format(&d->arena,
                                   "Chain %zu has an E-BFMI of %.2g, below %g, so it may not reach "
                                   "the tails. Reparameterise the model.",
-                                  sluggish.worst + 1, -sluggish.badness, ebfmi_limit));
+                                  low_ebfmi.worst + 1, -low_ebfmi.extent, ebfmi_limit));
 }
 
-static void add_rows(const inquiry *q, bool serious, bcat__result *result)
+static void add_rows(const diagnosis *d, bool serious, bcat__result *result)
 {
-    for (const finding *f = q->findings; f < q->findings + q->found; f++) {
+    for (const finding *f = d->findings; f < d->findings + d->found; f++) {
         if (f->serious != serious)
             continue;
         bcat__result_text(result, f->check);
@@ -211,27 +213,27 @@ static void add_rows(const inquiry *q, bool serious, bcat__result *result)
     }
 }
 
-static bcat_status inquire(inquiry *q, bool *trusted, bcat_table **findings, bcat_error *err)
+static bcat_status diagnose(diagnosis *d, bool *trusted, bcat_table **findings, bcat_error *err)
 {
-    BCAT_TRY(bcat__estimate_all(q->draws, &q->arena, &q->estimates, err));
-    if (q->draws->statistics)
-        check_sampler(q);
-    check_propriety(q);
-    check_remarks(q);
-    check_rhat(q);
-    check_ess(q, false);
-    check_ess(q, true);
-    if (q->arena.failed)
+    BCAT_TRY(bcat__estimate_all(d->draws, &d->arena, &d->estimates, err));
+    if (d->draws->statistics)
+        check_sampler(d);
+    check_propriety(d);
+    check_remarks(d);
+    check_rhat(d);
+    check_ess(d, false);
+    check_ess(d, true);
+    if (d->arena.failed)
         return bcat__out_of_memory(err);
     if (findings) {
         bcat__result *result = bcat__result_new("$check,$severity,$variable,count,value,$message");
-        add_rows(q, true, result);
-        add_rows(q, false, result);
+        add_rows(d, true, result);
+        add_rows(d, false, result);
         BCAT_TRY(bcat__result_finish(result, findings, err));
     }
     *trusted = true;
-    for (size_t f = 0; f < q->found; f++)
-        *trusted &= !q->findings[f].serious;
+    for (size_t f = 0; f < d->found; f++)
+        *trusted &= !d->findings[f].serious;
     return BCAT_OK;
 }
 
@@ -243,8 +245,8 @@ bcat_status bcat_draws_diagnose(const bcat_draws *draws, bool *trusted, bcat_tab
     BCAT_REQUIRE(trusted);
     *trusted = false;
     BCAT_REQUIRE(draws);
-    inquiry q = {.draws = draws};
-    bcat_status status = inquire(&q, trusted, findings, err);
-    bcat__arena_release(&q.arena);
+    diagnosis d = {.draws = draws};
+    bcat_status status = diagnose(&d, trusted, findings, err);
+    bcat__arena_release(&d.arena);
     return status;
 }

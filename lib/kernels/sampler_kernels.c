@@ -93,25 +93,20 @@ ALWAYS_INLINE vec force_at(bool diagonal, const double *scale, bcat__state state
 
 /* With a diagonal metric the drift joins this pass. */
 ALWAYS_INLINE void first_kick(bool diagonal, bcat__metric metric, bcat__state from, bcat__state to,
-                              bcat__leap *leap)
+                              bcat__leap leap)
 {
-    double kick = leap->kick, drift = leap->drift;
-    vec speed = {0}, pull = {0};
+    double kick = leap.kick, drift = leap.drift;
     for (size_t i = 0; i < metric.rows.width; i += LANES) {
         vec force = force_at(diagonal, metric.scale, from, i);
         vec half = vec_load(from.momentum + i) + kick * force;
-        speed += half * half;
-        pull += half * force;
         vec_store(to.momentum + i, half);
         if (diagonal)
             vec_store(to.x + i, vec_load(from.x + i) + drift * vec_load(metric.scale + i) * half);
     }
-    leap->speed = vec_sum(speed);
-    leap->pull = vec_sum(pull);
 }
 
 static void depart(const bcat__metric *metric, const bcat__state *from, bcat__state *to,
-                   bcat__leap *leap, double *work)
+                   bcat__leap leap, double *work)
 {
     if (metric->rows.count == 0) {
         first_kick(true, *metric, *from, *to, leap);
@@ -127,33 +122,44 @@ static void depart(const bcat__metric *metric, const bcat__state *from, bcat__st
         vec velocity = vec_load(work + i);
         if (!metric->dense)
             velocity *= vec_load(metric->scale + i);
-        vec_store(to->x + i, vec_load(from->x + i) + leap->drift * velocity);
+        vec_store(to->x + i, vec_load(from->x + i) + leap.drift * velocity);
     }
 }
 
-ALWAYS_INLINE void second_kick(bool diagonal, bcat__metric metric, bcat__state to, bcat__leap *leap)
+ALWAYS_INLINE double second_kick(bool diagonal, bcat__metric metric, bcat__state to,
+                                 bcat__leap leap)
 {
-    double kick = leap->kick;
-    vec square = {0}, pull = {0};
+    double kick = leap.kick;
+    vec square = {0};
     for (size_t i = 0; i < metric.rows.width; i += LANES) {
         vec force = force_at(diagonal, metric.scale, to, i), half = vec_load(to.momentum + i);
         vec momentum = half + kick * force;
         square += momentum * momentum;
-        pull += half * force;
         vec_store(to.momentum + i, momentum);
     }
-    leap->kinetic = vec_sum(square) / 2;
-    leap->pull -= vec_sum(pull);
+    return vec_sum(square) / 2;
 }
 
-static void arrive(const bcat__metric *metric, bcat__state *to, bcat__leap *leap, double *work)
+static double arrive(const bcat__metric *metric, bcat__state *to, bcat__leap leap, double *work)
 {
-    if (metric->rows.count == 0) {
-        second_kick(true, *metric, *to, leap);
-        return;
-    }
+    if (metric->rows.count == 0)
+        return second_kick(true, *metric, *to, leap);
     set_force(metric, to, work);
-    second_kick(false, *metric, *to, leap);
+    return second_kick(false, *metric, *to, leap);
+}
+
+static double refresh(size_t count, double kept, double added, const double *normals,
+                      double *momentum)
+{
+    vec square = {0};
+    for (size_t i = 0; i < count; i += LANES) {
+        vec normal =
+            i + LANES <= count ? vec_load(normals + i) : vec_load_first(normals + i, count - i, 0);
+        vec mixed = kept * vec_load(momentum + i) + added * normal;
+        square += mixed * mixed;
+        vec_store(momentum + i, mixed);
+    }
+    return vec_sum(square) / 2;
 }
 
 /* For two single points the first test is enough. */
@@ -241,5 +247,6 @@ BCAT_DEFINE_KERNELS(bcat__sampler_kernels) = {.project = project,
                                               .set_force = set_force,
                                               .depart = depart,
                                               .arrive = arrive,
+                                              .refresh = refresh,
                                               .join = join,
                                               .normals = normals};

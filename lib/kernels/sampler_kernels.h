@@ -34,12 +34,9 @@ typedef struct bcat__state {
     double log_density, energy;
 } bcat__state;
 
-/* One leapfrog step. The kernels fill the sums, where q is the momentum half-way. */
+/* One step. Plain leapfrog has half the step size, and the step size. */
 typedef struct bcat__leap {
     double kick, drift;
-    double speed;   /* q . q */
-    double pull;    /* q . (force before - force after) */
-    double kinetic; /* At the end. */
 } bcat__leap;
 
 /* The momenta at the ends of part of a trajectory, and the sum of all its momenta. */
@@ -63,10 +60,16 @@ typedef struct bcat__sampler_kernels {
 
     /* For these three, `work` holds a row and a double for each row. */
     void (*set_force)(const bcat__metric *metric, bcat__state *state, double *work);
-    /* The step up to the new position; then, given the gradient there, the rest of it. */
+    /* The step up to the new position; then, given the gradient there, the rest of it, which gives
+     * the kinetic energy. `to` may be `from`. */
     void (*depart)(const bcat__metric *metric, const bcat__state *from, bcat__state *to,
-                   bcat__leap *leap, double *work);
-    void (*arrive)(const bcat__metric *metric, bcat__state *to, bcat__leap *leap, double *work);
+                   bcat__leap leap, double *work);
+    double (*arrive)(const bcat__metric *metric, bcat__state *to, bcat__leap leap, double *work);
+
+    /* momentum = kept * momentum + added * normals, of which there are `count` with no padding.
+     * Gives the kinetic energy. */
+    double (*refresh)(size_t count, double kept, double added, const double *normals,
+                      double *momentum);
 
     /* Adds up the momenta of adjacent parts into `sum`, which may be the first's. True if the whole
      * makes a U-turn, or either part does with the other's nearest point, or the whole spans less

@@ -90,7 +90,7 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
                               .variables = dimension,
                               .kept = model->spec->variable_count,
                               .scratch = stats->latents ? model->spec->variable_count : 0,
-                              .log_concave = true};
+                              .unimodal = true};
     return BCAT_OK;
 }
 

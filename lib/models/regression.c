@@ -110,7 +110,7 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
                                          .kept = spec->variable_count,
                                          .scratch = VECTORS * bcat__coefficient_count(spec) +
                                                     bcat__design_scratch(&spec->family, &r->design),
-                                         .log_concave = !r->pooled && !spec->family.cure};
+                                         .unimodal = !spec->family.cure};
     return BCAT_OK;
 }
 

@@ -13,11 +13,14 @@ enum { MOST_LOW_RANK = 64 };
 
 /* A sum over the coordinates, and the log of a variance. */
 static const double NEGLIGIBLE_MISFIT = 0.02, VERY_WIDE = 2.5;
+/* The most that a scale may exceed its coordinate's sd by. */
+static const double REACH = 3;
+/* A normal's misfit and widest variance stay below these in a window of 80 draws. */
+static const double NORMAL_MISFIT = 0.1, NORMAL_WIDEST = 1.15;
 
 typedef struct fitting {
     bcat__run *run;
     bcat__arena arena;
-    const bcat__window *window;
     bcat__sample sample;
     bcat__moments moments;
     bcat__rows base; /* The Laplace factor, or no rows. */
@@ -27,7 +30,7 @@ typedef struct fitting {
 
 /* Costs are in multiply-adds, never in time, so that a seed always gives the same draws. A
  * gradient's is unknown: this is that of a modest model. */
-static double step_cost(const bcat__run *run, size_t rank)
+double bcat__step_cost(const bcat__run *run, size_t rank)
 {
     double dimension = (double)run->dimension;
     return 2000 + 100 * dimension + dimension * fmin(4 * (double)rank, 2 * dimension);
@@ -42,25 +45,21 @@ static double misfit_of(const bcat__run *run, bcat__moments moments)
     return moments.unit > 0 ? 2 * sum / moments.unit / (double)run->dimension - 2 : INFINITY;
 }
 
-/* Fisher's divergence is least at the root of the ratio of the two sds. A gradient that hardly
- * varies may hide a wall, so the scale stays within reach of the draws' own spread. */
-static void fit_scales(const fitting *f, bcat__moments moments, size_t draws, double *scale)
+static void fit_scales(const fitting *f)
 {
-    double count = (double)draws, reach = f->window->rough ? 10 : 3;
     for (size_t i = 0; i < f->run->dimension; i++) {
-        double spread = sqrt(moments.xx[i]), steepness = sqrt(moments.gg[i]);
         double best =
-            fmin(sqrt(spread / steepness), spread / sqrt(count) * (steepness > 0 ? reach : 1));
+            bcat__best_scale(f->moments.xx[i], f->moments.gg[i], (double)f->sample.x.count, REACH);
         if (isnormal(best))
-            scale[i] = best;
+            f->scale[i] = best;
     }
 }
 
-static void fit_plain_scales(fitting *f, bcat__fit *fit)
+static void fit_plain_scales(fitting *f, bcat__metric_fit *fit)
 {
     const bcat__run *run = f->run;
     memcpy(f->scale, run->metric.scale, run->width * sizeof *f->scale);
-    fit_scales(f, f->moments, f->sample.x.count, f->scale);
+    fit_scales(f);
     for (size_t i = 0; i < run->dimension; i++) {
         double ratio = f->scale[i] / run->metric.scale[i];
         fit->change = fmax(fit->change, fmax(ratio, 1 / ratio));
@@ -73,29 +72,29 @@ static void fit_plain_scales(fitting *f, bcat__fit *fit)
 }
 
 /* Moves to the coordinates that the Laplace approximation whitens, if that pays. */
-static void choose_base(fitting *f, const bcat__laplace *laplace)
+static void choose_base(fitting *f, const bcat__hessian *hessian)
 {
     const bcat__run *run = f->run;
     bcat__sample whitened = bcat__sample_take(f->sample.x.count, run->width, &f->arena);
     if (f->arena.failed)
         return;
-    bcat__product(run->kernels, f->sample.x, laplace->factor, whitened.x);
-    bcat__product_by_rows(run->kernels, f->sample.gradient, laplace->inverse, whitened.gradient);
+    bcat__product(run->kernels, f->sample.x, hessian->factor, whitened.x);
+    bcat__product_by_rows(run->kernels, f->sample.gradient, hessian->inverse, whitened.gradient);
     bcat__moments moments = bcat__moments_of(run, whitened, &f->arena);
     if (f->arena.failed)
         return;
     /* The cost of a draw grows with about the cube root of the misfit. */
     double slack = 0.3 / (double)run->dimension;
     double gain = cbrt((misfit_of(run, f->moments) + slack) / (misfit_of(run, moments) + slack));
-    double price = step_cost(run, run->dimension) / step_cost(run, 0);
+    double price = bcat__step_cost(run, run->dimension) / bcat__step_cost(run, 0);
     if (!(gain > (run->nuts->metric == BCAT_METRIC_DENSE ? 1 : price)))
         return;
-    f->base = laplace->inverse;
+    f->base = hessian->inverse;
     f->sample = whitened;
     f->moments = moments;
     for (size_t i = 0; i < run->dimension; i++)
         f->scale[i] = 1;
-    fit_scales(f, f->moments, f->sample.x.count, f->scale);
+    fit_scales(f);
 }
 
 static void rescale_sample(const fitting *f)
@@ -115,7 +114,7 @@ static size_t subspace_size(const fitting *f, uint64_t leapfrogs)
     const bcat__run *run = f->run;
     bcat_metric form = run->nuts->metric;
     size_t count = f->sample.x.count, free_draws = count - run->nuts->chains;
-    if (form == BCAT_METRIC_DIAGONAL || f->window->rough ||
+    if (form == BCAT_METRIC_DIAGONAL ||
         misfit_of(run, f->moments) * (double)run->dimension < NEGLIGIBLE_MISFIT)
         return 0;
     size_t size = bcat__min(free_draws, run->dimension) / 2 / BCAT_MAX_LANES * BCAT_MAX_LANES;
@@ -123,7 +122,7 @@ static size_t subspace_size(const fitting *f, uint64_t leapfrogs)
         size = run->width;
     if (form != BCAT_METRIC_AUTO)
         return form == BCAT_METRIC_DENSE ? size : bcat__min(size, MOST_LOW_RANK);
-    double budget = (double)leapfrogs * step_cost(run, 0);
+    double budget = (double)leapfrogs * bcat__step_cost(run, 0);
     while ((double)size * (double)(60 * size * size + 14 * count * run->width) > budget)
         size -= BCAT_MAX_LANES;
     return size;
@@ -141,7 +140,7 @@ static size_t best_rank(const fitting *f)
             widest = fmax(widest, spectrum->logs[rank]);
             error += pow(expm1(-spectrum->logs[rank]), 2);
         }
-        double cost = exp(widest / 2) * sqrt(sqrt(error)) * step_cost(f->run, rank);
+        double cost = exp(widest / 2) * sqrt(sqrt(error)) * bcat__step_cost(f->run, rank);
         if (cost <= least) {
             least = cost;
             best = rank;
@@ -233,25 +232,16 @@ static void install(fitting *f)
     }
 }
 
-static void fit_own_scales(const fitting *f)
-{
-    for (size_t c = 0; c < f->run->nuts->chains; c++)
-        fit_scales(f, bcat__chain_moments(f->run, f->window, c), f->window->stored,
-                   f->run->chains[c].scale);
-}
-
-static void fit_factors(fitting *f, const bcat__laplace *laplace, uint64_t leapfrogs,
-                        bcat__fit *fit)
+static void fit_factors(fitting *f, const bcat__hessian *hessian, uint64_t leapfrogs,
+                        bcat__metric_fit *fit)
 {
     const bcat__run *run = f->run;
     f->scale = bcat__doubles(&f->arena, run->width);
-    if (f->window->rough)
-        fit_own_scales(f);
     if (f->arena.failed)
         return;
     fit_plain_scales(f, fit);
-    if (laplace->factor.count > 0 && bcat__may_be_dense(run->nuts))
-        choose_base(f, laplace);
+    if (hessian->factor.count > 0 && bcat__may_be_dense(run->nuts))
+        choose_base(f, hessian);
     size_t size = subspace_size(f, leapfrogs);
     if (size > 0)
         fit_directions(f, size);
@@ -264,20 +254,22 @@ static void fit_factors(fitting *f, const bcat__laplace *laplace, uint64_t leapf
     install(f);
 }
 
-bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat__window *window,
-                             uint64_t leapfrogs, bcat__fit *fit, bcat_error *err)
+bcat_status bcat__fit_metric(bcat__run *run, const bcat__hessian *hessian, bcat__window *window,
+                             uint64_t leapfrogs, bcat__metric_fit *fit, bcat_error *err)
 {
-    fitting f = {.run = run,
-                 .window = window,
-                 .sample = window->sample,
-                 .spectrum.directions.width = run->width};
-    *fit = (bcat__fit){.mixing = bcat__window_pool(run, window, &f.moments, &f.arena),
-                       .misfit = INFINITY};
+    fitting f = {.run = run, .sample = window->sample, .spectrum.directions.width = run->width};
+    *fit = (bcat__metric_fit){.mixing = bcat__window_pool(run, window, &f.moments, &f.arena),
+                              .misfit = INFINITY};
     if (!run->nuts->fixed_metric)
-        fit_factors(&f, laplace, leapfrogs, fit);
+        fit_factors(&f, hessian, leapfrogs, fit);
     bool failed = f.arena.failed || run->metric_arena.failed;
     bcat__arena_release(&f.arena);
     return failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+bool bcat__looks_normal(const bcat__metric_fit *fit)
+{
+    return fit->misfit < NORMAL_MISFIT && fit->widest < NORMAL_WIDEST && !fit->unsure;
 }
 
 const char *bcat__metric_name(const bcat__metric *metric)

@@ -2,11 +2,11 @@
 #ifndef BCAT_NUTS_METRIC_H
 #define BCAT_NUTS_METRIC_H
 
-#include "nuts/laplace.h"
+#include "nuts/hessian.h"
 #include "nuts/window.h"
 
 /* What a window showed. */
-typedef struct bcat__fit {
+typedef struct bcat__metric_fit {
     bcat__mixing mixing;
 
     /* Under the new metric. */
@@ -17,11 +17,17 @@ typedef struct bcat__fit {
     double change; /* The greatest ratio of a new scale to the old, or its inverse. */
     size_t grown;  /* The coordinate whose scale grew most, */
     double growth; /* and by what factor. */
-} bcat__fit;
+} bcat__metric_fit;
 
 /* Replaces the run's metric unless it is fixed. Destroys the window, which cost `leapfrogs`. */
-bcat_status bcat__fit_metric(bcat__run *run, const bcat__laplace *laplace, bcat__window *window,
-                             uint64_t leapfrogs, bcat__fit *fit, bcat_error *err);
+bcat_status bcat__fit_metric(bcat__run *run, const bcat__hessian *hessian, bcat__window *window,
+                             uint64_t leapfrogs, bcat__metric_fit *fit, bcat_error *err);
+
+/* The multiply-adds of one step under a metric of this rank. */
+double bcat__step_cost(const bcat__run *run, size_t rank);
+
+/* Whether the whitened draws were close to a standard normal's. */
+bool bcat__looks_normal(const bcat__metric_fit *fit);
 
 const char *bcat__metric_name(const bcat__metric *metric);
 

@@ -1,7 +1,5 @@
 #include "nuts/noise.h"
 
-#include <string.h>
-
 enum { LEAST_NORMALS = 256 };
 
 bcat__noise bcat__noise_take(size_t dimension, bcat__random random, bcat__arena *arena)
@@ -15,13 +13,13 @@ bcat__noise bcat__noise_take(size_t dimension, bcat__random random, bcat__arena 
     return noise;
 }
 
-void bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernels, size_t count,
-                         double *out)
+const double *bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernels,
+                                  size_t count)
 {
     if (noise->unused < count) {
         kernels->normals(&noise->generators, noise->capacity, noise->normals);
         noise->unused = noise->capacity;
     }
     noise->unused -= count;
-    memcpy(out, noise->normals + noise->unused, count * sizeof *out);
+    return noise->normals + noise->unused;
 }

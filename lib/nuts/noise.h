@@ -15,7 +15,8 @@ typedef struct bcat__noise {
 
 /* Serves up to `dimension` normals at a time. */
 bcat__noise bcat__noise_take(size_t dimension, bcat__random random, bcat__arena *arena);
-void bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernels, size_t count,
-                         double *out);
+/* Valid until the next call. The array is not padded. */
+const double *bcat__noise_normals(bcat__noise *noise, const bcat__sampler_kernels *kernels,
+                                  size_t count);
 
 #endif

@@ -2,16 +2,16 @@
 #ifndef BCAT_NUTS_RUN_H
 #define BCAT_NUTS_RUN_H
 
+#include "nuts/langevin.h"
 #include "nuts/settings.h"
 #include "nuts/step.h"
-#include "nuts/tree.h"
 
 typedef struct bcat__chain {
     _Alignas(64) bcat__probe point;
     bcat__noise noise;
-    bcat__step step;
-    double *scale;      /* Its own diagonal metric, until it meets the others. */
+    bcat__step_tuner step;
     uint64_t gradients; /* Before the first kept draw. */
+    size_t restarts;
 } bcat__chain;
 
 typedef struct bcat__run {
@@ -20,13 +20,14 @@ typedef struct bcat__run {
     const bcat__sampler_kernels *kernels;
     size_t dimension, width, threads;
     bcat__chain *chains;
-    bcat__tree **trees; /* One for each thread. */
+    bcat__integrator **integrators; /* One for each thread. */
     bcat__arena arena, metric_arena;
 
     /* What warm-up settles. All chains share it, and it is frozen before any draw is kept. */
     bcat__metric metric;
     bcat__dynamics dynamics;
-    double step_size;
+    bcat__langevin langevin;
+    size_t tree_interval; /* One draw in this many comes from a tree. */
     size_t warmup;
 } bcat__run;
 
@@ -38,10 +39,11 @@ static inline uint64_t bcat__warmup_gradients(const bcat__run *run)
     return sum;
 }
 
-/* The share of the progress that warm-up reports. */
-#define BCAT_WARMUP_SHARE 0.2
-
-/* Starts the chains, and tunes the metric and the dynamics. */
-bcat_status bcat__warm_up(bcat__run *run, bcat_error *err);
+static inline void bcat__copy_point(const bcat__run *run, const bcat__probe *from, bcat__probe *to)
+{
+    memcpy(to->x, from->x, run->width * sizeof *to->x);
+    memcpy(to->gradient, from->gradient, run->width * sizeof *to->gradient);
+    to->log_density = from->log_density;
+}
 
 #endif

@@ -6,6 +6,8 @@
 #include <bayescat/nuts.h>
 
 #define BCAT_AUTOMATIC_WARMUP SIZE_MAX
+/* A warm-up of fewer iterations tunes the step size alone. */
+enum { BCAT_LEAST_LEARNING = 20 };
 
 struct bcat_nuts {
     bcat_density *density;

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum { MOST_VALUES = 1 << 20, LEAST_STORED = 8 };
-/* Rows of sums over a sample. The last is of each draw times the one before. */
-enum { XX, GG, XG, LAGGED, SUMS };
+/* Rows of sums over a sample. */
+enum { XX, GG, XG, SUMS };
 
 bcat__sample bcat__sample_take(size_t count, size_t width, bcat__arena *arena)
 {
@@ -39,15 +39,28 @@ void bcat__window_store(const bcat__window *window, size_t chain, size_t iterati
     window->log_densities[row] = state->log_density;
 }
 
+double bcat__best_scale(double xx, double gg, double count, double reach)
+{
+    return fmin(sqrt(sqrt(xx) / sqrt(gg)), sqrt(xx / count) * (gg > 0 ? reach : 1));
+}
+
+double bcat__half_mean(const bcat__window *window, size_t half)
+{
+    const double *values = window->log_densities + half * window->stored / 2;
+    size_t count = window->stored / 2;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i] - values[0];
+    return values[0] + sum / (double)count;
+}
+
 static double drift_of(const bcat__run *run, const bcat__window *window)
 {
     size_t half = window->stored / 2, halves = 2 * run->nuts->chains;
     double within = 0, sum = 0, squares = 0;
     for (size_t h = 0; h < halves; h++) {
         const double *values = window->log_densities + h * window->stored / 2;
-        double mean = 0;
-        for (size_t i = 0; i < half; i++)
-            mean += (values[i] - window->log_densities[0]) / (double)half;
+        double mean = bcat__half_mean(window, h) - window->log_densities[0];
         for (size_t i = 0; i < half; i++)
             within += pow(values[i] - window->log_densities[0] - mean, 2) / (double)half;
         sum += mean;
@@ -108,7 +121,6 @@ void bcat__window_close(const bcat__window *window, size_t chain)
     centre_rows(gradient, bcat__row(window->means, chain));
     centre_rows(x, bcat__row(window->means, chain)); /* Only these means are kept. */
     add_moments((bcat__sample){x, gradient}, sums);
-    add_products((bcat__rows){bcat__row(x, 1), x.count - 1, x.width}, x, bcat__row(sums, LAGGED));
 }
 
 bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__arena *arena)
@@ -141,11 +153,8 @@ bcat__mixing bcat__window_pool(const bcat__run *run, const bcat__window *window,
 
     centre_rows(window->means, grand_mean);
     add_products(window->means, window->means, between);
-    const double *within = moments->xx, *lagged = bcat__row(sums, LAGGED);
-    for (size_t i = 0; i < run->dimension; i++) {
-        double shared = between[i] * (double)window->stored;
-        mixing.disagreement = fmax(mixing.disagreement, shared / within[i]);
-        mixing.persistence = fmax(mixing.persistence, (lagged[i] + shared) / (within[i] + shared));
-    }
+    for (size_t i = 0; i < run->dimension; i++)
+        mixing.disagreement =
+            fmax(mixing.disagreement, between[i] * (double)window->stored / moments->xx[i]);
     return mixing;
 }

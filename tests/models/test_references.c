@@ -293,9 +293,14 @@ START_TEST(a_weibull_fits_the_turbine_wheels)
 {
     bcat_fit *fit =
         fit_of(model_of(data_named("turbine"), BCAT_CODING_AUTO, TURBINE "baseline weibull"));
-    bool fits;
-    ASSERT_OK(bcat_predictive_verdict(fit, 1, NULL, &fits, NULL, &error));
-    ck_assert(fits);
+    /* Each seed places the failures anew within their intervals, and 1 in 50 finds a misfit. */
+    size_t misfits = 0;
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        bool fits;
+        ASSERT_OK(bcat_predictive_verdict(fit, seed, NULL, &fits, NULL, &error));
+        misfits += !fits;
+    }
+    ck_assert_uint_le(misfits, 1);
     bcat_fit_free(fit);
 }
 END_TEST

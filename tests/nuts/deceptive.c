@@ -82,7 +82,8 @@ bool deceptive_wrong(const deceptive *self, const bcat_draws *draws)
     double *powers = calloc(2 * count, sizeof *powers);
     for (size_t draw = 0; draw < count; draw++) {
         for (size_t i = 0; i < self->dimension; i++)
-            powers[draw] += self->direction[i] * standard(self, i, bcat_draws_values(draws, i)[draw]);
+            powers[draw] +=
+                self->direction[i] * standard(self, i, bcat_draws_values(draws, i)[draw]);
         powers[count + draw] = powers[draw] * powers[draw];
     }
     double second = pow(kind->shift, 2) + pow(kind->width, 2);

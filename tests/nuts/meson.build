@@ -3,4 +3,5 @@ suites = {
   'sampler_exactness': files('test_exactness.c', 'targets.c'),
   'sampler_settings': files('test_settings.c', 'targets.c'),
   'sampler_warmup': files('test_warmup.c', 'targets.c'),
+  'sampler_trust': files('test_trust.c', 'deceptive.c', 'targets.c'),
 }

@@ -1,4 +1,5 @@
 /* The draws have the right distribution, tails included. */
+#include "nuts/langevin.h"
 #include "nuts/tree.h"
 #include "support/posteriors.h"
 #include "targets.h"
@@ -14,6 +15,7 @@ typedef struct trials {
     target shape;
     bcat__metric metric;
     bcat__dynamics dynamics;
+    bcat__langevin langevin; /* Trees, if it has no trajectories. */
     double below[COUNT(tails)], square;
 } trials;
 
@@ -23,18 +25,20 @@ static bcat_status move_exact_draws(void *context, size_t task, bcat__worker *wo
     bcat_density *density;
     bcat__arena arena = {0};
     ASSERT_OK(bcat_density_new(2, t->shape.fn, &t->shape, &density, &error));
-    bcat__tree *tree =
-        bcat__tree_take(density, bcat__sampler_kernels_for(bcat__best_isa()), 6, &arena);
+    bcat__integrator *integrator =
+        bcat__integrator_take(density, bcat__sampler_kernels_for(bcat__best_isa()), 6, &arena);
     bcat__noise noise = bcat__noise_take(2, bcat__stream(1, BCAT_STREAM_TEST, task), &arena);
     bcat__probe point = bcat__probe_take(density, &arena);
     for (size_t trial = 0; trial < TRIALS; trial++) {
         for (size_t i = 0; i < 2; i++)
             point.x[i] = log(bcat__exponential(&noise.random));
         ASSERT_OK(bcat__probe_eval(density, &point, &error));
-        bcat__tree_enter(tree, &t->metric, &point, &noise, worker);
+        bcat__integrator_enter(integrator, &t->metric, &point, &noise, worker);
         for (size_t move = 0; move < 3; move++)
-            ASSERT_OK(bcat__tree_move(tree, &t->dynamics, &(bcat__transition){0}));
-        double x = bcat__tree_state(tree)->x[0];
+            ASSERT_OK(t->langevin.trajectories
+                          ? bcat__langevin_move(integrator, t->dynamics, &t->langevin, move == 0)
+                          : bcat__tree_move(integrator, t->dynamics, 6));
+        double x = bcat__current_state(integrator)->x[0];
         for (size_t k = 0; k < COUNT(tails); k++)
             t->below[k] += (double)(-expm1(-exp(x)) < tails[k]) / TRIALS;
         t->square += exp(2 * x) / TRIALS;
@@ -48,11 +52,16 @@ static bcat_status move_exact_draws(void *context, size_t task, bcat__worker *wo
 START_TEST(transitions_preserve_the_target)
 {
     double scale[8] = {1.3, 0.6}, stretch[8] = {0.7}, rows[16] = {0.6, 0.8, [8] = -0.9, 0.4};
-    const bcat__dynamics dynamics[] = {
-        {0.4, 0.8, INFINITY, 6}, {1, 1, 2, 6}, {0.3, 0.45, 8, 6}, {0.1, 0.2, INFINITY, 3}};
+    /* The longer steps are often halved, and some of those cannot be retraced. */
+    const bcat__dynamics dynamics[] = {{.step_size = 0.8},
+                                       {.step_size = 1.4, .exact_step = 1.4, .halvings = 5},
+                                       {.step_size = 2.5, .exact_step = 0.5, .halvings = 2},
+                                       {.step_size = 0.3, .exact_step = 0.5, .halvings = 5}};
+    const bcat__langevin plans[] = {{0}, {3, 1.5, 0.8}};
     trials t = {.shape = {log_gamma, 2, 1},
                 .metric = {scale, stretch, {rows, _i % 3, 8}, _i % 3 == 2},
-                .dynamics = dynamics[_i % COUNT(dynamics)]};
+                .dynamics = dynamics[_i / 2],
+                .langevin = plans[_i % 2]};
     ASSERT_OK(bcat__parallel_for(NULL, 1, 1, move_exact_draws, &t, &error));
     for (size_t k = 0; k < COUNT(tails); k++)
         ASSERT_NEAR(t.below[k], tails[k], 5 * sqrt(tails[k] * (1 - tails[k]) / TRIALS));
@@ -156,7 +165,7 @@ START_TEST(reference_posteriors_match)
 }
 END_TEST
 
-RUN_TESTS({transitions_preserve_the_target, NULL, 6},
+RUN_TESTS({transitions_preserve_the_target, NULL, 8},
           {skewed_targets_have_their_moments_and_tails, NULL, 3},
           {heavy_tails_are_reached, NULL, 3}, {bounds_truncate_the_target},
           {reference_posteriors_match, "posteriordb/expected.csv", POSTERIOR_COUNT})

@@ -36,11 +36,11 @@ static void check_step(const bcat__sampler_kernels *kernels, const bcat__metric 
                        bcat__arena *arena)
 {
     bcat__state from = random_state(arena), to = random_state(arena);
-    bcat__leap leap = {.kick = -0.3, .drift = -0.5}, expected = {0};
-    double work[2 * WIDTH], half[WIDTH];
+    bcat__leap leap = {.kick = -0.3, .drift = -0.5};
+    double work[2 * WIDTH], half[WIDTH], expected = 0;
     kernels->set_force(metric, &from, work);
-    kernels->depart(metric, &from, &to, &leap, work);
-    kernels->arrive(metric, &to, &leap, work);
+    kernels->depart(metric, &from, &to, leap, work);
+    double kinetic = kernels->arrive(metric, &to, leap, work);
     for (size_t j = 0; j < WIDTH; j++) {
         double before = 0, after = 0;
         for (size_t i = 0; i < WIDTH; i++) {
@@ -49,9 +49,7 @@ static void check_step(const bcat__sampler_kernels *kernels, const bcat__metric 
         }
         half[j] = from.momentum[j] + leap.kick * before;
         ASSERT_NEAR(to.momentum[j], half[j] + leap.kick * after, 1e-11);
-        expected.speed += half[j] * half[j];
-        expected.pull += half[j] * (before - after);
-        expected.kinetic += to.momentum[j] * to.momentum[j] / 2;
+        expected += to.momentum[j] * to.momentum[j] / 2;
     }
     for (size_t i = 0; i < WIDTH; i++) {
         double velocity = 0;
@@ -59,9 +57,7 @@ static void check_step(const bcat__sampler_kernels *kernels, const bcat__metric 
             velocity += map_entry(metric, i, j) * half[j];
         ASSERT_NEAR(to.x[i], from.x[i] + leap.drift * velocity, 1e-10);
     }
-    ASSERT_NEAR(leap.speed, expected.speed, 1e-9);
-    ASSERT_NEAR(leap.pull, expected.pull, 1e-9);
-    ASSERT_NEAR(leap.kinetic, expected.kinetic, 1e-9);
+    ASSERT_NEAR(kinetic, expected, 1e-9);
 }
 
 START_TEST(a_step_is_a_leapfrog_under_every_metric)
@@ -137,8 +133,9 @@ START_TEST(normals_are_normal_independent_and_alike_for_every_set)
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
         bcat__noise noise = bcat__noise_take(64, bcat__stream(1, BCAT_STREAM_TEST, 0), &arena);
         for (size_t i = 0; i < N; i += 64)
-            bcat__noise_normals(&noise, bcat__sampler_kernels_for(isa), 64,
-                                (isa ? other : first) + i);
+            memcpy((isa ? other : first) + i,
+                   bcat__noise_normals(&noise, bcat__sampler_kernels_for(isa), 64),
+                   64 * sizeof *first);
         for (size_t i = 0; i < N && isa; i++)
             ASSERT_NEAR(other[i], first[i], 1e-13);
     }

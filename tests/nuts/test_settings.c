@@ -150,7 +150,7 @@ START_TEST(the_metric_can_be_chosen_or_fixed)
         ASSERT_OK(bcat_nuts_set_metric(nuts, _i, &error));
     bcat_draws *draws = finish(nuts);
     ck_assert(uses_metric(draws, (const char *[]){"dense", "diagonal", "low-rank", "dense"}[_i]));
-    ck_assert((total(draws, BCAT_STAT_LEAPFROGS) > 5 * 4000) == (_i == BCAT_METRIC_DIAGONAL));
+    ck_assert((total(draws, BCAT_STAT_LEAPFROGS) > 8 * 4000) == (_i == BCAT_METRIC_DIAGONAL));
     assert_moments(draws, 2, 0, 1, 0);
     bcat_draws_free(draws);
 }

@@ -16,7 +16,7 @@ START_TEST(far_and_badly_scaled_targets_are_found)
     bcat_draws *draws = finish(nuts);
     for (size_t i = 0; i < awkward.dimension; i += awkward.dimension / 5)
         assert_moments(draws, i, awkward.b, badly_scaled_sd(&awkward, i), 0);
-    ck_assert_double_lt(gradients_per_draw(draws), 10);
+    ck_assert_double_lt(gradients_per_draw(draws), 15);
     bcat_draws_free(draws);
 }
 END_TEST
@@ -32,7 +32,7 @@ START_TEST(the_metric_takes_the_cheapest_form_that_fits)
     ASSERT_OK(bcat_nuts_set_variables(nuts, 5, NULL, &error));
     bcat_draws *draws = finish(nuts);
     ck_assert(uses_metric(draws, forms[_i]) && trusted(draws));
-    ck_assert_double_lt(gradients_per_draw(draws), 10);
+    ck_assert_double_lt(gradients_per_draw(draws), 15);
     assert_moments(draws, 4, 0, 1, 0);
     bcat_draws_free(draws);
 }

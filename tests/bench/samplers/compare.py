@@ -1,4 +1,4 @@
-"""The command line of both sampler benchmarks, and the processes that they start."""
+"""The command line of the sampler benchmarks, and the processes that they start."""
 
 import argparse
 import os
@@ -34,13 +34,13 @@ def measure_all(jobs: Iterable[list[str]], cores: int, limit: str) -> None:
         list(pool.map(measure, jobs))
 
 
-def compare(description: str, plan: dict[str, list[str]]) -> Results:
+def compare(description: str, plan: dict[str, list[str]], seeds: int = 5) -> Results:
     """Runs the samplers that `plan` lists for each problem, as the command line narrows it."""
     parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add("--problems", nargs="*", choices=plan, default=list(plan), help="none: only report")
     add("--samplers", nargs="+", choices=ENGINES, default=list(ENGINES))
-    add("--seeds", type=int, default=5, help="how many (default 5)")
+    add("--seeds", type=int, default=seeds, help=f"how many (default {seeds})")
     add("--limit", default="900", help="seconds for a sampler's seeds on a problem (default 900)")
     add("--cores", type=int, default=1, help="samplers to run side by side (default 1)")
     add("--results", type=Path, help="a file of earlier runs, to complete and report with")
@@ -51,10 +51,11 @@ def compare(description: str, plan: dict[str, list[str]]) -> Results:
         path.unlink(missing_ok=True)
     earlier, jobs = Results(path), []
     for problem in options.problems:
-        stan_build.build(PROBLEMS[problem]().program)
+        if program := PROBLEMS[problem]().program:
+            stan_build.build(program)
         for sampler in (name for name in plan[problem] if name in options.samplers):
-            seeds = range(len(earlier.runs(problem, sampler)) + 1, options.seeds + 1)
-            if seeds:
-                jobs.append([str(path), problem, sampler, *map(str, seeds)])
+            missing = range(len(earlier.runs(problem, sampler)) + 1, options.seeds + 1)
+            if missing:
+                jobs.append([str(path), problem, sampler, *map(str, missing)])
     measure_all(jobs, options.cores, options.limit)
     return Results(path)

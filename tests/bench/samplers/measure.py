@@ -8,9 +8,9 @@ from pathlib import Path
 from .built_in import BESIDE_ALL, BESIDE_CMDSTAN
 from .engines import ENGINES, Fit
 from .library import numbers, summarise
-from .posteriors import FURTHER, REFERENCE, TROUBLED
+from .posteriors import APPLIED, FURTHER, REFERENCE, TROUBLED
 
-PROBLEMS = REFERENCE | FURTHER | TROUBLED | BESIDE_CMDSTAN | BESIDE_ALL
+PROBLEMS = APPLIED | REFERENCE | FURTHER | TROUBLED | BESIDE_CMDSTAN | BESIDE_ALL
 COMPARED_VARIABLES = 30
 
 

@@ -95,3 +95,17 @@ TROUBLED: Catalogue = {
     "funnel": partial(Problem, "trouble", {"dimension": 10, "funnel": 1}),
     "two_modes": partial(Problem, "trouble", {"dimension": 2, "funnel": 0}),
 }
+APPLIED_KINDS = (
+    "multilevel",
+    "item_response",
+    "horseshoe",
+    "hidden_markov",
+    "dynamics",
+    "frailty",
+    "gaussian_process",
+    "negative_binomial",
+)
+APPLIED: Catalogue = {
+    name: partial(Problem, "", {}, partial(get, c_void_p, "target_from_applied", name))
+    for name in (f"{kind}_{number}" for kind in APPLIED_KINDS for number in range(1, 5))
+}

@@ -19,7 +19,7 @@ def unchanged(parameters: Array) -> Array:
 
 @dataclass
 class Problem:
-    program: str  # The name of the Stan program and of the NumPyro model.
+    program: str  # The name of the Stan program and of the NumPyro model, if there are any.
     data: dict[str, Any]  # For both of them.
     # Makes our C density the target and returns it. With none, we sample Stan's.
     open_density: Callable[[], int] | None = None

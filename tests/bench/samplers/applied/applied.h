@@ -1,4 +1,5 @@
-/* Posteriors of the kinds that applied work meets, on simulated data, as unconstrained callbacks. */
+/* Posteriors of the kinds that applied work meets, on simulated data, as unconstrained callbacks.
+ */
 #ifndef TESTS_BENCH_APPLIED_H
 #define TESTS_BENCH_APPLIED_H
 
@@ -73,6 +74,9 @@ static inline size_t family_parameters(const applied *self)
 {
     return self->is.family >= NORMAL;
 }
+
+/* Up to a constant. */
+double log_gamma_with_slope(double x, double *slope);
 
 /* Priors. Each returns the log-density and adds its derivative to the gradient. */
 double normal_prior(size_t count, const double *x, double mean, double sd, double *gradient);

@@ -15,9 +15,9 @@ static const double *multiplier_of(const applied *self, size_t factor)
 static void prepare_multilevel(applied *self)
 {
     const applied_settings *is = &self->is;
-    simulate_design(self, is->family == BERNOULLI ? -0.4 : 1, is->terms, 0.8 / sqrt((double)is->terms));
-    self->dimension =
-        is->terms + 1 + family_parameters(self) + (is->variant == CORRELATED_SLOPES);
+    simulate_design(self, is->family == BERNOULLI ? -0.4 : 1, is->terms,
+                    0.8 / sqrt((double)is->terms));
+    self->dimension = is->terms + 1 + family_parameters(self) + (is->variant == CORRELATED_SLOPES);
     for (size_t f = 0; f < MOST_FACTORS && is->size[f]; f++) {
         const double *effects = simulate_factor(self, f);
         if (f == 1 && is->variant != INTERCEPTS)
@@ -74,14 +74,6 @@ const model_kind multilevel = {prepare_multilevel, multilevel_density};
 /* Whether frailties are log-normal about the intercept, or gamma with mean 1. */
 enum { LOG_NORMAL, GAMMA };
 
-/* By Stirling's series, a hundred places on. */
-static double log_gamma_with_slope(double x, double *slope)
-{
-    double far = x + 100, rising = bcat__log_rising(x, 100, slope);
-    *slope = log(far) - 1 / (2 * far) - 1 / (12 * far * far) - *slope;
-    return (far - 0.5) * log(far) - far + 1 / (12 * far) - rising;
-}
-
 static void prepare_frailty(applied *self)
 {
     simulate_design(self, -1, self->is.terms, 0.4);
@@ -135,7 +127,8 @@ static void prepare_items(applied *self)
     for (size_t j = 0; j < items; j++)
         self->work[j] = exp(0.2 + self->is.sd[2] * bcat__normal(&self->random));
     for (size_t i = 0; i < rows; i++) {
-        size_t person = self->level[0][i] = i * persons / rows, item = self->level[1][i] = i % items;
+        size_t person = self->level[0][i] = i * persons / rows,
+               item = self->level[1][i] = i % items;
         self->linear[i] = self->work[item] * (ability[person] - difficulty[item]);
     }
     simulate_outcomes(self, 0);

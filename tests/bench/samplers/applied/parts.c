@@ -118,10 +118,11 @@ static double observe_overdispersed(const applied *self, double log_size, double
     for (size_t i = 0; i < self->is.rows; i++)
         self->linear[i] -= log_size;
     double sum = observe_odds(self, 1, size, &log_failure);
+    double base_slope, base = log_gamma_with_slope(size, &base_slope);
     *by_log_size += size * log_failure - sum_of(self, self->linear);
     for (size_t i = 0; i < self->is.rows; i++) {
-        sum += bcat__log_rising(size, self->y[i], &slope);
-        *by_log_size += size * slope;
+        sum += log_gamma_with_slope(size + self->y[i], &slope) - base;
+        *by_log_size += size * (slope - base_slope);
     }
     return sum + normal_prior(1, &log_size, 0, 2, by_log_size);
 }
@@ -189,4 +190,18 @@ double centred_prior(size_t count, const double *x, size_t effects, size_t centr
         gradient[centre] += (x[effects + i] - x[centre]) / (sd * sd);
     gradient[log_sd] -= 2 * sum + (double)count;
     return sum - (double)count * x[log_sd];
+}
+
+/* By Stirling's series, from 10 or beyond. */
+double log_gamma_with_slope(double x, double *slope)
+{
+    double product = 1;
+    *slope = 0;
+    while (x < 10) {
+        product *= x;
+        *slope -= 1 / x++;
+    }
+    double log_x = log(x), r = 1 / x;
+    *slope += log_x - r / 2 - r * r / 12 + r * r * r * r / 120;
+    return (x - 0.5) * log_x - x + r / 12 - r * r * r / 360 - log(product);
 }

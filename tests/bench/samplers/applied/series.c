@@ -143,10 +143,11 @@ typedef struct dual {
 
 static const struct {
     double interval, truth[INPUTS], prior[INPUTS];
-} systems[] = {[PREDATORS] = {1, {0.55, 0.028, 0.8, 0.024, 34, 6}, {1, 0.05, 1, 0.05, 10, 10}},
-               [SATURATED_DOSE] = {0.5, {0.7, 1.4, 3, 0.8, 12, 0.3}, {1, 1, 2, 1, 10, 0.5}},
-               [EPIDEMIC] = {1, {1.5, 0.45, 0.03, 0.01, 0.95, 0.004}, {1, 0.5, 0.05, 0.01, 1, 0.01}},
-               [COMPETITION] = {1, {0.8, 0.5, 0.6, 0.7, 0.03, 0.05}, {1, 1, 0.5, 0.5, 0.05, 0.05}}};
+} systems[] = {
+    [PREDATORS] = {1, {0.55, 0.028, 0.8, 0.024, 34, 6}, {1, 0.05, 1, 0.05, 10, 10}},
+    [SATURATED_DOSE] = {0.5, {0.7, 1.4, 3, 0.8, 12, 0.3}, {1, 1, 2, 1, 10, 0.5}},
+    [EPIDEMIC] = {1, {1.5, 0.45, 0.03, 0.01, 0.95, 0.004}, {1, 0.5, 0.05, 0.01, 1, 0.01}},
+    [COMPETITION] = {1, {0.8, 0.5, 0.6, 0.7, 0.03, 0.05}, {1, 1, 0.5, 0.5, 0.05, 0.05}}};
 
 /* Adds to `sum` a term that is a product of powers of the two states and of one rate. */
 static void add_term(dual *sum, double value, size_t rate, const dual *logs, double first,

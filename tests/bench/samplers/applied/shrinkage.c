@@ -101,7 +101,8 @@ static double process_density(const applied *self, const double *x, double *grad
         gradient[at + 1] += 2 * inverse - 4;
         sum += scale_prior(x[at], 0, 1, &gradient[at]) - 4 * x[at + 1] - 2 * inverse;
     }
-    return sum + normal_prior(1, x, 0, 2, gradient) + normal_prior(terms, x + 1, 0, 1, gradient + 1);
+    return sum + normal_prior(1, x, 0, 2, gradient) +
+           normal_prior(terms, x + 1, 0, 1, gradient + 1);
 }
 
 const model_kind gaussian_process = {prepare_process, process_density};

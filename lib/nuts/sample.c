@@ -1,10 +1,10 @@
 /* A whole run: warm-up, then the draws that are kept. */
-#include "nuts/run.h"
-
 #include "core/error.h"
 #include "draws/draws.h"
 #include "nuts/matrix.h"
 #include "nuts/metric.h"
+#include "nuts/tree.h"
+#include "nuts/warmup.h"
 
 typedef struct sampling {
     bcat__run *run;
@@ -33,14 +33,14 @@ static bcat_status prepare(const bcat_nuts *nuts, bcat__run *run, bcat_error *er
                                  .stretch = bcat__doubles(arena, run->width),
                                  .rows.width = run->width};
     run->chains = bcat__take(arena, nuts->chains, sizeof *run->chains);
-    run->trees = bcat__take(arena, run->threads, sizeof *run->trees);
+    run->integrators = bcat__take(arena, run->threads, sizeof *run->integrators);
     for (size_t c = 0; c < nuts->chains && !arena->failed; c++) {
         run->chains[c].point = bcat__probe_take(density, arena);
         run->chains[c].noise =
             bcat__noise_take(run->dimension, bcat__stream(nuts->seed, BCAT_STREAM_NUTS, c), arena);
     }
     for (size_t t = 0; t < run->threads && !arena->failed; t++)
-        run->trees[t] = bcat__tree_take(density, run->kernels, nuts->max_depth, arena);
+        run->integrators[t] = bcat__integrator_take(density, run->kernels, nuts->max_depth, arena);
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
@@ -59,10 +59,11 @@ static void record_statistics(const sampling *job, size_t draw, const bcat__stat
                               const bcat__transition *transition)
 {
     job->statistics[BCAT_STAT_LOG_DENSITY][draw] = state->log_density;
-    job->statistics[BCAT_STAT_ACCEPTANCE][draw] = transition->acceptance;
-    job->statistics[BCAT_STAT_STEP_SIZE][draw] = job->run->step_size;
+    job->statistics[BCAT_STAT_ACCEPTANCE][draw] =
+        transition->acceptance / (double)transition->steps;
+    job->statistics[BCAT_STAT_STEP_SIZE][draw] = job->run->dynamics.step_size;
     job->statistics[BCAT_STAT_DEPTH][draw] = (double)transition->depth;
-    job->statistics[BCAT_STAT_LEAPFROGS][draw] = (double)transition->leapfrogs;
+    job->statistics[BCAT_STAT_LEAPFROGS][draw] = (double)transition->gradients;
     job->statistics[BCAT_STAT_DIVERGENT][draw] = transition->divergent;
     job->statistics[BCAT_STAT_ENERGY][draw] = state->energy;
 }
@@ -73,16 +74,18 @@ static bcat_status sample_chain(void *context, size_t index, bcat__worker *worke
     const bcat__run *run = job->run;
     const bcat_nuts *nuts = run->nuts;
     bcat__chain *chain = &run->chains[index];
-    bcat__tree *tree = run->trees[worker->index];
+    bcat__integrator *integrator = run->integrators[worker->index];
     double *values = bcat__row(job->values, worker->index);
 
-    bcat__tree_enter(tree, &run->metric, &chain->point, &chain->noise, worker);
+    bcat__integrator_enter(integrator, &run->metric, &chain->point, &chain->noise, worker);
     for (size_t i = 0; i < nuts->length; i++) {
-        bcat__transition transition;
-        BCAT_TRY(bcat__tree_move(tree, &run->dynamics, &transition));
-        const bcat__state *state = bcat__tree_state(tree);
+        size_t turn = (i + 1) % run->tree_interval;
+        BCAT_TRY(turn == 0
+                     ? bcat__tree_move(integrator, run->dynamics, nuts->max_depth)
+                     : bcat__langevin_move(integrator, run->dynamics, &run->langevin, turn == 1));
+        const bcat__state *state = bcat__current_state(integrator);
         size_t draw = index * nuts->length + i;
-        record_statistics(job, draw, state, &transition);
+        record_statistics(job, draw, state, &integrator->transition);
         run->density->ops->constrain(run->density->self, state->x, job->needed, values,
                                      chain->point.scratch);
         for (size_t k = 0; k < nuts->kept; k++)
