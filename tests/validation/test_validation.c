@@ -371,7 +371,7 @@ START_TEST(cross_validation_finds_the_true_scores)
     }
     ASSERT_NEAR(value_for(own, "concordance", "value"), plain_concordance(&s), 1e-12);
     ASSERT_NEAR(value_for(crossed[0], "brier", "folds"), _i ? 1 : 5, 0);
-    ASSERT_NEAR(value_for(crossed[0], "brier", "subjects"), COPIES * ROWS / (_i ? 5 : 1), 0);
+    ASSERT_NEAR(value_for(crossed[0], "brier", "subjects"), COPIES * ROWS / (_i ? 5.0 : 1), 0);
     for (size_t i = 0; i < COUNT(measures); i++)
         ASSERT_NEAR(value_for(crossed[0], measures[i], "value"),
                     value_for(own, measures[i], "value"),
