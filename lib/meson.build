@@ -27,7 +27,7 @@ foreach layer : [
   ['fit'],
   ['archive'],
   ['estimands', 'checks', 'formula', 'loo', 'validation'],
-  ['calibration'],
+  ['calibration', 'scorer'],
   ['analysis'],
 ]
   foreach folder : layer

@@ -21,6 +21,7 @@
 #include <bayescat/nuts.h>
 #include <bayescat/predictive.h>
 #include <bayescat/roles.h>
+#include <bayescat/scorer.h>
 #include <bayescat/simulate.h>
 #include <bayescat/split.h>
 #include <bayescat/table.h>

@@ -81,6 +81,13 @@ BCAT_API bcat_status bcat_fit_load(const char *path, bcat_fit **out, bcat_error 
 BCAT_API bcat_status bcat_fit_load_bytes(size_t size, const void *bytes, bcat_fit **out,
                                          bcat_error *err);
 
+/**
+ * The name of the event, for 0, and then of each competing cause; NULL past the last. Valid while
+ * the fit lives.
+ * @since 0.2
+ */
+BCAT_API const char *bcat_fit_cause(const bcat_fit *fit, size_t cause);
+
 /** The draws. Valid while the fit lives. @since 0.1 */
 BCAT_API const bcat_draws *bcat_fit_draws(const bcat_fit *fit);
 

@@ -104,16 +104,6 @@ static bcat_status prepare(answering *a, size_t *batch, bcat_error *err)
     return a->arena.failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
-/* Adds the columns from `quantity` to `at`. */
-static void add_question(const answering *a, const bcat__question *question)
-{
-    const char *const *causes = a->posterior.spec->schema->cause_names;
-    bcat__result_text(a->result, bcat__quantity_name(question->quantity));
-    bcat__result_text(a->result,
-                      bcat__is_per_cause(question->quantity) ? causes[question->cause] : NULL);
-    bcat__result_number(a->result, question->at);
-}
-
 static void list_draws(const answering *a, size_t cohorts)
 {
     size_t count = a->inquiry->count, draws = a->posterior.draws,
@@ -123,7 +113,7 @@ static void list_draws(const answering *a, size_t cohorts)
             size_t source = draw * all / draws;
             bcat__result_text(a->result,
                               a->population->cohorts[a->first_cohort + cell / count].label);
-            add_question(a, &a->inquiry->questions[cell % count]);
+            bcat__add_question(a->posterior.spec, &a->inquiry->questions[cell % count], a->result);
             bcat__result_numbers(a->result, 2,
                                  (double[]){(double)source, a->answers[cell * draws + draw]});
         }
@@ -199,7 +189,7 @@ static void add_row(const answering *a, size_t cell, bool difference)
     const char *note = bcat__qualify(own, other, beyond, cells);
     bcat__result_text(a->result, cohorts[cohort].label);
     bcat__result_text(a->result, difference ? cohorts[reference].label : NULL);
-    add_question(a, question);
+    bcat__add_question(a->posterior.spec, question, a->result);
     bcat__result_numbers(a->result, BCAT_INTERVAL_CELLS, cells);
     bcat__result_text(a->result, cohorts[cohort].fault ? cohorts[cohort].fault : note);
 }

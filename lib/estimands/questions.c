@@ -22,11 +22,16 @@ bcat_status bcat__check_question(const bcat__question *question, bcat_error *err
     return BCAT_OK;
 }
 
-const char *bcat__quantity_name(bcat_quantity quantity)
+void bcat__add_question(const bcat__spec *spec, const bcat__question *question,
+                        bcat__result *result)
 {
     static const char *const names[] = {"survival", "incidence", "hazard",
                                         "mean",     "quantile",  "events"};
-    return names[quantity];
+    const char *const *causes = spec->schema->cause_names;
+    bcat__result_text(result, names[question->quantity]);
+    bcat__result_text(result,
+                      bcat__is_per_cause(question->quantity) ? causes[question->cause] : NULL);
+    bcat__result_number(result, question->at);
 }
 
 bcat_status bcat__list_questions(size_t causes, size_t count, const bcat_quantity *quantities,
@@ -55,12 +60,17 @@ bcat_status bcat__list_questions(size_t causes, size_t count, const bcat_quantit
     return BCAT_OK;
 }
 
+bool bcat__depends_on_tail(const bcat__spec *spec, const bcat__question *question)
+{
+    return (question->quantity == BCAT_QUANTITY_MEAN && isinf(question->at)) ||
+           (question->quantity == BCAT_QUANTITY_QUANTILE && spec->per_group);
+}
+
 double bcat__bounding_events(const bcat__spec *spec, const bcat__question *question,
                              bcat__cases cases)
 {
     double fewest = INFINITY;
-    if ((question->quantity == BCAT_QUANTITY_MEAN && isinf(question->at)) ||
-        (question->quantity == BCAT_QUANTITY_QUANTILE && spec->per_group))
+    if (bcat__depends_on_tail(spec, question))
         for (size_t i = 0; i < cases.count; i++)
             fewest = fmin(fewest, *bcat__tail_events(spec, cases.values, cases.first + i));
     return fewest;

@@ -4,6 +4,7 @@
 
 #include "estimands/mixtures.h"
 #include "predict/curves.h"
+#include "table/result.h"
 
 #include <bayescat/waits.h>
 
@@ -24,13 +25,20 @@ static inline bool bcat__is_per_cause(bcat_quantity quantity)
 /* Fails unless a question can be asked. */
 bcat_status bcat__check_question(const bcat__question *question, bcat_error *err);
 
-const char *bcat__quantity_name(bcat_quantity quantity);
+#define BCAT_ANSWER_COLUMNS "$group,$versus,$quantity,$cause,at,mean,sd,q5,q50,q95,$note"
+
+/* Adds the cells from `quantity` to `at`. */
+void bcat__add_question(const bcat__spec *spec, const bcat__question *question,
+                        bcat__result *result);
 
 /* Checks `count` points, the quantity of each being `quantities[i * step]`, and lists a question
  * for each, and for each later cause where the quantity has one. */
 bcat_status bcat__list_questions(size_t causes, size_t count, const bcat_quantity *quantities,
                                  size_t step, const double *at, bcat__arena *arena,
                                  bcat__question **questions, size_t *listed, bcat_error *err);
+
+/* Whether an answer grows without bound as the last hazard falls to 0. */
+bool bcat__depends_on_tail(const bcat__spec *spec, const bcat__question *question);
 
 /* The fewest events that bound an answer about any of the cases: see bcat__tail_events. Infinite if
  * the answer has every moment. */

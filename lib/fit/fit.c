@@ -115,6 +115,11 @@ bcat_status bcat_fit_log_likelihood(const bcat_fit *fit, size_t first, size_t co
     return BCAT_OK;
 }
 
+const char *bcat_fit_cause(const bcat_fit *fit, size_t cause)
+{
+    return fit && cause < fit->spec->schema->causes ? fit->spec->schema->cause_names[cause] : NULL;
+}
+
 const bcat_draws *bcat_fit_draws(const bcat_fit *fit)
 {
     return fit ? fit->draws : NULL;

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "table/unicode.h"
+#include "table/words.h"
 
 #include <math.h>
 
@@ -78,9 +79,33 @@ bcat_status bcat__distinct_cases(size_t inputs, const double *const *values, siz
     return bcat__distinct(rows, inputs + extras, keys, arena, kinds, err);
 }
 
-static const char *fault_in(const bcat__input *input, const char *what, bcat__arena *arena)
+const char *bcat__fault_in(const bcat__input *input, const char *what, bcat__arena *arena)
 {
     return bcat__arena_format(arena, "\"%s\" is %s", input->column, what);
+}
+
+bcat_status bcat__index_levels(const bcat__input *input, const bcat_table *categories,
+                               bcat__arena *arena, double **out, bcat_error *err)
+{
+    size_t levels = bcat_table_levels(categories, 0);
+    double *index_of = *out = bcat__doubles(arena, levels + 1);
+    uint32_t *name_of = bcat__take(arena, levels, sizeof *name_of);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    size_t first = input->keeps_missing, named = input->levels - first - input->lumps;
+    BCAT_TRY(bcat__table_match_levels(categories, 0, named, input->names + first, input->lumps,
+                                      name_of, err));
+    index_of[levels] = input->keeps_missing ? 0 : NAN;
+    for (size_t level = 0; level < levels; level++) {
+        const char *label = bcat_table_level(categories, 0, level);
+        if (name_of[level] != BCAT_MISSING_LEVEL)
+            index_of[level] = (double)(first + name_of[level]);
+        else if (bcat__spells_missing(label) || (first && strcmp(label, BCAT_MISSING_NAME) == 0))
+            index_of[level] = index_of[levels];
+        else
+            index_of[level] = (double)(input->levels - input->lumps);
+    }
+    return BCAT_OK;
 }
 
 static bcat_status encode_levels(const bcat__input *input, const bcat_table *categories,
@@ -88,26 +113,18 @@ static bcat_status encode_levels(const bcat__input *input, const bcat_table *cat
                                  bcat_error *err)
 {
     size_t rows = bcat_table_rows(categories), levels = bcat_table_levels(categories, 0);
-    double *indices = bcat__doubles(arena, rows), *index_of = bcat__doubles(arena, levels + 1);
-    uint32_t *name_of = bcat__take(arena, levels, sizeof *name_of);
+    double *indices = bcat__doubles(arena, rows), *index_of;
     const char **fault_of = bcat__take(arena, levels + 1, sizeof *fault_of);
-    if (arena->failed)
-        return bcat__out_of_memory(err);
-    size_t first = input->keeps_missing, named = input->levels - first - input->lumps;
-    BCAT_TRY(bcat__table_match_levels(categories, 0, named, input->names + first, input->lumps,
-                                      name_of, err));
-    for (size_t level = 0; level < levels; level++)
-        index_of[level] =
-            (double)(name_of[level] != BCAT_MISSING_LEVEL ? first + name_of[level]
-                                                          : input->levels - input->lumps);
-    for (size_t level = 0; level < levels && input->kind != BCAT_INPUT_POOLED; level++) {
-        if (index_of[level] < (double)input->levels)
-            continue;
-        index_of[level] = 0;
-        fault_of[level] = bcat__arena_format(arena, "the model has never seen %s = \"%s\"",
-                                             input->column, bcat_table_level(categories, 0, level));
+    BCAT_TRY(bcat__index_levels(input, categories, arena, &index_of, err));
+    for (size_t level = 0; level <= levels; level++) {
+        if (isnan(index_of[level]))
+            fault_of[level] = bcat__fault_in(input, "missing", arena);
+        else if (index_of[level] == (double)input->levels && input->kind != BCAT_INPUT_POOLED)
+            fault_of[level] =
+                bcat__arena_format(arena, "the model has never seen %s = \"%s\"", input->column,
+                                   bcat_table_level(categories, 0, level));
+        index_of[level] = fault_of[level] ? 0 : index_of[level];
     }
-    fault_of[levels] = input->keeps_missing ? NULL : fault_in(input, "missing", arena);
     const uint32_t *codes = bcat__table_codes(categories, 0);
     for (size_t row = 0; row < rows; row++) {
         size_t level = bcat__min(codes[row], levels);
@@ -123,7 +140,8 @@ static bcat_status encode_numbers(const bcat__input *input, const bcat_table *ta
                                   bcat_error *err)
 {
     BCAT_TRY(bcat__table_require(table, column, input->type, err));
-    const char *reasons[] = {fault_in(input, "infinite", arena), fault_in(input, "missing", arena)};
+    const char *reasons[] = {bcat__fault_in(input, "infinite", arena),
+                             bcat__fault_in(input, "missing", arena)};
     const double *cells = *values = bcat_table_numbers(table, column);
     size_t rows = bcat_table_rows(table);
     double *mended = NULL;

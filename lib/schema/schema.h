@@ -62,6 +62,14 @@ void bcat__schema_release(const bcat__schema *schema);
 bcat_status bcat__find_input(const bcat__schema *schema, const char *column, size_t *input,
                              bcat_error *err);
 
+/* `"column" is what`, or NULL if the arena fails. */
+const char *bcat__fault_in(const bcat__input *input, const char *what, bcat__arena *arena);
+
+/* The input's index for each level of a table's only column, and lastly for a missing cell: NaN if
+ * it has none for that, and its number of levels for a new one. The arena owns the result. */
+bcat_status bcat__index_levels(const bcat__input *input, const bcat_table *categories,
+                               bcat__arena *arena, double **out, bcat_error *err);
+
 /* The rows of a table that the schema did not come from. */
 typedef struct bcat__encoded {
     const double **values; /* A new pooled level gets the index `levels`. */

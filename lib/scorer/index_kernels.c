@@ -1,0 +1,123 @@
+#include "kernels/vec.h"
+#include "scorer/index.h"
+
+enum { ABREAST = 4 };
+
+/* Each keeps one source of error to about a twentieth of the answer's sd. A skewness g moves an
+ * outer quantile by 0.28 g, and the mean by g / 6 times the square of the curvature. */
+#define NEARLY_NORMAL 0.2
+#define ROUGHLY_NORMAL 0.5
+#define MOST_BIAS 0.02
+#define MOST_MISFIT 0.05
+
+#define ROOT_OF_3 1.7320508075688772
+#define NORMAL_Q95 1.6448536269514722
+#define REACH 3 /* In sds, beyond every node that is used. */
+
+typedef struct moments {
+    double means[BCAT_BLOCK_ROWS], sds[BCAT_BLOCK_ROWS], departures[BCAT_BLOCK_ROWS];
+} moments;
+
+static inline __attribute__((always_inline)) void weigh(const bcat__feature_block *block,
+                                                        size_t from, size_t row,
+                                                        const double *const weights[2],
+                                                        size_t constant, vec sums[2][ABREAST])
+{
+#pragma GCC unroll 4
+    for (size_t v = 0; v < ABREAST; v++) {
+        sums[0][v] = vec_fill(weights[0][constant]);
+        sums[1][v] = vec_fill(weights[1][constant]);
+    }
+    for (size_t i = from; i < block->count; i++) {
+        const double *values = block->values[i] + row;
+        double first = weights[0][block->features[i]], second = weights[1][block->features[i]];
+#pragma GCC unroll 4
+        for (size_t v = 0; v < ABREAST; v++) {
+            vec value = vec_load(values + v * LANES);
+            sums[0][v] += first * value;
+            sums[1][v] += second * value;
+        }
+    }
+}
+
+static void find_moments(const bcat__index *index, const bcat__feature_block *block, size_t row,
+                         moments *out)
+{
+    vec sums[2][ABREAST], squares[ABREAST] = {0}, cubes[ABREAST] = {0};
+    weigh(block, 0, row, (const double *const[]){index->mean, index->mean}, index->features, sums);
+#pragma GCC unroll 4
+    for (size_t v = 0; v < ABREAST; v++)
+        vec_store(out->means + row + v * LANES, sums[0][v]);
+    for (size_t k = 0, from = 0; k < index->components; k += 2) {
+        const double *own = index->loadings + k * (index->features + 1);
+        while (from < block->count && block->features[from] + 1 < k)
+            from++;
+        weigh(block, from, row, (const double *const[]){own, own + index->features + 1},
+              index->features, sums);
+#pragma GCC unroll 4
+        for (size_t v = 0; v < ABREAST; v++) {
+            vec first = sums[0][v] * sums[0][v], second = sums[1][v] * sums[1][v];
+            squares[v] += first + second;
+            cubes[v] += index->departures[k] * first * vec_abs(sums[0][v]) +
+                        index->departures[k + 1] * second * vec_abs(sums[1][v]);
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t v = 0; v < ABREAST; v++) {
+        vec sd = vec_sqrt(squares[v]);
+        vec_store(out->sds + row + v * LANES, sd);
+        vec_store(out->departures + row + v * LANES, cubes[v] / (squares[v] * sd));
+    }
+}
+
+/* NaN fails every test here. */
+static inline bool answer_row(const bcat__index *index, double mean, double sd, double departure,
+                              bool intervals, double *out)
+{
+    double place = (mean - index->origin) * index->per_step, width = sd * index->per_step;
+    if (!(place - REACH * width >= index->first && place + REACH * width <= index->last))
+        return false;
+    const bcat__stretch_limits *limits = &index->limits[(unsigned)place / BCAT_NODES_PER_STRETCH];
+    bool narrow = sd <= limits->widest, forgiving = narrow && !intervals;
+    if (!(limits->bias <= MOST_BIAS * sd &&
+          limits->misfit <= MOST_MISFIT * (forgiving ? limits->widest : sd) &&
+          departure <= (forgiving ? ROUGHLY_NORMAL : NEARLY_NORMAL)) ||
+        (intervals && !narrow))
+        return false;
+    if (!narrow) {
+        *out = 0;
+        for (size_t node = 0; node < BCAT_NORMAL_NODES; node++)
+            *out += index->normal_weights[node] *
+                    bcat__index_value(index, place + bcat__normal_node(node) * width);
+        return true;
+    }
+    /* Gauss and Hermite's rule of three points. */
+    double middle = bcat__index_value(index, place);
+    double below = bcat__index_value(index, place - ROOT_OF_3 * width) - middle;
+    double above = bcat__index_value(index, place + ROOT_OF_3 * width) - middle;
+    double shift = (below + above) * (1.0 / 6), outer = copysign(NORMAL_Q95 * width, above);
+    out[0] = middle + shift;
+    if (intervals) {
+        out[1] = sqrt((below * below + above * above) / 6 - shift * shift);
+        out[2] = bcat__index_value(index, place - outer);
+        out[3] = middle;
+        out[4] = bcat__index_value(index, place + outer);
+    }
+    return true;
+}
+
+static uint32_t answer(const bcat__index *index, const bcat__feature_block *block, uint32_t wanted,
+                       bool intervals, double *out, size_t stride)
+{
+    moments m;
+    uint32_t answered = 0;
+    for (size_t row = 0; row < block->rows; row += (size_t)ABREAST * LANES)
+        find_moments(index, block, row, &m);
+    for (size_t row = 0; row < block->rows; row++)
+        if (wanted >> row & 1 && answer_row(index, m.means[row], m.sds[row], m.departures[row],
+                                            intervals, out + row * stride))
+            answered |= 1U << row;
+    return answered;
+}
+
+BCAT_DEFINE_KERNELS(bcat__index_kernels) = {answer};

@@ -1,0 +1,313 @@
+#include "core/random.h"
+#include "scoring/patients.h"
+
+#include <gsl/gsl_cdf.h>
+
+enum { MOST_INPUTS = 4, MOST_ROWS = 20000, CELLS = 5 };
+
+static const char *const CELL_NAMES[CELLS] = {"mean", "sd", "q5", "q50", "q95"};
+
+/* Valid until the next call. */
+static const double *const *inputs_of(const bcat_scorer *scorer, const bcat_table *table)
+{
+    static double indices[MOST_INPUTS][MOST_ROWS];
+    static const char *labels[MOST_ROWS];
+    static const double *inputs[MOST_INPUTS];
+    for (size_t i = 0, column; i < bcat_scorer_inputs(scorer); i++) {
+        ASSERT_OK(bcat_table_find(table, bcat_scorer_input(scorer, i), &column, &error));
+        inputs[i] = bcat_scorer_levels(scorer, i) ? indices[i] : bcat_table_numbers(table, column);
+        for (size_t row = 0; row < bcat_table_rows(table); row++)
+            labels[row] = bcat_table_text(table, column, row);
+        if (bcat_scorer_levels(scorer, i))
+            ASSERT_OK(bcat_scorer_find_levels(scorer, i, bcat_table_rows(table), labels, indices[i],
+                                              &error));
+    }
+    return inputs;
+}
+
+/* Usual rows, and then far-out ones, a rare ward, a new clinic, and some that have waited. */
+static const char ROWS[] = "id,age,dose,sex,ward,clinic,waited\n"
+                           "a,60,2,M,East,Oak,0\n"
+                           "b,48,0.5,F,North,Elm,0\n"
+                           "c,72,3.5,M,North,Fir,0\n"
+                           "d,110,1,M,East,Alder,0\n"
+                           "e,5,9,F,East,Birch,0\n"
+                           "f,55,1,F,West,Cedar,0\n"
+                           "g,80,3,M,West,Willow,0\n"
+                           "h,62,1,F,East,Oak,12.5\n"
+                           "i,40,2,M,West,Elm,45\n";
+
+static bcat_table *answers_from_all_draws(const bcat_fit *fit, const bcat_table *rows, size_t count,
+                                          const bcat_quantity *quantities, const double *at)
+{
+    bcat_waits *waits = NULL;
+    bcat_table *answers = NULL;
+    ASSERT_OK(bcat_waits_new(fit, &waits, &error));
+    ASSERT_OK(bcat_waits_set_rows(waits, rows, "id", &error));
+    ASSERT_OK(bcat_waits_set_waited_column(waits, "waited", &error));
+    ASSERT_OK(bcat_waits_ask(waits, count, quantities, at, &answers, &error));
+    bcat_waits_free(waits);
+    return answers;
+}
+
+static void assert_like_all_draws(bcat_fit *fit, size_t count, const bcat_quantity *quantities,
+                                  const double *at)
+{
+    static double means[256], cells[256][CELLS];
+    bcat_table *rows = table_from(ROWS),
+               *exact = answers_from_all_draws(fit, rows, count, quantities, at);
+    bcat_scorer *scorer = NULL;
+    ASSERT_OK(bcat_scorer_ask(fit, count, quantities, at, NULL, &scorer, &error));
+    bcat_fit_free(fit);
+    size_t size = bcat_table_rows(rows);
+    const double *const *inputs = inputs_of(scorer, rows), *waited = numbers_of(rows, "waited");
+    ASSERT_OK(bcat_scorer_run_waited(scorer, size, inputs, waited, means, &error));
+    ASSERT_OK(bcat_scorer_intervals(scorer, size, inputs, waited, *cells, &error));
+    ck_assert_uint_eq(size * bcat_scorer_outputs(scorer), bcat_table_rows(exact));
+    for (size_t i = 0; i < bcat_table_rows(exact); i++) {
+        double sd = numbers_of(exact, "sd")[i], rounding = 1e-12;
+        if (!isfinite(sd))
+            continue;
+        ASSERT_NEAR(means[i], numbers_of(exact, "mean")[i], sd / 10 + rounding);
+        ASSERT_NEAR(cells[i][0], numbers_of(exact, "mean")[i], sd / 10 + rounding);
+        /* An outer quantile of 1,000 draws has an error of 0.07 sd if they are normal, and of 0.14
+         * sd if they are exponential. One in whole days may fall on the next. */
+        double day = strcmp(text_at(exact, "quantity", i), "quantile") == 0;
+        for (size_t cell = 1; cell < CELLS; cell++)
+            ASSERT_NEAR(cells[i][cell], numbers_of(exact, CELL_NAMES[cell])[i],
+                        fmax(sd / 2, day) + rounding);
+    }
+    bcat_table_free(exact);
+    bcat_table_free(rows);
+    bcat_scorer_free(scorer);
+}
+
+START_TEST(every_model_is_scored_within_a_tenth_of_an_sd)
+{
+    const bcat_quantity quantities[] = {BCAT_QUANTITY_SURVIVAL,  BCAT_QUANTITY_SURVIVAL,
+                                        BCAT_QUANTITY_INCIDENCE, BCAT_QUANTITY_HAZARD,
+                                        BCAT_QUANTITY_MEAN,      BCAT_QUANTITY_QUANTILE};
+    const double at[] = {3, 150, 40, 15, 50, 0.3};
+    assert_like_all_draws(fit_of(model_of_patients(&models[_i], _i % 2 ? 100 : 400)), COUNT(at),
+                          quantities, at);
+}
+END_TEST
+
+START_TEST(a_model_too_large_for_the_stack_is_scored)
+{
+    bcat_dataset *data = NULL;
+    bcat_model_options *options = NULL;
+    bcat_model *model = NULL;
+    double breaks[120];
+    for (size_t i = 0; i < COUNT(breaks); i++)
+        breaks[i] = 0.5 * (double)(i + 1);
+    ASSERT_OK(try_dataset(patients(2000, 1), "time time; event died; by sex", &data));
+    ASSERT_OK(bcat_model_options_new(&options, &error));
+    ASSERT_OK(bcat_model_options_set_breaks(options, COUNT(breaks), breaks, &error));
+    ASSERT_OK(bcat_model_options_set_length(options, 150, &error));
+    ASSERT_OK(bcat_model_new(data, BCAT_CODING_AUTO, options, &model, &error));
+    assert_like_all_draws(fit_of(model), 1, (bcat_quantity[]){BCAT_QUANTITY_SURVIVAL},
+                          (double[]){20});
+    bcat_model_options_free(options);
+    bcat_dataset_free(data);
+}
+END_TEST
+
+enum { DRAWS = 4000, ALPHA = 0, SHAPE, AGE, FEMALE, VARIABLES, SHAPES_OF_NOISE = 4 };
+
+/* Normal; the log of an exponential, as after one event; two modes; and Student's t. */
+static double noise(int shape, bcat__random *random)
+{
+    double u = bcat__uniform(random), normal = bcat__normal(random);
+    const double all[] = {normal, log(-log(u)), (u < 0.2 ? 2 : 0) + 0.2 * normal,
+                          gsl_cdf_tdist_Pinv(u, 3)};
+    return all[shape];
+}
+
+START_TEST(means_match_a_plain_loop_whatever_the_shape_of_the_posterior)
+{
+    static double draws[VARIABLES][DRAWS];
+    const char *names[] = {"alpha", "shape", "beta[age]", "beta[sex=F]"};
+    bcat__random random = bcat__stream(5, BCAT_STREAM_TEST, 0);
+    for (size_t d = 0; d < DRAWS; d++) {
+        draws[SHAPE][d] = 1.25 * exp(0.05 * bcat__normal(&random));
+        draws[AGE][d] = 0.04 + 0.008 * noise(_i, &random);
+        draws[FEMALE][d] = -0.5 + 0.7 * noise(_i, &random);
+        draws[ALPHA][d] =
+            0.1 * bcat__normal(&random) - 60 * draws[AGE][d] - draws[SHAPE][d] * log(45);
+    }
+    const named_model weibull = {"", BCAT_CODING_AUTO,
+                                 "time time; event died; x age; category sex=M; baseline weibull"};
+    bcat_model *model = model_of_patients(&weibull, 100);
+    bcat_draws *posterior = NULL;
+    bcat_fit *fit = NULL;
+    bcat_scorer *scorer = NULL;
+    double sexes[2];
+    ASSERT_OK(bcat_draws_new(4, DRAWS / 4, VARIABLES, names, *draws, &posterior, &error));
+    ASSERT_OK(bcat_fit_new(model, posterior, &fit, &error));
+    ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_SURVIVAL, 30, &scorer, &error));
+    ck_assert_str_eq(bcat_scorer_input(scorer, 1), "sex");
+    ASSERT_OK(bcat_scorer_find_levels(scorer, 1, 2, (const char *[]){"M", "F"}, sexes, &error));
+    for (int row = 0; row < 200; row++) {
+        double age = row - 40, mean, sum = 0, squares = 0;
+        for (size_t d = 0; d < DRAWS; d++) {
+            double own = exp(-pow(30, draws[SHAPE][d]) * exp(draws[ALPHA][d] + age * draws[AGE][d] +
+                                                             row % 2 * draws[FEMALE][d]));
+            sum += own / DRAWS;
+            squares += own * own / DRAWS;
+        }
+        ASSERT_OK(
+            bcat_scorer_run(scorer, 1, (const double *[]){&age, &sexes[row % 2]}, &mean, &error));
+        ASSERT_NEAR(mean, sum, sqrt(squares - sum * sum) / 10);
+    }
+    bcat_scorer_free(scorer);
+    bcat_fit_free(fit);
+    bcat_draws_free(posterior);
+    bcat_model_free(model);
+}
+END_TEST
+
+START_TEST(a_row_depends_on_neither_its_neighbours_nor_the_threads)
+{
+    static const char *const sets[] = {"baseline", "avx2", "avx512"};
+    static double together[MOST_ROWS], alone[MOST_ROWS], exact[MOST_ROWS];
+    const named_model model = {
+        "", BCAT_CODING_AUTO, "time time; event died; x age; category ward; strata sex; breaks 20"};
+    setenv("BAYESCAT_ISA", sets[_i], 1);
+    bcat_fit *fit = fit_of(model_of_patients(&model, 300));
+    bcat_table *rows = patients(MOST_ROWS - 7, 2), *table = NULL;
+    bcat_control *control = NULL;
+    bcat_scorer *scorer = NULL;
+    size_t count = bcat_table_rows(rows);
+    ASSERT_OK(bcat_control_new(&control, &error));
+    ASSERT_OK(bcat_control_set_threads(control, 3, &error));
+    ASSERT_OK(bcat_scorer_ask(fit, 1, (bcat_quantity[]){BCAT_QUANTITY_SURVIVAL}, (double[]){30},
+                              control, &scorer, &error));
+    const double *const *inputs = inputs_of(scorer, rows);
+    ASSERT_OK(bcat_scorer_run(scorer, count, inputs, together, &error));
+    for (size_t row = 0; row < count; row++)
+        ASSERT_OK(bcat_scorer_run(
+            scorer, 1, (const double *[]){inputs[0] + row, inputs[1] + row, inputs[2] + row},
+            alone + row, &error));
+    ck_assert(memcmp(together, alone, sizeof alone) == 0);
+    ASSERT_OK(bcat_scorer_table(scorer, rows, 1000, 500, NULL, NULL, &table, &error));
+    ck_assert_str_eq(text_at(table, "group", 0), "1001");
+    memcpy(exact, numbers_of(table, "mean"), 500 * sizeof *exact);
+    for (size_t row = 0; row < 500; row++)
+        ASSERT_NEAR(exact[row], together[1000 + row], numbers_of(table, "sd")[row] / 10);
+    bcat_table_free(table);
+    bcat_table_free(rows);
+    bcat_scorer_free(scorer);
+    bcat_control_free(control);
+    bcat_fit_free(fit);
+    unsetenv("BAYESCAT_ISA");
+}
+END_TEST
+
+START_TEST(a_bad_row_gets_nan_and_a_reason_and_spoils_no_other)
+{
+    const named_model model = {
+        "", BCAT_CODING_AUTO,
+        "time time; event died; x age; category ward; pooled clinic; breaks none"};
+    bcat_fit *fit = fit_of(model_of_patients(&model, 200));
+    bcat_scorer *scorer = NULL;
+    ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_SURVIVAL, 30, &scorer, &error));
+    ck_assert_uint_eq(bcat_scorer_levels(scorer, 0), 0);
+    ck_assert_str_eq(bcat_scorer_level(scorer, 1, 2), "West");
+    ck_assert(!bcat_scorer_level(scorer, 1, 3) && !bcat_scorer_input(scorer, 3));
+    double found[5];
+    ASSERT_OK(bcat_scorer_find_levels(
+        scorer, 1, 5, (const char *[]){"West", " NORTH", "South", NULL, "NA"}, found, &error));
+    ck_assert(found[0] == 2 && found[1] == 1 && found[2] == 3 && isnan(found[3]) &&
+              isnan(found[4]));
+    const struct {
+        double age, ward, clinic, waited;
+        const char *reason;
+    } cases[] = {{60, 0, 0, 0, NULL},
+                 {NAN, 0, 0, 0, "\"age\" is missing"},
+                 {-INFINITY, 0, 0, 0, "\"age\" is infinite"},
+                 {60, 3, 0, 0, "\"ward\" is not a level that the model has seen"},
+                 {60, 0.5, 0, 0, "\"ward\" is not a level that the model has seen"},
+                 {60, -1, 0, 0, "\"ward\" is not a level that the model has seen"},
+                 {60, NAN, 0, 0, "\"ward\" is missing"},
+                 {60, 0, 6, 0, NULL},
+                 {60, 0, 1e30, 0, "\"clinic\" is not a level that the model has seen"},
+                 {60, 0, 0, NAN, "the time waited is missing"},
+                 {60, 0, 0, -1, "the time waited is negative or infinite"},
+                 {1e300, 0, 0, 0, NULL},
+                 {60, 0, 0, 0, NULL}};
+    double columns[4][COUNT(cases)], means[COUNT(cases)], cells[COUNT(cases)][CELLS];
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        columns[0][i] = cases[i].age, columns[1][i] = cases[i].ward;
+        columns[2][i] = cases[i].clinic, columns[3][i] = cases[i].waited;
+    }
+    const double *inputs[] = {columns[0], columns[1], columns[2]};
+    ASSERT_OK(bcat_scorer_run_waited(scorer, COUNT(cases), inputs, columns[3], means, &error));
+    ASSERT_OK(bcat_scorer_intervals(scorer, COUNT(cases), inputs, columns[3], *cells, &error));
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ck_assert_pstr_eq(bcat_scorer_reason(scorer, inputs, columns[3], i), cases[i].reason);
+        ck_assert(!isnan(means[i]) == !cases[i].reason && !isnan(cells[i][4]) == !cases[i].reason);
+    }
+    ck_assert(means[0] == means[COUNT(cases) - 1]);
+    inputs[1] = NULL;
+    ASSERT_REFUSED(bcat_scorer_run(scorer, 1, inputs, means, &error), BCAT_ERR_ARGUMENT,
+                   "\"ward\", is NULL");
+    ASSERT_REFUSED(bcat_scorer_find_levels(scorer, 0, 1, (const char *[]){"1"}, found, &error),
+                   BCAT_ERR_ARGUMENT, "not a category");
+    bcat_scorer_free(scorer);
+    ASSERT_REFUSED(bcat_scorer_new(fit, BCAT_QUANTITY_QUANTILE, 30, &scorer, &error),
+                   BCAT_ERR_ARGUMENT, "share");
+    bcat_fit_free(fit);
+}
+END_TEST
+
+/* With d events in an exposure T under a Gamma(1, 10) prior, the rate is Gamma(1 + d, 10 + T). */
+START_TEST(a_model_without_inputs_matches_its_closed_form)
+{
+    bcat_fit *fit = fit_of(model_of(table_from("t,e\n5,1\n9,1\n20,0\n6,1\n"), BCAT_CODING_POISSON,
+                                    "time t; event e; chapter"));
+    bcat_scorer *scorer = NULL;
+    double means[3], exact = pow(50.0 / 70, 4), sd = sqrt(pow(50.0 / 90, 4) - exact * exact);
+    ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_SURVIVAL, 20, &scorer, &error));
+    ASSERT_OK(bcat_scorer_run(scorer, 3, NULL, means, &error));
+    ASSERT_NEAR(means[2], exact, sd * (0.1 + 4 / sqrt(1000))); /* The draws have their own error. */
+    bcat_scorer_free(scorer);
+    bcat_fit_free(fit);
+}
+END_TEST
+
+START_TEST(a_small_table_gets_the_answers_and_notes_of_all_the_draws)
+{
+    const bcat_quantity quantities[] = {BCAT_QUANTITY_SURVIVAL, BCAT_QUANTITY_INCIDENCE,
+                                        BCAT_QUANTITY_MEAN};
+    const double at[] = {30, 500, INFINITY};
+    const named_model model = {
+        "", BCAT_CODING_AUTO,
+        "time time; event outcome=Death; cause Transfer; x age; strata ward; breaks 20,90"};
+    bcat_fit *fit = fit_of(model_of_patients(&model, 200));
+    bcat_table *rows = table_from("id,age,ward,waited\nz,50,East,0\ny,,East,0\n,70,South,0\nw,50,"
+                                  "West,4\nv,50,East,\nu,50,East,0\n");
+    bcat_table *exact = answers_from_all_draws(fit, rows, 3, quantities, at), *scored = NULL;
+    bcat_scorer *scorer = NULL;
+    ASSERT_OK(bcat_scorer_ask(fit, 3, quantities, at, NULL, &scorer, &error));
+    ASSERT_OK(bcat_scorer_table(scorer, rows, 0, 6, "id", "waited", &scored, &error));
+    assert_same_tables(scored, exact);
+    bcat_table_free(scored);
+    ASSERT_REFUSED(bcat_scorer_table(scorer, rows, 5, 2, NULL, NULL, &scored, &error),
+                   BCAT_ERR_ARGUMENT, "6 rows");
+    ASSERT_REFUSED(bcat_scorer_table(scorer, rows, 0, 2, NULL, "id", &scored, &error),
+                   BCAT_ERR_DATA, "\"id\"");
+    bcat_table_free(exact);
+    bcat_table_free(rows);
+    bcat_scorer_free(scorer);
+    bcat_fit_free(fit);
+}
+END_TEST
+
+RUN_TESTS({every_model_is_scored_within_a_tenth_of_an_sd, NULL, MODELS},
+          {a_model_too_large_for_the_stack_is_scored},
+          {means_match_a_plain_loop_whatever_the_shape_of_the_posterior, NULL, SHAPES_OF_NOISE},
+          {a_row_depends_on_neither_its_neighbours_nor_the_threads, NULL, 3},
+          {a_bad_row_gets_nan_and_a_reason_and_spoils_no_other},
+          {a_model_without_inputs_matches_its_closed_form},
+          {a_small_table_gets_the_answers_and_notes_of_all_the_draws})
