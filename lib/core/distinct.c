@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FIRST_SLOTS = 256 };
+enum { FIRST_SLOTS = 256, BATCH = 128 };
 
 static uint64_t cell_bits(const bcat__key *key, size_t row)
 {
@@ -16,14 +16,18 @@ static uint64_t cell_bits(const bcat__key *key, size_t row)
     return bits;
 }
 
-static uint32_t hash_row(size_t width, const bcat__key *keys, size_t row)
+/* Column by column, so that the rows' multiplications overlap. */
+static void hash_rows(size_t width, const bcat__key *keys, size_t first, size_t count,
+                      uint64_t *hashes)
 {
-    uint64_t hash = 0;
+    memset(hashes, 0, count * sizeof *hashes);
     for (size_t k = 0; k < width; k++) {
-        hash ^= cell_bits(&keys[k], row);
-        hash = (hash ^ (hash >> 32)) * UINT64_C(0x9E3779B97F4A7C15);
+        const bcat__key key = keys[k];
+        for (size_t i = 0; i < count; i++) {
+            uint64_t hash = hashes[i] ^ cell_bits(&key, first + i);
+            hashes[i] = (hash ^ (hash >> 32)) * UINT64_C(0x9E3779B97F4A7C15);
+        }
     }
-    return (uint32_t)(hash >> 32);
 }
 
 static bool same_row(size_t width, const bcat__key *keys, size_t a, size_t b)
@@ -42,7 +46,9 @@ typedef struct slot {
 /* Releases `slots`, even on failure. */
 static slot *grow(slot *slots, size_t size, size_t larger)
 {
-    slot *grown = bcat__alloc(larger, sizeof *grown);
+    slot *grown = bcat__resize_dense(NULL, larger, sizeof *grown);
+    if (grown)
+        memset(grown, 0, larger * sizeof *grown);
     for (size_t i = 0; grown && i < size; i++) {
         if (!slots[i].kind_plus_one)
             continue;
@@ -62,8 +68,15 @@ bcat_status bcat__distinct(size_t rows, size_t width, const bcat__key *keys, bca
                            .first_row = bcat__take(arena, rows, sizeof(uint32_t))};
     size_t size = FIRST_SLOTS;
     slot *slots = arena->failed ? NULL : bcat__alloc(size, sizeof *slots);
+    uint64_t hashes[BATCH];
     for (size_t row = 0; slots && row < rows; row++) {
-        uint32_t hash = hash_row(width, keys, row);
+        if (row % BATCH == 0) {
+            size_t count = bcat__min(BATCH, rows - row);
+            hash_rows(width, keys, row, count, hashes);
+            for (size_t i = 0; i < count; i++)
+                __builtin_prefetch(slots + (hashes[i] >> 32 & (size - 1)));
+        }
+        uint32_t hash = (uint32_t)(hashes[row % BATCH] >> 32);
         size_t at = hash & (size - 1);
         while (slots[at].kind_plus_one &&
                (slots[at].hash != hash ||
@@ -74,9 +87,10 @@ bcat_status bcat__distinct(size_t rows, size_t width, const bcat__key *keys, bca
             slots[at] = (slot){hash, (uint32_t)kinds->count};
         }
         kinds->of_row[row] = slots[at].kind_plus_one - 1;
-        if (2 * kinds->count > size) {
-            slots = grow(slots, size, 4 * size);
-            size *= 4;
+        if (2 * kinds->count > size && 3 * rows > 2 * size) { /* The last table may fill further. */
+            size_t larger = 3 * rows > 4 * size ? 4 * size : 2 * size;
+            slots = grow(slots, size, larger);
+            size = larger;
         }
     }
     if (!slots)

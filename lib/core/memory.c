@@ -22,14 +22,18 @@ void *bcat__resize(void *block, size_t count, size_t size)
     return too_large(count, size) ? NULL : realloc(block, bcat__max(count * size, 1));
 }
 
+static void *with_large_pages(char *block, size_t bytes)
+{
+    if (block && bytes >= WORTH_LARGE_PAGES) {
+        size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        (void)madvise(block - into_page, into_page + bytes, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
 void *bcat__resize_dense(void *block, size_t count, size_t size)
 {
-    char *resized = bcat__resize(block, count, size);
-    if (resized && count * size >= WORTH_LARGE_PAGES) {
-        size_t into_page = (uintptr_t)resized % (size_t)sysconf(_SC_PAGESIZE);
-        (void)madvise(resized - into_page, into_page + count * size, MADV_HUGEPAGE);
-    }
-    return resized;
+    return with_large_pages(bcat__resize(block, count, size), count * size);
 }
 
 char *bcat__copy_text(const char *text)
@@ -62,8 +66,8 @@ static bool may_take(bcat__arena *arena, size_t count, size_t size)
 
 void *bcat__take(bcat__arena *arena, size_t count, size_t size)
 {
-    return adopt(arena,
-                 may_take(arena, count, size) ? bcat__alloc(count * size + ALIGNMENT, 1) : NULL);
+    void *block = may_take(arena, count, size) ? bcat__alloc(count * size + ALIGNMENT, 1) : NULL;
+    return adopt(arena, with_large_pages(block, count * size));
 }
 
 void *bcat__reserve(bcat__arena *arena, size_t count, size_t size)

@@ -39,21 +39,24 @@ static void add_block(bcat__designer *d, const uint32_t *rows, size_t count)
     bcat__add_block(d, block, rows[0], count, BCAT_BLOCK_ARRAYS);
 }
 
-static void fill_times(const bcat__designer *d, const bcat__kinds *kinds, const double *weights)
+typedef struct weighed_kinds {
+    const bcat__designer *d;
+    const uint32_t *of_row;
+    const double *weights;
+} weighed_kinds;
+
+static void fill_times(const void *context, const bcat__block *block, size_t first, size_t count)
 {
-    const uint32_t *rows = d->rows;
-    for (size_t i = 0; i < d->design->block_count; rows += d->sizes[i++]) {
-        const bcat__block *block = &d->design->blocks[i];
-        for (size_t lane = 0; lane < block->width; lane++) {
-            size_t row = rows[bcat__min(lane, d->sizes[i] - 1)];
-            bcat__observation seen = bcat__observe_row(&d->spec->clock, d->data, row);
-            double *cell = block->values + lane;
-            cell[BCAT_ENTRIES * block->width] = seen.entry;
-            cell[BCAT_LOWERS * block->width] = seen.lower;
-            cell[BCAT_UPPERS * block->width] = seen.upper;
-            cell[BCAT_WEIGHTS * block->width] =
-                lane < d->sizes[i] ? weights[kinds->of_row[row]] : 0;
-        }
+    const weighed_kinds *kinds = context;
+    const bcat__designer *d = kinds->d;
+    for (size_t lane = 0; lane < block->width; lane++) {
+        size_t row = d->rows[first + bcat__min(lane, count - 1)];
+        bcat__observation seen = bcat__observe_row(&d->spec->clock, d->data, row);
+        double *cell = block->values + lane;
+        cell[BCAT_ENTRIES * block->width] = seen.entry;
+        cell[BCAT_LOWERS * block->width] = seen.lower;
+        cell[BCAT_UPPERS * block->width] = seen.upper;
+        cell[BCAT_WEIGHTS * block->width] = lane < count ? kinds->weights[kinds->of_row[row]] : 0;
     }
 }
 
@@ -79,7 +82,5 @@ bcat_status bcat__arrange_rows(bcat__designer *d, bcat_error *err)
             start = i + 1;
         }
     }
-    BCAT_TRY(bcat__fill_blocks(d, err));
-    fill_times(d, &kinds, weights);
-    return BCAT_OK;
+    return bcat__fill_blocks(d, fill_times, &(weighed_kinds){d, kinds.of_row, weights}, err);
 }

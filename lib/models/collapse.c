@@ -7,6 +7,8 @@
 /* Bounds the memory that merging alike rows may take. */
 enum { MOST_EXPOSURES_PER_ROW = 4 };
 
+enum { ROWS_AT_ONCE = 512 };
+
 /* Rows with the same inputs, which become one case. */
 typedef struct merged_rows {
     uint32_t start, rows; /* Into the collapser's `members`. */
@@ -29,23 +31,30 @@ static bcat__observation observe(const collapser *c, size_t row)
     return bcat__observe_row(&c->d->spec->clock, c->d->data, row);
 }
 
-static void add_scores(const collapser *c, double *scores)
+static void add_scores(const collapser *c, bcat__cases some, size_t cause, double *scores)
 {
     const bcat__designer *d = c->d;
     const bcat__design *design = d->design;
     const bcat_dataset *data = d->data;
-    for (size_t row = 0; row < data->rows; row++) {
-        if (data->outcome[row] == BCAT_CENSORED)
-            continue;
-        double *score = scores + (data->outcome[row] - 1U) * d->spec->stride,
-               weight = data->weight[row];
-        size_t piece = bcat__piece_at(c->pieces, observe(c, row).upper);
-        score[bcat__stratum_of(d->spec, data->values, row) * c->pieces->count + piece] += weight;
-        for (size_t i = 0; i < design->steady + design->changing; i++)
-            score[design->column_slots[i] + (i < design->steady ? 0 : 1 + piece)] +=
+    double events[ROWS_AT_ONCE], room[ROWS_AT_ONCE];
+    size_t ended[ROWS_AT_ONCE], count = 0;
+    for (size_t i = 0, row = some.first; i < some.count; i++, row++) {
+        events[i] = data->weight[row] * (data->outcome[row] == cause + 1);
+        ended[count] = row;
+        count += data->outcome[row] == cause + 1;
+    }
+    for (size_t i = 0; i < design->steady; i++)
+        scores[design->column_slots[i]] +=
+            d->spec->math->dot(some.count, events, bcat__term_values(d->columns[i], some, room));
+    for (size_t k = 0; k < count; k++) {
+        size_t row = ended[k], piece = bcat__piece_at(c->pieces, observe(c, row).upper);
+        double weight = data->weight[row];
+        scores[bcat__stratum_of(d->spec, data->values, row) * c->pieces->count + piece] += weight;
+        for (size_t i = design->steady; i < design->steady + design->changing; i++)
+            scores[design->column_slots[i] + 1 + piece] +=
                 weight * bcat__term_value(d->columns[i], data->values, row);
         for (size_t factor = 0; factor < design->factors; factor++)
-            score[bcat__factor_slot(d, factor, row)] += weight;
+            scores[bcat__factor_slot(d, factor, row)] += weight;
     }
 }
 
@@ -189,27 +198,33 @@ static void add_exposures(const collapser *c, const bcat__block *block, size_t l
     }
 }
 
+static void fill_exposures(const void *context, const bcat__block *block, size_t first,
+                           size_t count)
+{
+    const collapser *c = context;
+    for (size_t lane = 0; lane < count; lane++) {
+        const merged_rows *m = &c->cases[c->order[first + lane]];
+        for (size_t member = m->start; member < m->start + m->rows; member++)
+            add_exposures(c, block, lane, c->members[member]);
+    }
+}
+
 bcat_status bcat__collapse_rows(bcat__designer *d, double *scores, bcat_error *err)
 {
     const bcat__family *family = &d->spec->family;
     collapser c = {.d = d,
                    .pieces = &family->pieces,
                    .steps = family->daily && family->baseline->ratio != BCAT_ODDS_RATIO};
-    add_scores(&c, scores);
+    for (size_t first = 0; first < d->data->rows; first += ROWS_AT_ONCE) {
+        bcat__cases some = {first, bcat__min(d->data->rows - first, ROWS_AT_ONCE), d->data->values};
+        for (size_t cause = 0; cause < d->data->schema->causes; cause++)
+            add_scores(&c, some, cause, scores + cause * d->spec->stride);
+    }
     bcat__arena scratch = {0}; /* Gone before the design takes its memory. */
     bcat_status status = find_cases(&c, &scratch, err);
     if (status == BCAT_OK)
         status = form_blocks(&c, &scratch, err);
     bcat__arena_release(&scratch);
     BCAT_TRY(status);
-    BCAT_TRY(bcat__fill_blocks(d, err));
-    const uint32_t *next = c.order;
-    for (size_t i = 0; i < d->design->block_count; i++) {
-        for (size_t lane = 0; lane < d->sizes[i]; lane++) {
-            const merged_rows *m = &c.cases[*next++];
-            for (size_t member = m->start; member < m->start + m->rows; member++)
-                add_exposures(&c, &d->design->blocks[i], lane, c.members[member]);
-        }
-    }
-    return BCAT_OK;
+    return bcat__fill_blocks(d, fill_exposures, &c, err);
 }

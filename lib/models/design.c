@@ -1,6 +1,7 @@
 #include "models/design.h"
 
 #include "core/error.h"
+#include "core/sort.h"
 
 /* Beyond this, looking a level up is cheaper than its columns. */
 enum { MOST_INDICATOR_COLUMNS = 8 };
@@ -58,6 +59,21 @@ void bcat__add_block(bcat__designer *d, bcat__block block, size_t row, size_t co
     d->arrays[index] = (uint32_t)arrays;
 }
 
+/* NULL unless the term is a number as it stands. */
+static const double *plain_column(const bcat__term *term, const double *const *values)
+{
+    const bcat__part *part = &term->parts[0];
+    return term->part_count == 1 && part->level == BCAT_NO_INDEX ? values[part->input] : NULL;
+}
+
+const double *bcat__term_values(const bcat__term *term, bcat__cases cases, double *room)
+{
+    const double *plain = plain_column(term, cases.values);
+    for (size_t i = 0; !plain && i < cases.count; i++)
+        room[i] = bcat__term_value(term, cases.values, cases.first + i);
+    return plain ? plain + cases.first : room;
+}
+
 static void fill_block(const bcat__designer *d, const bcat__block *block, const uint32_t *own,
                        size_t count)
 {
@@ -65,17 +81,24 @@ static void fill_block(const bcat__designer *d, const bcat__block *block, const 
     /* Padding repeats a real case, whose hazard is sure to be finite. */
     for (size_t lane = 0; lane < block->width; lane++)
         rows[lane] = own[bcat__min(lane, count - 1)];
-    for (size_t column = 0; column < columns; column++)
-        for (size_t lane = 0; lane < block->width; lane++)
-            block->columns[(lane / BCAT_TILE * columns + column) * BCAT_TILE + lane % BCAT_TILE] =
-                bcat__term_value(d->columns[column], d->data->values, rows[lane]);
+    for (size_t column = 0; column < columns; column++) {
+        const bcat__term *term = d->columns[column];
+        const double *plain = plain_column(term, d->data->values);
+        double *tile = block->columns + column * BCAT_TILE;
+        for (size_t first = 0; first < block->width;
+             first += BCAT_TILE, tile += columns * BCAT_TILE)
+            for (size_t lane = 0; lane < BCAT_TILE; lane++)
+                tile[lane] = plain ? plain[rows[first + lane]]
+                                   : bcat__term_value(term, d->data->values, rows[first + lane]);
+    }
     for (size_t factor = 0; factor < d->design->factors; factor++)
         for (size_t lane = 0; lane < block->width; lane++)
             block->slots[factor * block->width + lane] = bcat__factor_slot(d, factor, rows[lane]);
 }
 
 /* Columns and values form one stream, in the order that the kernels read them. */
-bcat_status bcat__fill_blocks(bcat__designer *d, bcat_error *err)
+bcat_status bcat__fill_blocks(bcat__designer *d, bcat__values_fn *fill_values, const void *context,
+                              bcat_error *err)
 {
     const bcat__design *design = d->design;
     size_t columns = design->steady + design->changing, doubles = 0, lanes = 0;
@@ -85,17 +108,25 @@ bcat_status bcat__fill_blocks(bcat__designer *d, bcat_error *err)
     }
     double *stream = bcat__doubles(d->arena, doubles);
     uint32_t *slots = bcat__take(d->arena, lanes * design->factors, sizeof *slots);
-    if (d->arena->failed)
+    uint32_t *starts = bcat__take(&d->scratch, design->block_count, sizeof *starts);
+    uint32_t *order = bcat__take(&d->scratch, design->block_count, sizeof *order);
+    double *places = bcat__doubles(&d->scratch, design->block_count);
+    if (d->arena->failed || d->scratch.failed)
         return bcat__out_of_memory(err);
-    const uint32_t *rows = d->rows;
-    for (size_t i = 0; i < design->block_count; rows += d->sizes[i++]) {
+    for (uint32_t i = 0, start = 0; i < design->block_count; start += d->sizes[i++]) {
         bcat__block *block = &design->blocks[i];
         block->columns = stream;
         block->values = stream + block->width * columns;
         block->slots = slots;
         stream = block->values + (size_t)block->width * d->arrays[i];
         slots += block->width * design->factors;
-        fill_block(d, block, rows, d->sizes[i]);
+        places[i] = d->rows[starts[i] = start];
+    }
+    /* Blocks that draw on the same stretch of the table go together, while it is in the cache. */
+    BCAT_TRY(bcat__order(design->block_count, places, order, err));
+    for (const uint32_t *i = order; i < order + design->block_count; i++) {
+        fill_block(d, &design->blocks[*i], d->rows + starts[*i], d->sizes[*i]);
+        fill_values(context, &design->blocks[*i], starts[*i], d->sizes[*i]);
     }
     return BCAT_OK;
 }

@@ -26,8 +26,15 @@ bcat_status bcat__reserve_blocks(bcat__designer *d, size_t cases, size_t blocks,
 /* Appends a block of the next `count` cases, with `row` among them. */
 void bcat__add_block(bcat__designer *d, bcat__block block, size_t row, size_t count, size_t arrays);
 
-/* Fills the blocks' columns and slots, and leaves their values 0. */
-bcat_status bcat__fill_blocks(bcat__designer *d, bcat_error *err);
+/* Writes a block's values, which start as 0. It holds `count` cases, from case `first` on. */
+typedef void bcat__values_fn(const void *context, const bcat__block *block, size_t first,
+                             size_t count);
+
+bcat_status bcat__fill_blocks(bcat__designer *d, bcat__values_fn *fill_values, const void *context,
+                              bcat_error *err);
+
+/* A term's values in some cases: the column itself, or else `room`. */
+const double *bcat__term_values(const bcat__term *term, bcat__cases cases, double *room);
 
 static inline uint32_t bcat__factor_slot(const bcat__designer *d, size_t factor, size_t row)
 {
