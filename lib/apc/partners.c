@@ -73,6 +73,7 @@ static void thin(const bcat__pairing *pairing, size_t site, bcat__partners *list
     size_t most = 0, own = 0;
     for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
         most += cells->cell[i].starts ? pairing->cases_per_start : 0;
+    list->dropped = 0;
     if (list->count <= most)
         return;
     for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++) {
@@ -83,6 +84,7 @@ static void thin(const bcat__pairing *pairing, size_t site, bcat__partners *list
             own++;
         }
     }
+    list->dropped = (double)(list->count - most) / (double)(list->count - own);
     double step = 0;
     for (size_t k = 0; k < list->count; k++)
         step += fmax(list->weights[k], 0) / (double)(most - own);

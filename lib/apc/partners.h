@@ -10,6 +10,7 @@ typedef struct bcat__partners {
     double *values, *weights;  /* Set by the caller, with room for every cell. */
     double own_rows, own_mass; /* End rows at the site itself, and their sampling weights. */
     double other_weight;       /* The raw weight of all the rest. */
+    double dropped;            /* The share of the values that a limit on predictions left out. */
     bcat__found *found;        /* The partners' sites, if they were searched for here. */
     double *query, *scratch;   /* For all pairs. */
     uint32_t *slots;           /* By the number of a value: 0, or 1 more than where it is listed. */

@@ -76,6 +76,15 @@ static double start_variance(const bcat__tally *tally, measure of, double starts
                                 linearised(tally, tally->products, of);
 }
 
+/* Of sampling each start's partners, beyond what start_variance has of that. A bound, since it
+ * takes all the variation between rows to come from their partners. */
+static double partner_variance(const bcat__tally *tally, measure of, double starts, double rows)
+{
+    return tally->dropped == 0 ? 0
+                               : starts / rows * tally->dropped / tally->starts *
+                                     linearised(tally, tally->products, of);
+}
+
 /* By the method of random groups: each fold is a small sample of its own. */
 static double end_variance(const bcat__tally *tally, measure of, double ends, double rows)
 {
@@ -121,8 +130,8 @@ static void summarise_measure(const summary *state, const bcat__tally *tally, me
     double of_rows = linearised(tally, tally->influence, of) * state->starts / rows;
     double within = start_variance(tally, of, state->starts, rows) +
                     end_variance(tally, of, (double)apc->end_rows, rows);
-    cells[MCSE_CELL] =
-        within + (rows < (double)apc->total ? of_rows * (1 - rows / (double)apc->total) : 0);
+    cells[MCSE_CELL] = within + partner_variance(tally, of, state->starts, rows) +
+                       (rows < (double)apc->total ? of_rows * (1 - rows / (double)apc->total) : 0);
     cells[SE_CELL] = apc->pairing == BCAT_PAIRS_ALL ? NAN : within + of_rows * state->facts.copies;
     for (size_t k = MCSE_CELL; k <= SE_CELL; k++)
         cells[k] = sqrt(cells[k]) / (root && cells[k] > 0 ? 2 * cells[MEAN_CELL] : 1);

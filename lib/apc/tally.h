@@ -12,6 +12,7 @@ enum { BCAT_SIGNED, BCAT_ABSOLUTE, BCAT_SPAN, BCAT_WEIGHT, BCAT_SUMS };
 typedef struct bcat__tally {
     bcat__pairing_facts facts; /* In an input's first group, from the first share alone. */
     double starts, paired;
+    double dropped; /* The shares of their partners that a limit left out. */
     double folds[1 + BCAT_END_FOLDS][BCAT_SUMS]; /* Means over the draws. */
     double products[BCAT_SUMS][BCAT_SUMS];       /* Of each row's terms in folds[0]. */
     double influence[BCAT_SUMS][BCAT_SUMS]; /* The same of its terms as a start and as an end. */

@@ -16,6 +16,7 @@ bcat_status bcat__worked(bcat__apc_worker *worker, size_t rows)
 void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double total_weight)
 {
     const bcat_apc *apc = worker->pairing->apc;
+    start->dropped = worker->partners.dropped;
     start->scale = 0;
     if (total_weight > 0)
         start->scale = apc->renormalise ? 1 / total_weight : apc->constant;
@@ -69,6 +70,7 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
     if (worker->sweep->fold != 0)
         return;
     tally->starts += rows;
+    tally->dropped += rows * start->dropped;
     tally->paired += start->scale > 0 ? rows : 0;
     add_products(tally->products, rows * weight * weight, mean);
     if (!among)

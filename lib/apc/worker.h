@@ -13,7 +13,7 @@
 typedef struct bcat__start {
     const bcat__cell *cell;
     size_t slot; /* Of its own u among its partners'. */
-    double scale;
+    double scale, dropped;
     bcat__tally *tally;
     bcat__comparison result;
 } bcat__start;

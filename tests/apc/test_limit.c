@@ -89,6 +89,27 @@ START_TEST(a_large_table_is_matched_on_a_sample_and_says_so)
 }
 END_TEST
 
+/* Every row is a start, but with only four of its partners. The reported error is a bound. */
+START_TEST(sampling_partners_alone_has_an_error_too)
+{
+    enum { ROWS = 1500, SEEDS = 40 };
+    const population of = {3, 0, scaled_sum, 0.5, 0};
+    bcat_apc *apc = step_apc(&of, draw_table(&of, ROWS, 1));
+    double whole = value_for(run(apc), "u", "per_unit_signed"), actual = 0, claimed = 0;
+    ASSERT_OK(bcat_apc_set_prediction_limit(apc, 5 * ROWS, &error));
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        ASSERT_OK(bcat_apc_set_seed(apc, seed, &error));
+        const bcat_table *result = run(apc);
+        ASSERT_NEAR(value_for(result, "u", "rows"), ROWS, 0);
+        actual += pow(value_for(result, "u", "per_unit_signed") - whole, 2);
+        claimed += pow(value_for(result, "u", "per_unit_signed_mcse"), 2);
+    }
+    ck_assert_double_lt(sqrt(actual / claimed), 1 + 3 / sqrt(2.0 * SEEDS));
+    ck_assert_double_gt(sqrt(actual / claimed), 0.3);
+    bcat_apc_free(apc);
+}
+END_TEST
+
 /* One row in 2,000 has u = 1 whatever its v, so under f = uv a unit of u is worth the mean of v,
  * and the impact is that times the chance 2p(1 - p) that two rows differ. A simple sample would
  * hold two or three of them. Oversampled, they must not inflate the value for v, which is u. */
@@ -116,7 +137,8 @@ START_TEST(a_rare_value_is_compared_in_a_sample)
 }
 END_TEST
 
-RUN_TESTS({a_rare_value_is_compared_in_a_sample, .cases = 2},
+RUN_TESTS({sampling_partners_alone_has_an_error_too},
+          {a_rare_value_is_compared_in_a_sample, .cases = 2},
           {no_run_passes_its_limit, .cases = 4 * COUNT(shapes)},
           {a_limit_adds_no_bias_and_reports_its_error, .cases = 4},
           {a_large_table_is_matched_on_a_sample_and_says_so})

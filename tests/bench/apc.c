@@ -21,43 +21,22 @@ static bcat_status predict(void *user, size_t draw, size_t rows, const double *c
     return BCAT_OK;
 }
 
-/* One letter a column: n normal, r rounded to tenths, b 0 or 1, t text of 40 levels, k constant,
- * c three times the column before, q its square plus noise, o normal with one gross outlier. All
- * are correlated. The model uses the first WIDTH. */
-static bcat_table *make_inputs(const char *kinds, size_t rows)
+/* Correlated normal columns. */
+static bcat_table *make_inputs(size_t rows)
 {
-    char levels[40][4];
-    for (int level = 0; level < 40; level++)
-        snprintf(levels[level], sizeof levels[level], "t%d", level);
     bcat_table *table = NULL;
     MUST(bcat_table_new(rows, &table, &error));
     double *values = calloc(rows, sizeof *values);
-    const char **text = calloc(rows, sizeof *text);
-    for (size_t column = 0; kinds[column]; column++) {
+    for (size_t column = 0; column < WIDTH; column++) {
         char name[24];
         snprintf(name, sizeof name, "x%zu", column);
-        bcat__random shared = bcat__stream(1, BCAT_STREAM_TEST, strlen(kinds));
+        bcat__random shared = bcat__stream(1, BCAT_STREAM_TEST, WIDTH);
         bcat__random own = bcat__stream(1, BCAT_STREAM_TEST, column);
-        for (size_t r = 0; r < rows; r++) {
-            double z = 0.6 * bcat__normal(&shared) + 0.8 * bcat__normal(&own);
-            const double choices[] = {z,
-                                      round(10 * z) / 10,
-                                      z > 0,
-                                      0,
-                                      1,
-                                      3 * values[r],
-                                      values[r] * values[r] + z / 2,
-                                      r ? z : 1e9};
-            static const char letters[] = "nrbtkcqo";
-            values[r] = choices[strchr(letters, kinds[column]) - letters];
-            if (kinds[column] == 't')
-                text[r] = levels[(size_t)fmin(12 * fabs(z), 39)];
-        }
-        MUST(kinds[column] == 't' ? bcat_table_add_text(table, name, text, &error)
-                                  : bcat_table_add_numbers(table, name, values, &error));
+        for (size_t r = 0; r < rows; r++)
+            values[r] = 0.6 * bcat__normal(&shared) + 0.8 * bcat__normal(&own);
+        MUST(bcat_table_add_numbers(table, name, values, &error));
     }
     free(values);
-    free(text);
     return table;
 }
 
@@ -170,34 +149,31 @@ static void local(bcat_apc *apc)
 static void sampled(bcat_apc *apc, size_t start_rows)
 {
     MUST(bcat_apc_set_start_rows(apc, start_rows, &error));
+    double start = cpu_seconds();
     timing run = time_run(apc, 1);
-    print_figure("seconds", run.seconds);
+    print_figure("seconds", cpu_seconds() - start);
     print_figure("error", run.mcse / run.value);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 4 || strlen(argv[2]) < WIDTH) {
-        fputs("usage: apc all|local|default KINDS ROWS, or write ... FILE, or sampled ... STARTS\n",
-              stderr);
+    if (argc < 3) {
+        fputs("usage: apc all|local ROWS, or write ROWS FILE, or sampled ROWS STARTS\n", stderr);
         return EXIT_FAILURE;
     }
     const char *mode = argv[1];
-    bcat_table *inputs = make_inputs(argv[2], strtoul(argv[3], NULL, 10));
+    bcat_table *inputs = make_inputs(strtoul(argv[2], NULL, 10));
     bcat_apc *apc = NULL;
     MUST(bcat_apc_new(inputs, predict, NULL, &apc, &error));
-    bool every_input = strcmp(mode, "default") == 0;
-    MUST(bcat_apc_set_inputs(apc, !every_input, (const char *[]){"x0"}, &error));
+    MUST(bcat_apc_set_inputs(apc, 1, (const char *[]){"x0"}, &error));
     if (strcmp(mode, "write") == 0)
-        MUST(bcat_table_write_csv(inputs, argv[4], &error));
+        MUST(bcat_table_write_csv(inputs, argv[3], &error));
     else if (strcmp(mode, "all") == 0)
         all_pairs(inputs, apc);
     else if (strcmp(mode, "local") == 0)
         local(apc);
-    else if (strcmp(mode, "sampled") == 0)
-        sampled(apc, strtoul(argv[4], NULL, 10));
     else
-        print_figure("seconds", time_run(apc, 1).seconds);
+        sampled(apc, strtoul(argv[3], NULL, 10));
     print_figure("megabytes", peak_megabytes());
     bcat_apc_free(apc);
     bcat_table_free(inputs);

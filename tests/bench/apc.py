@@ -1,6 +1,6 @@
 """Predictive comparisons beside NumPy, a fused loop and SciPy's k-d tree.
 
-Usage: tests/bench/run apc [all] [local] [million] [defaults] [hard] [accuracy]
+Usage: tests/bench/run apc [all] [local] [million]
 """
 
 # PyPI: numpy scipy
@@ -20,18 +20,17 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 Array = NDArray[np.float64]
-NORMAL = "nnnnnn"
 
 
-def ours(mode: str, rows: int, kinds: str = NORMAL) -> dict[str, float]:
-    return figures_of(PROGRAMS / "apc", mode, kinds, rows)
+def ours(mode: str, rows: int) -> dict[str, float]:
+    return figures_of(PROGRAMS / "apc", mode, rows)
 
 
 def inputs(rows: int) -> Array:
     """The table that apc.c uses."""
     path = CACHE / f"apc-{rows}.csv"
     if not path.exists():
-        output_of(PROGRAMS / "apc", "write", NORMAL, rows, path)
+        output_of(PROGRAMS / "apc", "write", rows, path)
     return np.loadtxt(path, delimiter=",", skiprows=1)
 
 
@@ -125,53 +124,17 @@ def local() -> None:
 
 def million() -> None:
     """A pilot run says how many start rows give a 1% error."""
-    sample = partial(figures_of, PROGRAMS / "apc", "sampled", NORMAL, 1_000_000)
+    sample = partial(figures_of, PROGRAMS / "apc", "sampled", 1_000_000)
     pilot = sample(1000)
     starts = math.ceil(1.1 * 1000 * (pilot["error"] / 0.01) ** 2)
     table = [
         [rows, 100 * run["error"], run["seconds"], run["megabytes"]]
         for rows, run in [(1000, pilot), (starts, sample(starts))]
     ]
-    print_table(["start rows", "error, %", "seconds", "peak MB"], table)
-
-
-def defaults() -> None:
-    shapes = {"normal": NORMAL, "rounded, binary, text": "rrbtbr", "with redundant": "nbtknc"}
-    table = []
-    for name, kinds in shapes.items():
-        runs = [ours("default", rows, kinds) for rows in (1_000, 20_000, 1_000_000)]
-        table.append([name, *(run["seconds"] for run in runs), runs[-1]["megabytes"]])
-    print_table(["columns", "1,000 rows, s", "20,000, s", "1,000,000, s", "peak MB"], table)
-
-
-def hard() -> None:
-    """Tables on which a tree cannot prune, or nearly all rows are partners."""
-    cases = [
-        ("twenty normal", "n" * 20, 20_000),
-        ("two normal, with an outlier", "nokkkk", 20_000),
-        ("two normal, with an outlier", "nokkkk", 1_000_000),
-    ]
-    print_table(
-        ["columns", "rows", "seconds"],
-        (
-            [name, f"{rows:,}", ours("default", rows, kinds)["seconds"]]
-            for name, kinds, rows in cases
-        ),
-    )
-
-
-def accuracy() -> None:
-    print(output_of(PROGRAMS / "apc_accuracy"))
+    print_table(["start rows", "error, %", "CPU seconds", "peak MB"], table)
 
 
 if __name__ == "__main__":
-    parts = {
-        "all": all_pairs,
-        "local": local,
-        "million": million,
-        "defaults": defaults,
-        "hard": hard,
-        "accuracy": accuracy,
-    }
+    parts = {"all": all_pairs, "local": local, "million": million}
     for part_name in sys.argv[1:] or parts:
         parts[part_name]()

@@ -71,7 +71,9 @@ def summarise(cases: dict[str, Case], results: list[Trials]) -> dict[str, float 
     """Of one size."""
     matched, local = np.array([[rms(each.matched), rms(each.local)] for each in results]).T
     apart = np.array([case.independent for case in cases.values()])
-    pooled = Trials(*(np.concatenate([vars(each)[key] for each in results]) for key in vars(results[0])))
+    pooled = Trials(
+        *(np.concatenate([vars(each)[key] for each in results]) for key in vars(results[0]))
+    )
     quiet, far = ~pooled.warned, np.abs(pooled.matched) > np.maximum(0.1, 3 * pooled.se)
     figures = {
         "mean error, matched": matched.mean(),
@@ -87,7 +89,9 @@ def summarise(cases: dict[str, Case], results: list[Trials]) -> dict[str, float 
         errors, se = pooled.every[:, k], pooled.every_se[:, k]
         each_case = np.array([rms(each.every[:, k]) for each in results])
         figures[f"{measure}: mean error"] = float(np.nanmean(each_case))
-        figures[f"{measure}: within 1.96 se"] = percent((abs(errors) <= 1.96 * se)[~np.isnan(errors)])
+        figures[f"{measure}: within 1.96 se"] = percent(
+            (abs(errors) <= 1.96 * se)[~np.isnan(errors)]
+        )
     return figures
 
 

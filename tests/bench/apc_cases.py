@@ -202,9 +202,7 @@ TUNING = {
     "six ordered levels": choice(
         normal(8), lambda v: [2 * k * m(v) - k * k / 2 for k in range(-3, 3)], lambda u, v: u + v[0]
     ),
-    "8 levels in v": around(
-        beside(levels(8), normal(5)), lambda v: effect(v[0]) + v[1], text=(0,)
-    ),
+    "8 levels in v": around(beside(levels(8), normal(5)), lambda v: effect(v[0]) + v[1], text=(0,)),
     "100 levels in v": around(
         beside(levels(100, decay=1), normal(4)), lambda v: effect(v[0]) + v[1] / 2, text=(0,)
     ),

@@ -54,7 +54,9 @@ class Library:
             )
         return row
 
-    def comparer(self, case: Case, u: Array, v: Array, order: Array) -> Callable[..., dict[str, Any]]:
+    def comparer(
+        self, case: Case, u: Array, v: Array, order: Array
+    ) -> Callable[..., dict[str, Any]]:
         """A function from settings, named as their setters, to the result for u.
 
         The table has the columns of v in this `order`.

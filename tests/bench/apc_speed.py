@@ -1,9 +1,9 @@
 """The default comparison of every input, beside that of version 0.1, and beside a fit.
 
-Usage: tests/bench/run apc_speed [released] [fit]
+Usage: tests/bench/run apc_speed [released] [fit] [forest]
 """
 
-# PyPI: numpy
+# PyPI: numpy scikit-learn
 # Debian: git
 
 import ctypes as c
@@ -13,17 +13,19 @@ import time
 from pathlib import Path
 
 import numpy as np
-from apc_cases import Array, chain
-from apc_library import Library
+from apc_cases import Array, apart, chain
+from apc_library import LOCAL, MATCHED, Library
 from harness import BUILD, CACHE, HERE, PROGRAMS, figures_of, output_of, print_table
+from sklearn.ensemble import RandomForestRegressor
 
 RELEASE = "93110b1"
 LIBRARY = Path("lib", "libbayescat.so.0")
 SIZES = {
-    "normal": [(n, p) for p in (2, 4, 10, 30) for n in (100, 1000, 10_000, 100_000)]
-    + [(1000, 100), (5000, 100), (1_000_000, 6)],
+    "normal": [(n, p) for p in (2, 4, 10, 30) for n in (100, 1000, 10_000)]
+    + [(100_000, 4), (1_000_000, 4), (1000, 100), (5000, 100)],
     "curved": [(n, p) for p in (3, 10) for n in (100, 1000, 10_000)],
     "mixed": [(n, p) for p in (4, 12) for n in (100, 1000, 10_000)],
+    "outlier": [(n, 2) for n in (100, 1000, 10_000)],
 }
 
 
@@ -43,6 +45,8 @@ def columns_of(kind: str, rows: int, width: int) -> tuple[Array, set[int]]:
     x = chain(width, 0.5)(np.random.default_rng(rows + width), rows)
     if kind == "curved":
         x[1::3] += x[0:-1:3] ** 2
+    if kind == "outlier":
+        x[1, 0] = 1e9
     if kind == "mixed":
         x[1::4], x[2::4], x[3::4] = x[1::4] > 0, np.round(10 * x[2::4]), np.abs(x[3::4]) // 0.5
     return x, set(range(3, width, 4)) if kind == "mixed" else set()
@@ -88,7 +92,26 @@ def fit() -> None:
     print_table(["rows", "inputs", "fit, s", "APCs, s", "starts", "mcse, %", "sd, %"], table)
 
 
+def forest() -> None:
+    """One input of ten, on 5,000 rows."""
+    rng = np.random.default_rng(1)
+    x = chain(10, 0.5)(rng, 5000)
+    model = RandomForestRegressor(min_samples_leaf=5, random_state=1)
+    model.fit(x.T, x[0] * x[1] + x[2] + rng.standard_normal(5000))
+    case = apart(chain(9, 0.5), lambda u, v: model.predict(np.vstack([u, v]).T))
+    compare, table = Library(BUILD / LIBRARY).comparer(case, x[0], x[1:], np.arange(9)), []
+    for name, pairing, batch in (
+        ("local", LOCAL, 512),
+        ("matched", MATCHED, 512),
+        ("matched", MATCHED, 65536),
+    ):
+        start = time.process_time()
+        compare(pairing=pairing, batch_size=batch)
+        table.append([name, f"{batch:,}", time.process_time() - start])
+    print_table(["pairing", "batch", "seconds"], table)
+
+
 if __name__ == "__main__":
-    parts = {"released": released, "fit": fit}
+    parts = {"released": released, "fit": fit, "forest": forest}
     for part_name in sys.argv[1:] or parts:
         parts[part_name]()
