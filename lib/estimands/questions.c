@@ -22,13 +22,18 @@ bcat_status bcat__check_question(const bcat__question *question, bcat_error *err
     return BCAT_OK;
 }
 
-void bcat__add_question(const bcat__spec *spec, const bcat__question *question,
-                        bcat__result *result)
+const char *bcat__quantity_name(bcat_quantity quantity)
 {
     static const char *const names[] = {"survival", "incidence", "hazard",
                                         "mean",     "quantile",  "events"};
+    return names[quantity];
+}
+
+void bcat__add_question(const bcat__spec *spec, const bcat__question *question,
+                        bcat__result *result)
+{
     const char *const *causes = spec->schema->cause_names;
-    bcat__result_text(result, names[question->quantity]);
+    bcat__result_text(result, bcat__quantity_name(question->quantity));
     bcat__result_text(result,
                       bcat__is_per_cause(question->quantity) ? causes[question->cause] : NULL);
     bcat__result_number(result, question->at);
