@@ -29,13 +29,6 @@ const char *bcat__quantity_name(bcat_quantity quantity)
     return names[quantity];
 }
 
-const char *bcat__quantity_name(bcat_quantity quantity)
-{
-    static const char *const names[] = {"survival", "incidence", "hazard",
-                                        "mean",     "quantile",  "events"};
-    return names[quantity];
-}
-
 void bcat__add_question(const bcat__spec *spec, const bcat__question *question,
                         bcat__result *result)
 {

@@ -20,7 +20,7 @@ static inline bool bcat__is_per_cause(bcat_quantity quantity)
     return quantity == BCAT_QUANTITY_INCIDENCE || quantity == BCAT_QUANTITY_HAZARD;
 }
 
-#define BCAT_ANSWER_COLUMNS "$group,$versus,$quantity,$cause,at,mean,sd,q5,q50,q95,$note"
+const char *bcat__quantity_name(bcat_quantity quantity);
 
 /* Fails unless a question can be asked. */
 bcat_status bcat__check_question(const bcat__question *question, bcat_error *err);
