@@ -7,6 +7,15 @@ cats_example = executable(
   dependencies: driver_dep,
 )
 survival_example = executable('survival', 'survival/survival.c', dependencies: driver_dep)
+predict_example = executable('predict', 'predict/predict.c', dependencies: driver_dep)
+foreach name, driver : {'survival': survival_example, 'predict': predict_example}
+  executable(
+    'bayescat-' + name,
+    objects: driver.extract_all_objects(recursive: false),
+    dependencies: driver_dep,
+    install: true,
+  )
+endforeach
 
 apc_example = executable('apc', 'apc/apc.c', dependencies: [bayescat_dep, math_dep])
 

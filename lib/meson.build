@@ -76,15 +76,21 @@ libbayescat = library(
 bayescat_dep = declare_dependency(link_with: libbayescat, include_directories: public_includes)
 meson.override_dependency('bayescat', bayescat_dep)
 
-# Tests and benchmarks reach hidden symbols by linking the objects themselves.
-bayescat_internal_dep = declare_dependency(
+# The drivers hold the library's objects, so that they run wherever they are copied or installed.
+bayescat_built_in_dep = declare_dependency(
   link_with: static_library(
     'bayescat_internal',
     objects: libbayescat.extract_all_objects(recursive: true),
+    dependencies: library_deps,
     build_by_default: false,
   ),
-  include_directories: [public_includes, private_includes],
-  dependencies: library_deps,
+  include_directories: public_includes,
+)
+
+# Tests and benchmarks reach hidden symbols in the same way.
+bayescat_internal_dep = declare_dependency(
+  include_directories: private_includes,
+  dependencies: [bayescat_built_in_dep, library_deps],
 )
 
 import('pkgconfig').generate(libbayescat, description: 'Bayesian analysis of waiting times')

@@ -195,15 +195,16 @@ static const struct option COMMON_FLAGS[] = {
     {0},
 };
 
-static void print_help(const char *usage)
+static void print_help(const char *usage, bool fits)
 {
-    printf("%s\n"
-           "The run:\n"
-           "  --out DIR            where the tables and report.html go (results/%s)\n"
-           "  --seed N             the random seed (1)\n"
-           "  --draws N            the length of each of the four chains (1000)\n"
-           "  --all-draws          write every draw, however large the model\n"
-           "  --threads N          the most threads to use (every core)\n"
+    printf("%s\n%s", usage, fits ? "The run:\n" : "");
+    if (fits)
+        printf("  --out DIR            where the tables and report.html go (results/%s)\n"
+               "  --seed N             the random seed (1)\n"
+               "  --draws N            the length of each of the four chains (1000)\n"
+               "  --all-draws          write every draw, however large the model\n",
+               program_invocation_short_name);
+    printf("  --threads N          the most threads to use (every core)\n"
            "\n"
            "The file, where it does not speak for itself:\n"
            "  --separator CHAR     such as ';' or tab\n"
@@ -212,8 +213,7 @@ static void print_help(const char *usage)
            "  --encoding NAME      such as windows-1252 (UTF-8)\n"
            "  --exact COL          its labels differ as typed: AA is not Aa, and NA is a label\n"
            "  --merged COL         its labels are the same if only case or padding differs\n"
-           "  --keep-case          keep levels apart that differ only in letter case\n",
-           usage, program_invocation_short_name);
+           "  --keep-case          keep levels apart that differ only in letter case\n");
 }
 
 static void handle_common(settings *run, int flag, const char *value)
@@ -265,14 +265,14 @@ static void handle_common(settings *run, int flag, const char *value)
     }
 }
 
-static const struct option *with_common_flags(const struct option *flags)
+static const struct option *with_common_flags(const struct option *flags, bool fits)
 {
-    size_t own = 0;
+    size_t own = 0, first = fits ? 0 : THREADS - OUT;
     while (flags[own].name)
         own++;
     struct option *all = take(own + COUNT(COMMON_FLAGS), sizeof *all);
     memcpy(all, flags, own * sizeof *all);
-    memcpy(all + own, COMMON_FLAGS, sizeof COMMON_FLAGS);
+    memcpy(all + own, COMMON_FLAGS + first, sizeof COMMON_FLAGS - first * sizeof *all);
     return all;
 }
 
@@ -290,18 +290,18 @@ static const char *quoted(const char *word)
     return text;
 }
 
-settings parse_arguments(int count, char **arguments, const char *usage, const struct option *flags,
-                         flag_fn handle, void *user)
+static settings parse(int count, char **arguments, const char *usage, const struct option *flags,
+                      flag_fn handle, void *user, bool fits)
 {
     settings run = {
         .folder = format("results/%s", program_invocation_short_name), .seed = 1, .draws = 1000};
     must(bcat_control_new(&run.control, &err));
     must(bcat_csv_new(&run.csv, &err));
-    flags = with_common_flags(flags);
+    flags = with_common_flags(flags, fits);
     const char *given = "";
     for (int flag, index; (flag = getopt_long(count, arguments, ":h", flags, &index)) != -1;) {
         if (flag == HELP || flag == 'h') {
-            print_help(usage);
+            print_help(usage, fits);
             exit(finish(&run));
         }
         if (flag == ':')
@@ -317,6 +317,8 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
         else
             handle(user, flag, optarg);
     }
+    if (!fits && optind < count)
+        run.fit = arguments[optind++];
     if (count > optind + 1)
         die("expected one file, but \"%s\" follows \"%s\"", arguments[optind + 1],
             arguments[optind]);
@@ -329,6 +331,18 @@ settings parse_arguments(int count, char **arguments, const char *usage, const s
         must(bcat_control_set_progress(run.control, show_progress, NULL, &err));
     must(bcat_csv_set_control(run.csv, run.control, &err));
     return run;
+}
+
+settings parse_arguments(int count, char **arguments, const char *usage, const struct option *flags,
+                         flag_fn handle, void *user)
+{
+    return parse(count, arguments, usage, flags, handle, user, true);
+}
+
+settings parse_scoring_arguments(int count, char **arguments, const char *usage,
+                                 const struct option *flags, flag_fn handle, void *user)
+{
+    return parse(count, arguments, usage, flags, handle, user, false);
 }
 
 const bcat_table *read_input(const settings *run)

@@ -28,7 +28,7 @@ const bcat_table *keep(bcat_table *table);
 
 /* What the flags that both drivers have decide. */
 typedef struct settings {
-    const char *file, *folder;
+    const char *file, *folder, *fit;
     const char *command; /* For the report, without the folders of this machine. */
     bool all_draws;
     uint64_t seed;
@@ -43,6 +43,11 @@ typedef void (*flag_fn)(void *user, int flag, const char *value);
 /* Parses the command line. `flags` end with a zeroed entry; --help prints `usage` first. */
 settings parse_arguments(int count, char **arguments, const char *usage, const struct option *flags,
                          flag_fn handle, void *user);
+
+/* The same for a driver that takes a saved fit before its file, and none of the flags of fitting.
+ */
+settings parse_scoring_arguments(int count, char **arguments, const char *usage,
+                                 const struct option *flags, flag_fn handle, void *user);
 
 /* The position of `value` among `choices`, which end with NULL. */
 size_t parse_choice(const char *flag, const char *value, const char *const *choices);

@@ -80,6 +80,14 @@ bool bcat__case_is_chance(const char *a, const char *b)
     }
 }
 
+bool bcat__case_is_usual(const char *label)
+{
+    for (letter_run run; (run = take_letters(&label)).start;)
+        if (run.doubled || !has_usual_case(&run))
+            return false;
+    return true;
+}
+
 bool bcat__letter_is_word(char letter, const char *letters_present)
 {
     for (const char *pair = "yntfmf"; *pair; pair += 2)

@@ -8,6 +8,10 @@
  * BLACK are. Case tells apart codes such as AA and Aa, A and a, or random identifiers. */
 bool bcat__case_is_chance(const char *a, const char *b);
 
+/* Whether a normalised label is cased as words are, as f, UK and Oslo are, and AA and aB3 are not.
+ */
+bool bcat__case_is_usual(const char *label);
+
 /* Whether a lower-case letter is one of Y and N, T and F, or F and M, in a column that has both. */
 bool bcat__letter_is_word(char letter, const char *letters_present);
 

@@ -145,8 +145,9 @@ uint32_t bcat__table_find_level(const bcat_table *table, size_t column, const ch
     return matches == 1 ? found : BCAT_MISSING_LEVEL;
 }
 
-/* Whether a file that held both of these like labels would leave the reader in doubt. */
-static bool may_differ(const char *a, const char *b, likeness way)
+/* Whether these like labels may be two. Short ones that differ in case are one, as f and F are,
+ * unless the names are `cased`: told apart by their case. */
+static bool may_differ(const char *a, const char *b, likeness way, bool cased)
 {
     char keys[2][LONGEST_LABEL];
     double value;
@@ -154,7 +155,8 @@ static bool may_differ(const char *a, const char *b, likeness way)
         return bcat__count_zeros(a, strlen(a), value) != bcat__count_zeros(b, strlen(b), value);
     return way == SAME_WORDS && bcat__normalise(a, false, keys[0], LONGEST_LABEL) < LONGEST_LABEL &&
            bcat__normalise(b, false, keys[1], LONGEST_LABEL) < LONGEST_LABEL &&
-           strcmp(keys[0], keys[1]) != 0 && !bcat__case_is_chance(keys[0], keys[1]);
+           strcmp(keys[0], keys[1]) != 0 && !bcat__case_is_chance(keys[0], keys[1]) &&
+           (cased || !bcat__case_is_usual(keys[0]) || !bcat__case_is_usual(keys[1]));
 }
 
 typedef struct matching {
@@ -188,8 +190,8 @@ static bcat_status match_by(const matching *m, likeness way, bcat__spellings *ke
             continue;
         BCAT_TRY(bcat__spellings_add(keys, key, strlen(key), &code, err));
         uint32_t name = code < known ? m->name_of_key[code] : (uint32_t)m->count;
-        if (name < m->count &&
-            (!may_differ(m->names[name], text, way) || (m->typed && !m->taken[name])))
+        if (name < m->count && (!may_differ(m->names[name], text, way, known < m->count) ||
+                                (m->typed && !m->taken[name])))
             m->name_of_level[level] = name;
     }
     for (size_t level = 0; level < m->levels->count; level++)

@@ -35,6 +35,15 @@ if get_option('examples')
       timeout: 600,
     )
   endforeach
+  foreach name : ['answers', 'labels', 'many_rows', 'refusals']
+    test(
+      'predict_' + name,
+      find_program('predict.sh'),
+      args: [predict_example, name, survival_example],
+      suite: 'drivers',
+      timeout: 300,
+    )
+  endforeach
   test('custom_density', find_program('custom_density.sh'), args: custom_density_example, suite: 'drivers')
   test('apc_example', find_program('apc.sh'), args: apc_example, suite: 'drivers')
   test('apc_mpi', find_program('apc_mpi.sh'), args: apc_mpi_example, suite: 'drivers', timeout: 300)
