@@ -135,3 +135,25 @@ void plot_apc(report *r, bcat_analysis *a, const char *table)
     }
     show_figure(r, &f);
 }
+
+void plot_calibration(report *r, bcat_analysis *a)
+{
+    const bcat_table *groups = result(a, "calibration");
+    figure f = {.name = "calibration",
+                .title = "Calibration",
+                .x_label = "predicted risk, %",
+                .y_label = "observed, %",
+                .caption = "Held-out subjects, in groups of ascending risk, with 95% intervals.",
+                .x_scale = 100,
+                .y_scale = 100};
+    for (size_t row = 0; row < bcat_table_rows(groups); row++) {
+        start_trace(&f);
+        add_point(&f, THREAD, 2, number(groups, "predicted", row), number(groups, "lower", row), 0,
+                  0);
+        add_point(&f, THREAD, 2, number(groups, "predicted", row), number(groups, "upper", row), 0,
+                  0);
+    }
+    add_curve(&f, DOTS, 2, groups, "predicted", "observed");
+    add_curve(&f, RULE, 0, groups, "predicted", "predicted");
+    show_figure(r, &f);
+}

@@ -18,6 +18,7 @@ void plot_prior(report *r, bcat_analysis *a);
 void plot_ratios(report *r, bcat_analysis *a);
 void plot_smooths(report *r, bcat_analysis *a);
 void plot_effects_over_time(report *r, bcat_analysis *a);
+void plot_calibration(report *r, bcat_analysis *a);
 void plot_apc(report *r, bcat_analysis *a, const char *table);
 
 /* The trace and the ranks of the parameter that mixes worst. */

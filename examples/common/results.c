@@ -2,6 +2,8 @@
 
 #include "folder.h"
 
+#include <string.h>
+
 /* Unless all are asked for, the draws that are written hold at most this many values. */
 enum { MOST_VALUES = 1200000, FEWEST_DRAWS = 100 };
 
@@ -98,6 +100,8 @@ void write_results(const settings *run, bcat_analysis *a, const char *prefix)
     for (size_t i = 0; bcat_analysis_table_name(i); i++) {
         const char *name = bcat_analysis_table_name(i);
         const bcat_table *table;
+        if (!run->validates && (strstr(name, "validation") || strcmp(name, "calibration") == 0))
+            continue;
         show_task(format("Making %s.csv", name));
         if (extra(format("%s%s.csv", prefix, name), bcat_analysis_table(a, name, &table, &err)))
             write_table(format("%s%s", prefix, name), table);

@@ -65,6 +65,9 @@ void tell_findings(report *r, bcat_analysis *a)
     plot_predictive(r, a, "predictive", "Samples as large as the data");
     plot_prior(r, a);
 
+    if (r->run->validates && tell(r, a, "validation", "How well does it predict new subjects?"))
+        plot_calibration(r, a);
+
     tell(r, a, "sampler", "The sampler");
     bool printing = r->printing;
     r->printing = false;

@@ -65,9 +65,9 @@ BCAT_API bcat_status bcat_analysis_table(bcat_analysis *analysis, const char *na
  * Put a topic into English, for people: the wording may change from release to release.
  *
  * The topics are "answer", "doubts", "data", "waits", "effects", "comparisons", "checks",
- * "prediction", "sampler", "parameters" and "methods". The result has a row per paragraph, or per
- * line of a small table: kind ("answer", "caution", "text", "header" or "row"), text, and for a
- * table's further columns cell_1 to cell_7. Release it with bcat_table_free().
+ * "prediction", "validation", "sampler", "parameters" and "methods". The result has a row per
+ * paragraph, or per line of a small table: kind ("answer", "caution", "text", "header" or "row"),
+ * text, and for a table's further columns cell_1 to cell_7. Release it with bcat_table_free().
  * @since 0.2
  */
 BCAT_API bcat_status bcat_analysis_account(bcat_analysis *analysis, const char *topic,

@@ -55,7 +55,7 @@ bcat_status bcat_analysis_set_horizon(bcat_analysis *analysis, double horizon, b
     if (!(horizon > 0 && isfinite(horizon)))
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "horizon is %g; it must be positive and finite",
                           horizon);
-    analysis->horizon = horizon;
+    analysis->given_horizon = horizon;
     return BCAT_OK;
 }
 
@@ -129,6 +129,7 @@ bcat_status bcat__compare_fits(const bcat_analysis *a, size_t *best, bcat_table 
 static bcat_status describe_data(bcat_analysis *a, bcat_error *err)
 {
     size_t groups = a->schema->grouping.levels;
+    a->horizon = a->given_horizon;
     if (a->horizon == 0)
         BCAT_TRY(bcat_dataset_horizon(a->data, &a->horizon, err));
     if (!a->unit.name)

@@ -41,6 +41,9 @@ typedef enum bcat__output_table {
     BCAT_VERDICT,
     BCAT_EFFECTS_OVER_TIME,
     BCAT_LOO,
+    BCAT_VALIDATION,
+    BCAT_CALIBRATION,
+    BCAT_VALIDATION_IN_SAMPLE,
     BCAT_APC,
     BCAT_APC_INCIDENCE,
     BCAT_HEADLINE,
@@ -57,7 +60,7 @@ struct bcat_analysis {
     size_t fit_count, quantile_count;
     bcat_fit *fits[BCAT_MOST_FITS];
     double quantiles[BCAT_MOST_QUANTILES];
-    double horizon; /* 0 until the data have chosen. */
+    double given_horizon; /* 0 lets the data choose. */
     bcat__time_unit unit;
 
     /* These are set when the first table is asked for. */
@@ -65,6 +68,7 @@ struct bcat_analysis {
     const bcat__spec *spec;
     const bcat__schema *schema;
     const bcat_dataset *data;
+    double horizon;
     bcat_km *km;
     double *follow_ups; /* Of each group. */
     bcat_table *times;  /* That curves are drawn at; NULL if there are too many groups to draw. */

@@ -271,15 +271,15 @@ static void consider_others(bcat__account *t, clearest_effect *best)
             best->words = bcat__words(t, "%s, whose effect is a curve", input);
     }
     const bcat_table *averages =
-        schema->interaction_count
-            ? bcat__consult(t, t->a->spec->recurs ? BCAT_APC : BCAT_APC_INCIDENCE)
-            : NULL;
+        schema->interaction_count || curves ? bcat__consult(t, BCAT_APC) : NULL;
     for (size_t row = 0; row < bcat_table_rows(averages); row++) {
         const char *input = bcat__cell_text(averages, "input", row);
         bcat__estimate e = bcat__named_estimate(averages, "per_unit_signed", row);
-        if (interacts(schema, input) && !is_group(schema, input) &&
+        bool curved = bcat__row_with(curves, "input", input) < bcat_table_rows(curves);
+        if ((curved || interacts(schema, input)) && !is_group(schema, input) &&
             is_clearer(best, e.value, e.sd, 1))
-            best->words = bcat__words(t, "%s, on average over what it interacts with", input);
+            best->words = bcat__words(t, "%s, whose effect %s", input,
+                                      curved ? "is a curve" : "depends on another input");
     }
 }
 
@@ -324,6 +324,24 @@ static const char *event_value(bcat__account *t)
                                                data->source_row[first - data->outcome])
                              : NULL;
     return cell ? cell : data->schema->event_value ? data->schema->event_value : "1";
+}
+
+static const char *about_quantiles(bcat__account *t)
+{
+    const bcat_table *quantiles =
+        t->a->schema->input_count == 0 ? bcat__consult(t, BCAT_QUANTILES) : NULL;
+    const char *words = "";
+    for (size_t row = 0; row < bcat_table_rows(quantiles); row++) {
+        bcat__estimate e = bcat__estimate_in(quantiles, row);
+        double percent = 100 * bcat__cell_number(quantiles, "at", row);
+        if (!bcat__cell_text(quantiles, "note", row))
+            words = bcat__words(t,
+                                bcat__is_parametric(t->a) ? "%s The B%g life is %s %s."
+                                                          : "%s %g%% have ended by %s %s.",
+                                words, percent, bcat__estimate_words(t, e, t->a->unit.per_time),
+                                t->a->unit.name);
+    }
+    return words;
 }
 
 static void tell_event(bcat__account *t)
@@ -384,10 +402,13 @@ void bcat__tell_answer(bcat__account *t)
             modelled || (t->a->spec->coding == BCAT_CODING_AUTO && !bcat__is_parametric(t->a))
                 ? about_covariates(t)
                 : "";
-        bcat__paragraph(t, "answer",
-                        bcat__words(t, "%s%s, %s%s%s", openings[h.basis],
-                                    !modelled && bcat__can_adjust(t->a) ? " and so unadjusted" : "",
-                                    about_groups(&h), modelled ? about_cure(t) : "", covariates));
+        bcat__paragraph(
+            t, "answer",
+            bcat__words(t, "%s%s, %s%s%s", openings[h.basis],
+                        !modelled && bcat__can_adjust(t->a) ? " and so unadjusted" : "",
+                        about_groups(&h),
+                        modelled ? bcat__words(t, "%s%s", about_quantiles(t), about_cure(t)) : "",
+                        covariates));
     }
     tell_event(t);
 }

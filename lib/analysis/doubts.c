@@ -14,6 +14,29 @@ static void tell_omitted(bcat__account *t)
     }
 }
 
+/* With delayed entry, the first few can all have the event before the others come. */
+static void tell_early_zero(bcat__account *t)
+{
+    const bcat_table *km =
+        t->a->data->delayed && !t->a->spec->recurs ? bcat__consult(t, BCAT_KM) : NULL;
+    for (size_t row = 0; row + 1 < bcat_table_rows(km); row++) {
+        const char *group =
+            bcat__cell_number(km, "survival", row) == 0 ? bcat__cell_text(km, "group", row) : NULL;
+        if (!group || !bcat__cell_is(km, "group", row + 1, group))
+            continue;
+        bcat__caution(t,
+                      "Kaplan-Meier's curve for %s falls to 0 at %s, when only %s at risk, and "
+                      "ignores all who enter later. The model's figures also lean on that thin "
+                      "start: consider a later entry for all.",
+                      bcat__group_words(t, group),
+                      bcat__time_words(t, bcat__cell_number(km, "time", row)),
+                      bcat__cell_number(km, "at_risk", row) == 1
+                          ? "1 is"
+                          : bcat__words(t, "%g are", bcat__cell_number(km, "at_risk", row)));
+        return;
+    }
+}
+
 void bcat__tell_doubts(bcat__account *t)
 {
     const bcat_table *diagnosis = bcat__consult(t, BCAT_DIAGNOSIS),
@@ -22,6 +45,7 @@ void bcat__tell_doubts(bcat__account *t)
         bcat__caution(t, "Do not trust these figures yet: %s",
                       bcat__cell_text(diagnosis, "message", 0));
     tell_omitted(t);
+    tell_early_zero(t);
     bcat__pass_on(t, "caution", BCAT_UNIDENTIFIED, "severity", "problem");
     const bcat_table *shares = bcat__consult(t, BCAT_CURE);
     for (size_t row = 0; row < bcat_table_rows(shares); row++)
@@ -107,6 +131,34 @@ void bcat__tell_prediction(bcat__account *t)
         if (bcat__cell_number(loo, "unreliable", row) > 0 && bcat__cell_text(loo, "note", row))
             bcat__caution(t, "%s: %s", bcat__cell_text(loo, "model", row),
                           bcat__cell_text(loo, "note", row));
+}
+
+void bcat__tell_validation(bcat__account *t)
+{
+    static const char *const measures[][2] = {{"concordance", "concordance (0.5 is chance)"},
+                                              {"brier", "Brier score"},
+                                              {"brier_reference", "the same without covariates"},
+                                              {"observed_over_expected", "observed over expected"}};
+    const bcat_table *held_out = bcat__consult(t, BCAT_VALIDATION),
+                     *own = bcat__consult(t, BCAT_VALIDATION_IN_SAMPLE);
+    if (!held_out)
+        return;
+    BCAT_HEADER(t,
+                bcat__words(t, "risk within %s",
+                            bcat__time_words(t, bcat__cell_number(held_out, "horizon", 0))),
+                "cross-validated", "se", "on its own rows");
+    const char *note = NULL;
+    for (size_t i = 0; i < sizeof measures / sizeof *measures; i++) {
+        size_t row = bcat__row_with(held_out, "measure", measures[i][0]);
+        if (isnan(bcat__cell_number(held_out, "value", row)))
+            note = note ? note : bcat__cell_text(held_out, "note", row);
+        else
+            BCAT_LINE(t, measures[i][1], bcat__figure(t, bcat__cell_number(held_out, "value", row)),
+                      bcat__words(t, "%.2g", bcat__cell_number(held_out, "se", row)),
+                      bcat__figure(t, bcat__cell_number(own, "value", row)));
+    }
+    if (note)
+        bcat__say(t, "A score is left out: %s.", note);
 }
 
 void bcat__tell_sampler(bcat__account *t)

@@ -10,6 +10,7 @@
 
 #include <bayescat/effects.h>
 #include <bayescat/predictive.h>
+#include <bayescat/validation.h>
 
 #define MAKER(name) static bcat_status name(bcat_analysis *a, bcat_table **out, bcat_error *err)
 
@@ -149,6 +150,35 @@ MAKER(loo)
     return bcat__compare_fits(a, &(size_t){0}, out, err);
 }
 
+/* Fewer subjects cannot fill the folds. */
+static bcat_status unless_too_few(bcat_status status)
+{
+    return status == BCAT_ERR_DATA ? BCAT_OK : status;
+}
+
+MAKER(validation)
+{
+    if (!a->schema->regression)
+        return BCAT_OK;
+    return unless_too_few(bcat_fit_cross_validate(a->fit, a->given_horizon, 0, a->seed, &a->control,
+                                                  out, &a->tables[BCAT_CALIBRATION], err));
+}
+
+/* It comes with the scores. */
+MAKER(calibration)
+{
+    (void)out;
+    return bcat__analysis_extra(a, BCAT_VALIDATION, &(const bcat_table *){NULL}, err);
+}
+
+MAKER(validation_in_sample)
+{
+    if (!a->schema->regression)
+        return BCAT_OK;
+    return unless_too_few(
+        bcat_fit_validate(a->fit, NULL, a->given_horizon, &a->control, out, NULL, err));
+}
+
 static bcat_status compare_predictions(const bcat_analysis *a, bcat_quantity quantity,
                                        bcat_table **out, bcat_error *err)
 {
@@ -229,6 +259,9 @@ static const struct {
     [BCAT_VERDICT] = {"verdict", verdict},
     [BCAT_EFFECTS_OVER_TIME] = {"effects_over_time", bcat__effects_over_time},
     [BCAT_LOO] = {"loo", loo},
+    [BCAT_VALIDATION] = {"validation", validation},
+    [BCAT_CALIBRATION] = {"calibration", calibration},
+    [BCAT_VALIDATION_IN_SAMPLE] = {"validation_in_sample", validation_in_sample},
     [BCAT_APC] = {"apc", apc},
     [BCAT_APC_INCIDENCE] = {"apc_incidence", apc_incidence},
     [BCAT_HEADLINE] = {"headline", bcat__headline_figures},

@@ -6,11 +6,17 @@ static const struct {
     const char *name;
     void (*tell)(bcat__account *t);
 } TOPICS[] = {
-    {"answer", bcat__tell_answer},   {"doubts", bcat__tell_doubts},
-    {"data", bcat__tell_data},       {"waits", bcat__tell_waits},
-    {"effects", bcat__tell_effects}, {"comparisons", bcat__tell_comparisons},
-    {"checks", bcat__tell_checks},   {"prediction", bcat__tell_prediction},
-    {"sampler", bcat__tell_sampler}, {"parameters", bcat__tell_parameters},
+    {"answer", bcat__tell_answer},
+    {"doubts", bcat__tell_doubts},
+    {"data", bcat__tell_data},
+    {"waits", bcat__tell_waits},
+    {"effects", bcat__tell_effects},
+    {"comparisons", bcat__tell_comparisons},
+    {"checks", bcat__tell_checks},
+    {"prediction", bcat__tell_prediction},
+    {"validation", bcat__tell_validation},
+    {"sampler", bcat__tell_sampler},
+    {"parameters", bcat__tell_parameters},
     {"methods", bcat__tell_methods},
 };
 

@@ -18,6 +18,7 @@ void bcat__tell_parameters(bcat__account *t);
 void bcat__tell_doubts(bcat__account *t);
 void bcat__tell_checks(bcat__account *t);
 void bcat__tell_prediction(bcat__account *t);
+void bcat__tell_validation(bcat__account *t);
 void bcat__tell_sampler(bcat__account *t);
 
 /* In methods.c. */
