@@ -88,25 +88,28 @@ double bcat__scale_of(const bcat__account *t, bcat_quantity quantity)
     return quantity == BCAT_QUANTITY_EVENTS ? 1 : 100;
 }
 
-static double size_of(bcat__estimate e, double scale)
+/* One of an estimate's figures. They share their decimals, unless they lie far apart. */
+static const char *figure_in(bcat__account *t, bcat__estimate e, double value, double scale)
 {
-    double width = e.high - e.low;
-    if (!(width > 1e-6 * fabs(e.value)) || isinf(width))
-        width = fabs(e.value) / 10;
-    return fabs(scale) * (e.low > 0 ? fmin(width, fmax(e.low, e.value / 100)) : width);
+    double size = e.high - e.low;
+    if (!(size > 1e-6 * fabs(e.value)) || isinf(size))
+        size = fabs(e.value) / 10;
+    if (e.low > 0)
+        size = e.high > 30 * e.low ? value : fmin(size, e.low);
+    return rounded(t, scale * value, fabs(scale) * size);
 }
 
 const char *bcat__value_words(bcat__account *t, bcat__estimate e, double scale)
 {
-    return rounded(t, scale * e.value, size_of(e, scale));
+    return figure_in(t, e, e.value, scale);
 }
 
 const char *bcat__range_words(bcat__account *t, bcat__estimate e, double scale)
 {
-    double low = scale * (scale < 0 ? e.high : e.low), high = scale * (scale < 0 ? e.low : e.high);
-    const char *from = rounded(t, low, size_of(e, scale));
-    return isnan(high) ? bcat__words(t, "from %s", from)
-                       : bcat__words(t, "%s to %s", from, rounded(t, high, size_of(e, scale)));
+    const char *from = figure_in(t, e, scale < 0 ? e.high : e.low, scale);
+    return isnan(e.high) ? bcat__words(t, "from %s", from)
+                         : bcat__words(t, "%s to %s", from,
+                                       figure_in(t, e, scale < 0 ? e.low : e.high, scale));
 }
 
 const char *bcat__estimate_words(bcat__account *t, bcat__estimate e, double scale)

@@ -118,6 +118,14 @@ static inline bool bcat__can_adjust(const bcat_analysis *a)
     return a->schema->grouping.levels > 1 && a->schema->input_count > 1;
 }
 
+static inline bool bcat__interacts(const bcat__schema *schema, const char *column)
+{
+    for (size_t i = 0; column && i < 2 * schema->interaction_count; i++)
+        if (strcmp(schema->inputs[schema->interactions[i / 2][i % 2]].column, column) == 0)
+            return true;
+    return false;
+}
+
 /* A family that the user chose for its shape, and so to reach beyond the data. */
 static inline bool bcat__is_parametric(const bcat_analysis *a)
 {

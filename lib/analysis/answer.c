@@ -7,6 +7,8 @@
 /* A smooth curve has about this many chances to stray from 0. */
 enum { TESTS_OF_A_CURVE = 3 };
 enum { MOST_SHARES_TOLD = 4 };
+/* A z-score so large that being picked from several adds little to it. */
+enum { BEYOND_SELECTION = 6 };
 
 typedef struct headline {
     bcat__account *t;
@@ -197,7 +199,7 @@ static const char *about_groups(const headline *h)
                             own_values(h, &d, BCAT_QUANTITY_QUANTILE, 0.5), t->a->unit.name);
     if (!clear)
         return bcat__words(t, "%s That has no standard error here, and could be chance.", words);
-    return d.comparisons == 1
+    return d.comparisons == 1 || d.z > BEYOND_SELECTION
                ? words
                : bcat__words(t,
                              "%s As the clearest of %s comparisons, it is likely to be overstated.",
@@ -209,14 +211,6 @@ typedef struct clearest_effect {
     size_t tests;
     const char *words;
 } clearest_effect;
-
-static bool interacts(const bcat__schema *schema, const char *column)
-{
-    for (size_t i = 0; column && i < 2 * schema->interaction_count; i++)
-        if (strcmp(schema->inputs[schema->interactions[i / 2][i % 2]].column, column) == 0)
-            return true;
-    return false;
-}
 
 static bool is_group(const bcat__schema *schema, const char *column)
 {
@@ -239,7 +233,7 @@ static void consider_ratios(bcat__account *t, clearest_effect *best)
     for (size_t row = 0; row < bcat_table_rows(effects); row++) {
         const char *input = bcat__cell_text(effects, "input", row);
         if (!bcat__is_main_ratio(t, effects, row) || is_group(schema, input) ||
-            interacts(schema, input) ||
+            bcat__interacts(schema, input) ||
             !is_clearer(best, bcat__cell_number(effects, "log_mean", row),
                         bcat__cell_number(effects, "log_sd", row), 1))
             continue;
@@ -276,11 +270,20 @@ static void consider_others(bcat__account *t, clearest_effect *best)
         const char *input = bcat__cell_text(averages, "input", row);
         bcat__estimate e = bcat__named_estimate(averages, "per_unit_signed", row);
         bool curved = bcat__row_with(curves, "input", input) < bcat_table_rows(curves);
-        if ((curved || interacts(schema, input)) && !is_group(schema, input) &&
+        if ((curved || bcat__interacts(schema, input)) && !is_group(schema, input) &&
             is_clearer(best, e.value, e.sd, 1))
             best->words = bcat__words(t, "%s, whose effect %s", input,
                                       curved ? "is a curve" : "depends on another input");
     }
+}
+
+/* As covariates that are much alike do, though none is clear beside the others. */
+static bool predict_together(bcat__account *t)
+{
+    const bcat_table *scores =
+        t->a->schema->grouping.column ? NULL : bcat__consult(t, BCAT_VALIDATION);
+    size_t row = bcat__row_with(scores, "measure", "concordance");
+    return bcat__cell_number(scores, "value", row) > 0.5 + 4 * bcat__cell_number(scores, "se", row);
 }
 
 static const char *about_covariates(bcat__account *t)
@@ -291,7 +294,10 @@ static const char *about_covariates(bcat__account *t)
     if (best.tests == 0)
         return "";
     if (!best.words || !stands_out(best.z, best.tests, 0.05))
-        return " No covariate has an average effect that stands out from chance.";
+        return predict_together(t)
+                   ? " Together the covariates predict the wait, but no single one's effect stands "
+                     "out."
+                   : " No covariate has an average effect that stands out from chance.";
     return bcat__words(
         t, " The clearest effect of a covariate%s is that of %s.",
         t->a->schema->causes > 1 ? bcat__words(t, " on %s", bcat__event_words(t)) : "", best.words);
@@ -398,17 +404,20 @@ void bcat__tell_answer(bcat__account *t)
                         "No wait ends in the event, so the data cannot say how long it takes.");
     } else if (h.figures && bcat__headline_basis(t->a, &h.basis, &t->error) == BCAT_OK) {
         bool modelled = h.basis != BCAT_FROM_DATA;
-        const char *covariates =
-            modelled || (t->a->spec->coding == BCAT_CODING_AUTO && !bcat__is_parametric(t->a))
-                ? about_covariates(t)
-                : "";
-        bcat__paragraph(
-            t, "answer",
-            bcat__words(t, "%s%s, %s%s%s", openings[h.basis],
-                        !modelled && bcat__can_adjust(t->a) ? " and so unadjusted" : "",
-                        about_groups(&h),
-                        modelled ? bcat__words(t, "%s%s", about_quantiles(t), about_cure(t)) : "",
-                        covariates));
+        bool unadjusted = bcat__can_adjust(t->a) && h.basis != BCAT_FROM_ADJUSTED;
+        const char *more =
+            modelled ? bcat__words(t, "%s%s", about_quantiles(t), about_cure(t)) : "";
+        if (modelled && unadjusted)
+            more = bcat__words(t,
+                               "%s The covariates all but determine the group, so the data cannot "
+                               "tell their effects from its.",
+                               more);
+        else if (modelled || (!unadjusted && t->a->spec->coding == BCAT_CODING_AUTO &&
+                              !bcat__is_parametric(t->a)))
+            more = bcat__words(t, "%s%s", more, about_covariates(t));
+        bcat__paragraph(t, "answer",
+                        bcat__words(t, "%s%s, %s%s", openings[h.basis],
+                                    unadjusted ? " and unadjusted" : "", about_groups(&h), more));
     }
     tell_event(t);
 }

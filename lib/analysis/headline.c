@@ -21,18 +21,40 @@ bool bcat__curves_misfit(const bcat_table *verdict)
     return false;
 }
 
+/* Whether the covariates all but determine the group, so that its adjusted effect is far vaguer
+ * than its events would make it, and too vague to be of use. */
+static bool is_confounded(const bcat_analysis *a, const bcat_table *effects,
+                          const bcat_table *groups)
+{
+    const char *column = a->schema->grouping.column;
+    double fewest = INFINITY;
+    for (size_t row = 0; row < bcat_table_rows(groups); row++)
+        fewest = fmin(fewest, bcat__cell_number(groups, "events", row));
+    for (size_t row = 0; row < bcat_table_rows(effects) && !bcat__interacts(a->schema, column);
+         row++)
+        if (bcat__cell_is(effects, "input", row, column) &&
+            isnan(bcat__cell_number(effects, "from", row)) &&
+            bcat__cell_is(effects, "cause", row, a->schema->cause_names[0]) &&
+            bcat__cell_number(effects, "log_sd", row) > fmax(1, 3 * sqrt(2 / fewest)))
+            return true;
+    return false;
+}
+
 /* A model with a fixed shape must pass its checks to be quoted. A flexible one that adjusts is
  * quoted even if it misfits, since the data's own figures would then be confounded. */
 bcat_status bcat__headline_basis(bcat_analysis *a, bcat__basis *out, bcat_error *err)
 {
-    const bcat_table *verdict;
+    const bcat_table *verdict, *effects, *groups;
     BCAT_TRY(bcat__analysis_extra(a, BCAT_VERDICT, &verdict, err));
+    BCAT_TRY(bcat__analysis_extra(a, BCAT_EFFECTS, &effects, err));
+    BCAT_TRY(bcat__analysis_extra(a, BCAT_GROUPS, &groups, err));
+    bool adjusts = bcat__can_adjust(a) && !is_confounded(a, effects, groups);
     bool fixed = a->spec->coding != BCAT_CODING_AUTO || bcat__is_parametric(a);
     bool misfits = bcat__curves_misfit(verdict) || a->spec->coding == BCAT_CODING_OBSERVED;
-    if (fixed ? misfits || !verdict : misfits && !bcat__can_adjust(a))
+    if (fixed ? misfits || !verdict : misfits && !adjusts)
         *out = BCAT_FROM_DATA;
     else
-        *out = bcat__can_adjust(a) ? BCAT_FROM_ADJUSTED : BCAT_FROM_MODEL;
+        *out = adjusts ? BCAT_FROM_ADJUSTED : BCAT_FROM_MODEL;
     return BCAT_OK;
 }
 

@@ -179,6 +179,21 @@ START_TEST(an_adjusted_headline_has_adjusted_curves)
 }
 END_TEST
 
+START_TEST(inputs_that_cannot_be_told_apart_are_not_called_idle)
+{
+    start_file("t,load,stress,again", 10);
+    for (int row = 0; row < ROWS; row++)
+        ADD("%g,%d,%d,%d\n", exponential(row % 2 ? 4 : 1), row % 2, 5 * (row % 2), 3 * (row % 2));
+    bcat_analysis *analysis = analysis_of(BCAT_CODING_AUTO, "time t; event; by load; x stress");
+    ASSERT_TOLD(analysis, "answer", "In these data and unadjusted, load = 1 waits");
+    ASSERT_TOLD(analysis, "answer", "all but determine the group");
+    bcat_analysis_free(analysis);
+    analysis = analysis_of(BCAT_CODING_AUTO, "time t; event; x again; x stress");
+    ASSERT_TOLD(analysis, "answer", "Together the covariates predict");
+    bcat_analysis_free(analysis);
+}
+END_TEST
+
 START_TEST(nothing_beyond_the_follow_up_is_told_as_measured)
 {
     start_file("days,e,g", 4);
@@ -292,6 +307,7 @@ END_TEST
 RUN_TESTS({the_unit_is_named_only_where_it_is_known, NULL, 9},
           {waits_between_dates_are_converted_to_the_unit}, {noise_gets_no_headline},
           {competing_outcomes_are_told_by_incidence}, {an_adjusted_headline_has_adjusted_curves},
+          {inputs_that_cannot_be_told_apart_are_not_called_idle},
           {nothing_beyond_the_follow_up_is_told_as_measured},
           {late_entry_is_said_and_conditioned_on}, {a_named_model_that_misfits_is_not_quoted},
           {repeated_events_are_counted}, {a_stray_value_and_rows_left_out_are_named},
