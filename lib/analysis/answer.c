@@ -268,7 +268,7 @@ static void consider_others(bcat__account *t, clearest_effect *best)
         schema->interaction_count || curves ? bcat__consult(t, BCAT_APC) : NULL;
     for (size_t row = 0; row < bcat_table_rows(averages); row++) {
         const char *input = bcat__cell_text(averages, "input", row);
-        bcat__estimate e = bcat__named_estimate(averages, "per_unit_signed", row);
+        bcat__estimate e = bcat__apc_estimate(averages, "per_unit_signed", row);
         bool curved = bcat__row_with(curves, "input", input) < bcat_table_rows(curves);
         if ((curved || bcat__interacts(schema, input)) && !is_group(schema, input) &&
             is_clearer(best, e.value, e.sd, 1))

@@ -48,16 +48,19 @@ bcat__estimate bcat__estimate_in(const bcat_table *table, size_t row)
                             bcat__cell_number(table, "q95", row)};
 }
 
-bcat__estimate bcat__named_estimate(const bcat_table *table, const char *name, size_t row)
+bcat__estimate bcat__apc_estimate(const bcat_table *table, const char *name, size_t row)
 {
-    static const char *const endings[] = {"", "_sd", "_q5", "_q95"};
-    double cells[4];
-    for (size_t i = 0; i < 4; i++) {
+    static const char *const endings[] = {"", "_sd", "_q5", "_q95", "_mcse"};
+    double cells[5];
+    for (size_t i = 0; i < 5; i++) {
         char column[64];
         bcat__format(column, sizeof column, "%s%s", name, endings[i]);
         cells[i] = bcat__cell_number(table, column, row);
     }
-    return (bcat__estimate){cells[0], cells[1], cells[2], cells[3]};
+    double mean = cells[0], error = fmax(cells[4], 0);
+    return (bcat__estimate){mean, hypot(cells[1], error),
+                            mean - hypot(mean - cells[2], BCAT_Z_95 * error),
+                            mean + hypot(cells[3] - mean, BCAT_Z_95 * error)};
 }
 
 bcat__estimate bcat__find_answer(const bcat_table *answers, const char *group, bool difference,

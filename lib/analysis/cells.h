@@ -12,6 +12,8 @@ bool bcat__cell_is(const bcat_table *table, const char *column, size_t row, cons
 /* The first row with this text, or the number of rows. */
 size_t bcat__row_with(const bcat_table *table, const char *column, const char *text);
 
+#define BCAT_Z_95 1.6448536269514722
+
 /* With its 90% interval. */
 typedef struct bcat__estimate {
     double value, sd, low, high;
@@ -20,8 +22,8 @@ typedef struct bcat__estimate {
 /* From the columns `mean`, `sd`, `q5` and `q95`; a quantile's value is `q50`. */
 bcat__estimate bcat__estimate_in(const bcat_table *table, size_t row);
 
-/* From the column `name`, and those that add _sd, _q5 and _q95 to it. */
-bcat__estimate bcat__named_estimate(const bcat_table *table, const char *name, size_t row);
+/* One of the values of a predictive comparison, widened by the error of sampling its rows. */
+bcat__estimate bcat__apc_estimate(const bcat_table *table, const char *name, size_t row);
 
 /* In a table with the columns of bcat_waits_run, a group's own answer or its difference from the
  * reference. Where there are causes, the event's comes first. */

@@ -229,9 +229,9 @@ void bcat__tell_comparisons(bcat__account *t)
             : has_sign ? "per unit"
                        : "size of a change*";
         BCAT_LINE(t, bcat__words(t, "%s, %s", bcat__cell_text(first, "input", row), change),
-                  bcat__estimate_words(t, bcat__named_estimate(first, value, row),
+                  bcat__estimate_words(t, bcat__apc_estimate(first, value, row),
                                        bcat__scale_of(t, quantity)),
-                  bcat__estimate_words(t, bcat__named_estimate(chance, value, row), 100));
+                  bcat__estimate_words(t, bcat__apc_estimate(chance, value, row), 100));
         any_size |= !has_sign;
     }
     bcat__end_lines(t, t->lines, BCAT_APC);

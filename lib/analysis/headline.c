@@ -10,7 +10,6 @@
 enum { MOST_HORIZONS = 8 };
 /* A standard error from fewer subjects is too often near 0. */
 enum { FEWEST_SUBJECTS = 5 };
-#define Z_95 1.6448536269514722
 
 bool bcat__curves_misfit(const bcat_table *verdict)
 {
@@ -92,8 +91,9 @@ static void add_figure(bcat__result *result, const char *group, const char *vers
 
 static bcat__estimate normal_estimate(double value, double sd, double least, double most)
 {
-    return (bcat__estimate){value, sd, value - Z_95 * sd < least ? least : value - Z_95 * sd,
-                            value + Z_95 * sd > most ? most : value + Z_95 * sd};
+    return (bcat__estimate){value, sd,
+                            value - BCAT_Z_95 * sd < least ? least : value - BCAT_Z_95 * sd,
+                            value + BCAT_Z_95 * sd > most ? most : value + BCAT_Z_95 * sd};
 }
 
 /* One quantity for each group, from columns of a table that gives each group as many rows. */
