@@ -67,10 +67,11 @@ static bcat_status predict(fold_job *job, double horizon, size_t folds, uint64_t
     held->folds = held->parts = one_fold ? 1 : folds;
     BCAT_TRY(bcat__deal_folds(data, folds, seed, &held->arena, &job->folds, err));
     BCAT_TRY(bcat__rows_in_folds(&job->folds, held->parts, held->starts, &held->data, err));
+    held->inputs = data->schema->input_count;
     held->values = held->data->values;
     if (one_fold)
         held->note = bcat__arena_format(&held->arena, "one subject in %zu was held out", folds);
-    BCAT_TRY(bcat__follow_held_out(held, data->schema->input_count, horizon, err));
+    BCAT_TRY(bcat__follow_held_out(held, horizon, err));
     job->threads = one_fold ? bcat__control(control).threads : 1;
     return bcat__parallel_for(control, bcat__thread_count(control, held->parts, false), held->parts,
                               predict_fold, job, err);

@@ -7,16 +7,16 @@
  */
 #define HORIZON_SHARE 0.75
 
-static bool same_inputs(const bcat__held_out *held, size_t inputs, size_t a, size_t b)
+static bool same_inputs(const bcat__held_out *held, size_t a, size_t b)
 {
-    for (size_t i = 0; i < inputs; i++)
+    for (size_t i = 0; i < held->inputs; i++)
         if (held->values[i][a] != held->values[i][b])
             return false;
     return true;
 }
 
 /* A prediction at entry cannot know later inputs, so a change in them censors, as a gap does. */
-static bcat_status join_rows(bcat__held_out *held, size_t inputs, bcat_error *err)
+static bcat_status join_rows(bcat__held_out *held, bcat_error *err)
 {
     const bcat_dataset *data = held->data;
     bcat__spells *spells = &held->spells;
@@ -37,7 +37,7 @@ static bcat_status join_rows(bcat__held_out *held, size_t inputs, bcat_error *er
         } else if (data->time[row] == data->entry[row] && !data->outcome[row]) {
             continue;
         } else if (!(data->entry[row] <= BCAT_TIED * ends[subject]) ||
-                   !same_inputs(held, inputs, row, spells->row[spell])) {
+                   !same_inputs(held, row, spells->row[spell])) {
             held->cut_short |= !isnan(ends[subject]);
             ends[subject] = NAN;
             continue;
@@ -79,8 +79,7 @@ static double down_to_two_digits(double time)
     return rounded > 0 && isfinite(rounded) ? rounded : time;
 }
 
-bcat_status bcat__follow_held_out(bcat__held_out *held, size_t inputs, double horizon,
-                                  bcat_error *err)
+bcat_status bcat__follow_held_out(bcat__held_out *held, double horizon, bcat_error *err)
 {
     const bcat_dataset *data = held->data;
     bcat__arena *arena = &held->arena;
@@ -91,7 +90,7 @@ bcat_status bcat__follow_held_out(bcat__held_out *held, size_t inputs, double ho
                              .row = bcat__take(arena, data->rows, sizeof(uint32_t))};
     held->ranking = bcat__doubles(arena, data->rows);
     held->risk = bcat__doubles(arena, data->rows);
-    BCAT_TRY(join_rows(held, inputs, err));
+    BCAT_TRY(join_rows(held, err));
     for (size_t row = 0; row < data->rows; row++)
         held->risk[row] = NAN;
     for (size_t spell = 0; spell < spells->rows; spell++)

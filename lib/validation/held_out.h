@@ -9,6 +9,7 @@ enum { BCAT_MOST_FOLDS = 100 };
 typedef struct bcat__held_out {
     bcat__arena arena;
     bcat_dataset *data;
+    size_t inputs;
     const double *const *values; /* The fit's inputs. */
     size_t parts;                /* Each is predicted by one fit, and has consecutive rows. */
     size_t starts[BCAT_MOST_FOLDS + 1];
@@ -30,8 +31,7 @@ typedef struct bcat__measure {
 } bcat__measure;
 
 /* Given the members up to `note`, fills in the rest and makes room for the predictions. */
-bcat_status bcat__follow_held_out(bcat__held_out *held, size_t inputs, double horizon,
-                                  bcat_error *err);
+bcat_status bcat__follow_held_out(bcat__held_out *held, double horizon, bcat_error *err);
 
 /* The infinitesimal jackknife's standard error, from the derivatives of an estimate by the log
  * weights of the listed rows, or with NULL of the first. A subject's rows count as one. Needs

@@ -72,7 +72,7 @@ static bcat_status predict(risk_job *job, const bcat__posterior *posterior,
                            const bcat_control *control, bcat__arena *arena, bcat_error *err)
 {
     const bcat__held_out *held = job->held;
-    size_t inputs = posterior->spec->schema->input_count;
+    size_t inputs = held->inputs;
     const double **values = bcat__take(arena, inputs, sizeof *values);
     if (!values)
         return bcat__out_of_memory(err);

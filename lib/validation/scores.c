@@ -14,18 +14,43 @@ enum { MOST_GROUPS = 10, FEWEST_GROUPS = 2, EVENTS_PER_GROUP = 20 };
 
 #define Z_95 1.959963984540054
 
-/* The spells by ascending risk, as seen at the horizon: one that reached it has ended after it. */
+/* The spells by ascending key, as seen at the horizon: one that reached it has ended after it. */
 typedef struct at_horizon {
     const bcat_dataset *data;
     bcat__arena *arena;
     bcat__spells spells;
+    double *key; /* The risk by which it is grouped. */
     double *risk, *had_event;
     double *influences, *sums; /* Scratch: by spell, and by subject. */
 } at_horizon;
 
 typedef struct spell_totals {
-    double subjects, events, weight, squared_weight, risk;
+    double subjects, events, weight, squared_weight, risk, least, most;
 } spell_totals;
+
+/* Writes each spell's risk or, among few cases, its case's mean. Their own risks would sort alike
+ * subjects by fold, and a fold with more events has lower ones. */
+static bcat_status find_keys(bcat__held_out *held, double *keys, bcat_error *err)
+{
+    const bcat__spells *spells = &held->spells;
+    bcat__kinds cases = {.count = SIZE_MAX};
+    double sums[MOST_GROUPS] = {0}, weights[MOST_GROUPS] = {0};
+    for (size_t i = 0; i < spells->rows; i++)
+        keys[i] = held->risk[spells->row[i]];
+    if (held->parts > 1)
+        BCAT_TRY(bcat__distinct_cases(held->inputs, held->values, held->data->rows, 1,
+                                      &(bcat__key){.numbers = held->data->entry}, &held->arena,
+                                      &cases, err));
+    if (cases.count > MOST_GROUPS)
+        return BCAT_OK;
+    for (size_t i = 0; i < spells->rows; i++) {
+        sums[cases.of_row[spells->row[i]]] += spells->count[i] * keys[i];
+        weights[cases.of_row[spells->row[i]]] += spells->count[i];
+    }
+    for (size_t i = 0; i < spells->rows; i++)
+        keys[i] = sums[cases.of_row[spells->row[i]]] / weights[cases.of_row[spells->row[i]]];
+    return BCAT_OK;
+}
 
 static bcat_status look_at_horizon(bcat__held_out *held, at_horizon *h, bcat_error *err)
 {
@@ -40,15 +65,16 @@ static bcat_status look_at_horizon(bcat__held_out *held, at_horizon *h, bcat_err
                                  .count = bcat__doubles(arena, count),
                                  .outcome = bcat__take(arena, count, sizeof(uint8_t)),
                                  .row = bcat__take(arena, count, sizeof(uint32_t))},
+                      .key = bcat__doubles(arena, count),
                       .risk = bcat__doubles(arena, count),
                       .had_event = bcat__doubles(arena, count),
                       .influences = bcat__doubles(arena, count),
                       .sums = bcat__doubles(arena, held->data->subjects)};
     if (arena->failed)
         return bcat__out_of_memory(err);
-    for (size_t i = 0; i < count; i++)
-        h->risk[i] = held->risk[all->row[i]];
-    BCAT_TRY(bcat__order(count, h->risk, h->spells.row, err));
+    double *keys = h->influences;
+    BCAT_TRY(find_keys(held, keys, err));
+    BCAT_TRY(bcat__order(count, keys, h->spells.row, err));
     for (size_t i = 0; i < count; i++) {
         size_t spell = h->spells.row[i];
         double time = all->time[spell];
@@ -58,6 +84,7 @@ static bcat_status look_at_horizon(bcat__held_out *held, at_horizon *h, bcat_err
         h->spells.count[i] = all->count[spell];
         h->spells.outcome[i] = ended || reached;
         h->spells.row[i] = all->row[spell];
+        h->key[i] = keys[spell];
         h->risk[i] = held->risk[all->row[spell]];
         h->had_event[i] = !reached && all->outcome[spell] == BCAT_EVENT;
     }
@@ -66,7 +93,7 @@ static bcat_status look_at_horizon(bcat__held_out *held, at_horizon *h, bcat_err
 
 static spell_totals total_of(const at_horizon *h, size_t first, size_t end)
 {
-    spell_totals total = {0};
+    spell_totals total = {.least = 1};
     for (size_t i = first; i < end; i++) {
         double count = h->data->count[h->spells.row[i]], weight = h->spells.count[i];
         total.subjects += count;
@@ -74,6 +101,8 @@ static spell_totals total_of(const at_horizon *h, size_t first, size_t end)
         total.weight += weight;
         total.squared_weight += weight * weight / count;
         total.risk += weight * h->risk[i];
+        total.least = fmin(total.least, h->risk[i]);
+        total.most = fmax(total.most, h->risk[i]);
     }
     total.risk /= total.weight;
     return total;
@@ -146,8 +175,8 @@ static bcat_status add_group(const at_horizon *h, size_t number, size_t first, s
     double pull = Z_95 * Z_95 / size, centre = (p + pull / 2) / (1 + pull);
     double half = sqrt(pull * (spread + pull / 4)) / (1 + pull);
     bcat__result_numbers(result, 10,
-                         (double[]){(double)number, h->risk[first], h->risk[end - 1],
-                                    total.subjects, total.events, total.risk, p, share.se,
+                         (double[]){(double)number, total.least, total.most, total.subjects,
+                                    total.events, total.risk, p, share.se,
                                     p == 0 ? 0 : centre - half, p == 1 ? 1 : centre + half});
     return BCAT_OK;
 }
@@ -163,7 +192,7 @@ static bcat_status add_groups(const at_horizon *h, bcat__result *result, bcat_er
     size_t first = 0;
     for (size_t i = 0, end; i < count; i = end) {
         double weight = 0;
-        for (end = i; end < count && h->risk[end] == h->risk[i]; end++)
+        for (end = i; end < count && h->key[end] == h->key[i]; end++)
             weight += h->spells.count[end];
         double group = floor(groups * (before + weight / 2) / total.weight);
         if (i > 0 && group > current) {

@@ -72,7 +72,8 @@ static bcat_status predict(bcat__held_out *held, const bcat_fit *fit, const bcat
         BCAT_TRY(take_rows(held, fit->spec->schema, data, err));
     }
     held->starts[held->parts = 1] = held->data->rows;
-    BCAT_TRY(bcat__follow_held_out(held, fit->spec->schema->input_count, horizon, err));
+    held->inputs = fit->spec->schema->input_count;
+    BCAT_TRY(bcat__follow_held_out(held, horizon, err));
     return bcat__predict_part(held, 0, &fit->posterior, control, err);
 }
 

@@ -384,6 +384,22 @@ START_TEST(cross_validation_finds_the_true_scores)
 }
 END_TEST
 
+START_TEST(alike_subjects_of_different_folds_are_one_group)
+{
+    subjects s = draw_subjects(0, 60);
+    for (size_t i = 0; i < ROWS; i++)
+        s.x[i] = i < 10;
+    bcat_fit *fit = fit_of(model_of(table_of(&s), BCAT_CODING_POISSON, recipe_for(0, "; by x")));
+    bcat_table *groups;
+    ASSERT_OK(bcat_fit_cross_validate(fit, HORIZON, 0, 1, NULL, NULL, &groups, &error));
+    for (size_t row = 0; row < bcat_table_rows(groups); row++)
+        ASSERT_NEAR(fabs(numbers_of(groups, "subjects")[row] - 60), 50, 0);
+    ck_assert_uint_eq(bcat_table_rows(groups), 2);
+    bcat_table_free(groups);
+    bcat_fit_free(fit);
+}
+END_TEST
+
 /* R's coxph gives these. Its baseline and its effects differ a little from the posterior's. */
 START_TEST(gbsg_scores_as_in_r)
 {
@@ -406,4 +422,5 @@ RUN_TESTS({scores_and_their_errors_follow_the_definitions, NULL, COUNT(kinds)},
           {a_group_shows_its_own_incidence}, {what_cannot_be_scored_says_why},
           {cross_validation_sees_through_an_overfit},
           {cross_validation_finds_the_true_scores, NULL, 2},
+          {alike_subjects_of_different_folds_are_one_group},
           {gbsg_scores_as_in_r, "survival/gbsg.csv"})
