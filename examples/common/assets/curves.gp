@@ -12,7 +12,7 @@ stats data using (t = int($1), first[t] = first[t] < 0 ? int($0) : first[t], las
     kind[t] = int($2), tint[t] = int($3), 0) skip 1 nooutput
 
 counted = sum [t = 1:traces] (kind[t] == 7)
-below = counted > 0 ? 22 + 15 * counted : 0
+below = counted > 0 ? 26 + 20 * counted : 0
 height = (wide ? 350 : 290) + below
 set terminal svg size width, height dynamic noenhanced font 'sans-serif,12' rounded
 set ylabel '{{y}}' offset -0.4, 0 textcolor rgb '#5f6672'
@@ -41,14 +41,14 @@ if (counted > 0) {
     set lmargin at screen 64. / width
     set rmargin at screen 1 - 24. / width
     set offsets 0, 0, 0, 0
-    set label 'At risk' at screen 4. / width, screen (below - 12.) / height textcolor rgb '#5f6672'
+    set label 'At risk' at screen 4. / width, screen (below - 14.) / height textcolor rgb '#5f6672'
 }
 line = 0
 do for [t = 1:traces] {
     line = line + (kind[t] == 7)
     do for [row = first[t]:(kind[t] == 7 ? last[t] : first[t] - 1)] {
         stats data using (at = $4, count = $5, 0) skip 1 every ::row::row nooutput
-        set label sprintf('%.0f', count) at first at, screen (below - 12. - 15 * line) / height center \
+        set label sprintf('%.0f', count) at first at, screen (below - 14. - 20 * line) / height center \
             textcolor rgb colour(tint[t])
         if (row == first[t] + 1) { set xtics at }
     }

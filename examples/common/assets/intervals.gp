@@ -8,7 +8,7 @@ step = 10. ** floor(log10(20. * margin))
 step = step * (20. * margin / step > 5 ? 2 : 20. * margin / step > 2 ? 1 : 0.5)
 
 set terminal svg size width, 70 + (rows < 7 && !wide ? 40 : 26) * rows dynamic noenhanced font 'sans-serif,12' rounded
-set lmargin at screen 175. / width
+set lmargin at screen (wide ? 250. : 175.) / width
 set yrange [rows - 0.5:-0.5]
 set format x '%g'
 if (scales == 1) {
