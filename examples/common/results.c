@@ -60,16 +60,17 @@ const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char 
     return bcat_table_rows(of_event) > 0 ? of_event : rows;
 }
 
-static const char *draws_name(const char *prefix, size_t chain)
+static const char *draws_name(const char *prefix, size_t chain, const char *ending)
 {
-    return format("%sdraws_%zu.csv", prefix, chain + 1);
+    return format("%sdraws_%zu%s", prefix, chain + 1, ending);
 }
 
 void expect_results(const char *prefix)
 {
     for (size_t i = 0; bcat_analysis_table_name(i); i++)
         expect_output(format("%s%s.csv", prefix, bcat_analysis_table_name(i)));
-    expect_output(draws_name(prefix, 0));
+    expect_output(draws_name(prefix, 0, ".csv"));
+    expect_output(format("%slabels.csv", prefix));
     expect_output(format("%sfit.bcat", prefix));
 }
 
@@ -88,8 +89,16 @@ static void write_fit(const settings *run, const bcat_fit *whole, const char *pr
                 bcat_draws_chains(draws) * bcat_draws_length(draws), all);
     }
     must(bcat_fit_save(thinned ? thinned : whole, output_path(format("%sfit.bcat", prefix)), &err));
-    for (size_t chain = 0; chain < bcat_draws_chains(draws); chain++)
-        must(bcat_draws_write_stan_csv(draws, chain, output_path(draws_name(prefix, chain)), &err));
+    for (size_t chain = 0; chain < bcat_draws_chains(draws); chain++) {
+        const char *csv = draws_name(prefix, chain, ".csv");
+        must(bcat_draws_write_stan_csv(draws, chain, output_path(csv), &err));
+        must(bcat_draws_write_stan_config(
+            draws, chain, csv, output_path(draws_name(prefix, chain, "_config.json")), &err));
+    }
+    bcat_table *labels;
+    must(bcat_draws_stan_labels(draws, &labels, &err));
+    must(bcat_table_write_csv(labels, output_path(format("%slabels.csv", prefix)), &err));
+    bcat_table_free(labels);
     bcat_fit_free(thinned);
 }
 

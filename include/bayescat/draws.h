@@ -124,17 +124,38 @@ BCAT_API bcat_status bcat_draws_ranks(const bcat_draws *draws, size_t variable, 
                                       bcat_table **out, bcat_error *err);
 
 /**
- * Write one chain as a Stan CSV file, whole or not at all. ArviZ's `from_cmdstan` reads a list of
- * such files.
+ * Write one chain as a Stan CSV file, whole or not at all, for CmdStan's `stansummary`, cmdstanpy,
+ * ArviZ and R's posterior.
  *
- * Each variable is a column under its own name, such as `beta[sex=F]`. The format has no quoting,
- * so commas, dots and what else a reader would misread are percent-encoded, as in a URL.
+ * The format has only plain names and whole indices, so `beta[sex=F]` becomes `beta.1`, say.
+ * bcat_draws_stan_labels() tells which is which.
  * @retval BCAT_ERR_IO The file could not be written.
  * @retval BCAT_ERR_CANCELLED The progress callback asked to stop.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_draws_write_stan_csv(const bcat_draws *draws, size_t chain,
                                                const char *path, bcat_error *err);
+
+/**
+ * Write the settings of one chain as CmdStan's JSON file, without which cmdstanpy 2 reads no draws.
+ *
+ * @p csv is the path of the chain's Stan CSV. Readers expect `NAME_config.json` beside `NAME.csv`.
+ * @retval BCAT_ERR_IO The file could not be written.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_draws_write_stan_config(const bcat_draws *draws, size_t chain,
+                                                  const char *csv, const char *path,
+                                                  bcat_error *err);
+
+/**
+ * Name the columns of a Stan CSV file. Release the table with bcat_table_free().
+ *
+ * A row per variable, in the order of the file: its `column`, as in `beta.1`; its `stan_name`, as
+ * readers show it, `beta[1]`; and the `variable` that it holds, `beta[sex=F]`.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_draws_stan_labels(const bcat_draws *draws, bcat_table **out,
+                                            bcat_error *err);
 
 /** Release draws. @since 0.1 */
 BCAT_API void bcat_draws_free(bcat_draws *draws);

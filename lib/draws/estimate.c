@@ -52,17 +52,6 @@ static void fill_scores(size_t count, double *scores)
     }
 }
 
-static void split_chains(const job *j, const double *values, double *split)
-{
-    size_t length = j->draws->length, half = length / 2;
-    for (size_t c = 0; c < j->draws->chains; c++, values += length) {
-        memcpy(split + 2 * c * half, values, half * sizeof *split);
-        memcpy(split + (2 * c + 1) * half, values + length - half, half * sizeof *split);
-        if (length % 2)
-            split[j->kept + c] = values[half];
-    }
-}
-
 static void drop_middle_draws(const job *j, ranking sorted)
 {
     for (size_t i = 0, kept = 0; i < j->total && j->kept < j->total; i++) {
@@ -169,7 +158,8 @@ static bcat_status estimate(const job *j, scratch *s, size_t variable, bcat_erro
 {
     bcat__estimate *e = &j->estimates[variable];
     *e = (bcat__estimate){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, BCAT_REMARK_NAN};
-    split_chains(j, bcat_draws_values(j->draws, variable), s->values);
+    bcat__split_chains(j->draws->chains, j->draws->length, bcat_draws_values(j->draws, variable),
+                       s->values);
     double low, high;
     s->series.kernels->range(j->total, s->values, &low, &high);
     if (isnan(low))

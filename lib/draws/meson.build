@@ -5,6 +5,7 @@ sources += files(
   'sampler.c',
   'series.c',
   'stan_csv.c',
+  'stan_names.c',
   'summary.c',
   'tables.c',
 )

@@ -14,6 +14,17 @@ static size_t stride_of(const bcat__series *series)
     return bcat__padded(series->length) + BCAT_SERIES_PADDING;
 }
 
+void bcat__split_chains(size_t chains, size_t length, const double *values, double *split)
+{
+    size_t half = length / 2;
+    for (size_t c = 0; c < chains; c++, values += length) {
+        memcpy(split + 2 * c * half, values, half * sizeof *split);
+        memcpy(split + (2 * c + 1) * half, values + length - half, half * sizeof *split);
+        if (length % 2)
+            split[2 * chains * half + c] = values[half];
+    }
+}
+
 bcat__series bcat__series_new(size_t chains, size_t length, bcat__arena *arena)
 {
     bcat__series series = {

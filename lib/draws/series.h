@@ -19,6 +19,9 @@ typedef struct bcat__series {
     double within, between; /* The mean of the chains' variances; the variance of their means. */
 } bcat__series;
 
+/* Writes the halves of each chain, and after them all the middle draws of chains of odd length. */
+void bcat__split_chains(size_t chains, size_t length, const double *values, double *split);
+
 /* The arena owns the scratch, and records a failure. */
 bcat__series bcat__series_new(size_t chains, size_t length, bcat__arena *arena);
 

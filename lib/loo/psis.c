@@ -35,7 +35,7 @@ bcat__psis bcat__psis_new(size_t chains, size_t length, bcat__arena *arena)
     size_t grid = bcat__padded(grid_size(tail));
     bcat__psis psis = {.kernels = bcat__psis_kernels_for(bcat__best_isa()),
                        .math = bcat__math_kernels_for(bcat__best_isa()),
-                       .series = bcat__series_new(chains, length, arena),
+                       .series = bcat__series_new(2 * chains, length / 2, arena),
                        .draws = draws,
                        .likelihoods = bcat__doubles(arena, draws),
                        .lowest = bcat__doubles(arena, draws),
@@ -189,11 +189,14 @@ static bool score_smoothed(bcat__psis *psis, const double *log_likelihoods, size
     return true;
 }
 
+/* Over split chains, as in R's loo from 2.9 on. */
 static double relative_efficiency(bcat__psis *psis)
 {
     if (psis->series.length < 3)
         return 1;
-    bcat__series_load(&psis->series, psis->likelihoods, 1);
+    size_t chains = psis->series.chains / 2;
+    bcat__split_chains(chains, psis->draws / chains, psis->likelihoods, psis->lowest);
+    bcat__series_load(&psis->series, psis->lowest, 1);
     double ess = bcat__series_ess(&psis->series);
     return isnan(ess) ? 1 : ess / (double)psis->draws;
 }

@@ -1,8 +1,6 @@
 /* Times a summary or PSIS-LOO of the chains in a file of raw doubles, and writes the result.
  *
- *     diagnostics summary|loo|stan INPUT CHAINS LENGTH COLUMNS OUTPUT [NAME...]
- *
- * `stan` times nothing: it writes the named columns as Stan CSV, to OUTPUT1, OUTPUT2, ... */
+ *     diagnostics summary|loo INPUT CHAINS LENGTH COLUMNS OUTPUT */
 #include "harness.h"
 
 #include <math.h>
@@ -67,20 +65,11 @@ int main(int argc, char **argv)
     if (argc < 7)
         return EXIT_FAILURE;
     input in = read_input(argv + 2);
-    const char *const *names = argc > 7 ? (const char *const *)argv + 7 : NULL;
     bcat_draws *draws = NULL;
     if (strcmp(argv[1], "loo") != 0)
-        MUST(bcat_draws_new(in.chains, in.length, in.columns, names, in.values, &draws, &error));
-    if (strcmp(argv[1], "stan") == 0) {
-        for (size_t chain = 0; chain < in.chains; chain++) {
-            char path[4096];
-            snprintf(path, sizeof path, "%s%zu", argv[6], chain + 1);
-            MUST(bcat_draws_write_stan_csv(draws, chain, path, &error));
-        }
-    } else {
-        print_figure("one_thread", best_seconds(&in, draws, 1, argv[6]));
-        print_figure("all_threads", best_seconds(&in, draws, 0, argv[6]));
-    }
+        MUST(bcat_draws_new(in.chains, in.length, in.columns, NULL, in.values, &draws, &error));
+    print_figure("one_thread", best_seconds(&in, draws, 1, argv[6]));
+    print_figure("all_threads", best_seconds(&in, draws, 0, argv[6]));
     bcat_draws_free(draws);
     free(in.values);
     return EXIT_SUCCESS;

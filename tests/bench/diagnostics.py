@@ -1,7 +1,7 @@
 """Summaries and PSIS-LOO beside R's posterior and loo, and ArviZ.
 
-Also checks the results against R's, and that ArviZ reads our Stan CSV.
-Usage: tests/bench/run diagnostics [summary] [loo] [large] [stan]
+Also checks the results against R's.
+Usage: tests/bench/run diagnostics [summary] [loo] [large]
 """
 
 # PyPI: numpy pandas arviz
@@ -11,7 +11,6 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
-from urllib.parse import unquote
 
 import arviz
 import numpy as np
@@ -113,24 +112,12 @@ def time_large_inputs() -> None:
     print_table(HEADER[:3], rows)
 
 
-def check_stan_csv() -> None:
-    names = ["p[Black]", "beta[sex=F]", "p[St. Jean, 5%]", "x.1", "draw", "lp__", 'é "q"', "z[0] "]
-    values = autoregressive(len(names), 0.3)
-    output_of(PROGRAM, *arguments("stan", values), OURS, *names)
-    posterior = arviz.from_cmdstan([f"{OURS}{chain}" for chain in range(1, 5)]).posterior
-    read = {unquote(name): posterior[name].to_numpy() for name in posterior}
-    if list(read) != names or not np.array_equal(list(read.values()), values):
-        sys.exit(f"ArviZ misread the Stan CSV, as {list(read)}")
-    print("ArviZ reads the Stan CSV with every name and digit intact.")
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     parts = {
         "summary": time_summaries,
         "loo": time_loo,
         "large": time_large_inputs,
-        "stan": check_stan_csv,
     }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -79,34 +79,64 @@ START_TEST(ranks_are_counted_by_chain_and_bin)
 }
 END_TEST
 
-/* Releases the draws, after checking how the file of their second chain ends. */
+/* Releases the draws, after checking how the draws in the file of their second chain end. */
 static void assert_stan_csv(bcat_draws *draws, const char *ending)
 {
     char path[] = "/tmp/bayescat-draws-XXXXXX", text[1024] = "";
     close(mkstemp(path));
     ASSERT_OK(bcat_draws_write_stan_csv(draws, 1, path, &error));
     FILE *file = fopen(path, "r");
-    size_t length = fread(text, 1, sizeof text - 1, file);
+    ck_assert_uint_gt(fread(text, 1, sizeof text - 1, file), 0);
     fclose(file);
     unlink(path);
+    size_t length = (size_t)(strstr(text, "# \n#  Elapsed Time") - text);
+    text[length] = '\0';
     ck_assert_uint_gt(length, strlen(ending));
     ck_assert_str_eq(text + length - strlen(ending), ending);
     bcat_draws_free(draws);
 }
 
-START_TEST(stan_csv_encodes_only_what_would_be_misread)
+START_TEST(stan_csv_puts_values_under_their_columns)
 {
-    const char *const names[][2] = {{"beta[sex=F]", "beta[sex=F]"},
-                                    {"p[St. Jean, 5% é]", "p[St%2E Jean%2C 5%25 é]"},
-                                    {"=1+1\n", "%3D1+1%0A"},
-                                    {"lp__", "lp_%5F"},
-                                    {"chain", "%63hain"}};
-    for (size_t k = 0; k < COUNT(names); k++) {
-        char ending[128];
-        snprintf(ending, sizeof ending,
-                 "\nlp__,accept_stat__,a,%s\n0,0,4,1e-300\n0,0,5,-Inf\n0,0,6,NaN\n", names[k][1]);
-        assert_stan_csv(named("a", names[k][0]), ending);
+    assert_stan_csv(named("x[2]", "x[1]"),
+                    "\nlp__,accept_stat__,x.1,x.2\n0,0,1e-300,4\n0,0,-Inf,5\n0,0,NaN,6\n");
+}
+END_TEST
+
+START_TEST(stan_names_are_whole_arrays_of_identifiers)
+{
+    /* The variable; its column's place, and that column. */
+    const struct {
+        const char *variable;
+        size_t place;
+        const char *column, *shown;
+    } cases[] = {{"beta[sex=F]", 0, "beta.1", "beta[1]"},
+                 {"m[1,1]", 2, "m.1.1", "m[1,1]"},
+                 {"m[1,2]", 4, "m.1.2", "m[1,2]"},
+                 {"m[2,1]", 3, "m.2.1", "m[2,1]"},
+                 {"m[2,2]", 5, "m.2.2", "m[2,2]"},
+                 {"beta[0..36, é]", 1, "beta.2", "beta[2]"},
+                 {"beta", 6, "beta_7", "beta_7"},
+                 {"gap[3]", 7, "gap.1", "gap[1]"},
+                 {"gap[1]", 8, "gap.2", "gap[2]"},
+                 {"=1+1\n", 9, "v_1_1_", "v_1_1_"},
+                 {"lp__", 10, "lp__v", "lp__v"},
+                 {"chain", 11, "chainv", "chainv"},
+                 {"[0]", 12, "v.1", "v[1]"}};
+    const char *names[COUNT(cases)];
+    for (size_t k = 0; k < COUNT(cases); k++)
+        names[k] = cases[k].variable;
+    bcat_draws *draws;
+    bcat_table *labels;
+    ASSERT_OK(bcat_draws_new(1, 1, COUNT(cases), names, (double[COUNT(cases)]){0}, &draws, &error));
+    ASSERT_OK(bcat_draws_stan_labels(draws, &labels, &error));
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        ck_assert_str_eq(bcat_table_text(labels, 0, cases[k].place), cases[k].column);
+        ck_assert_str_eq(bcat_table_text(labels, 1, cases[k].place), cases[k].shown);
+        ck_assert_str_eq(bcat_table_text(labels, 2, cases[k].place), cases[k].variable);
     }
+    bcat_table_free(labels);
+    bcat_draws_free(draws);
 }
 END_TEST
 
@@ -119,10 +149,12 @@ START_TEST(stan_csv_holds_the_samplers_statistics)
     bcat__draws_statistic(draws, BCAT_STAT_LEAPFROGS)[1] = 7;
     bcat__draws_statistic(draws, BCAT_STAT_DIVERGENT)[1] = 1;
     assert_stan_csv(draws, "lp__,accept_stat__,stepsize__,treedepth__,n_leapfrog__,divergent__,"
-                           "energy__,mu\n-3,0,0,0,7,1,0,0.25\n");
+                           "energy__,mu\n# Adaptation terminated\n# Step size = 0\n"
+                           "# No free parameters for unit metric\n-3,0,0,0,7,1,0,0.25\n");
 }
 END_TEST
 
 RUN_TESTS({draws_hold_a_copy_of_the_array}, {bad_arguments_are_named},
           {the_table_has_a_row_per_draw}, {ranks_are_counted_by_chain_and_bin},
-          {stan_csv_encodes_only_what_would_be_misread}, {stan_csv_holds_the_samplers_statistics})
+          {stan_csv_puts_values_under_their_columns}, {stan_names_are_whole_arrays_of_identifiers},
+          {stan_csv_holds_the_samplers_statistics})

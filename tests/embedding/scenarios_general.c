@@ -156,6 +156,7 @@ bcat_status write_draws(trial *t)
 {
     bcat_draws **draws = OWNED(draws);
     BCAT_TRY(new_draws(t, draws));
+    CALL(draws_stan_labels, *draws, OWNED(table));
     LAST(draws_write_stan_csv, *draws, 1, t->path);
 }
 

@@ -142,6 +142,23 @@ START_TEST(a_k_that_cannot_be_estimated_is_flagged)
 }
 END_TEST
 
+/* The values are those of relative_eff in R's loo 2.9.0. */
+START_TEST(relative_efficiency_splits_the_chains_as_r_does)
+{
+    size_t length = 100 + _i;
+    double values[2 * 101];
+    for (size_t d = 0; d < 2 * length; d++)
+        values[d] = sin((double)(d * d)) + 0.5 * sin((double)d / 15);
+    bcat_loo *loo;
+    bcat_table *table;
+    ASSERT_OK(bcat_loo_from_array(2, length, 1, values, NULL, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
+    ASSERT_NEAR(first(table, "r_eff"), _i ? 0.220731317125 : 0.167046557899, 1e-9);
+    bcat_table_free(table);
+    bcat_loo_free(loo);
+}
+END_TEST
+
 START_TEST(relative_efficiency_follows_the_autocorrelation)
 {
     double *values = autoregressive(4, 10000, 0.5, 2);
@@ -260,6 +277,7 @@ RUN_TESTS({scores_equal_those_of_r, "diagnostics/loglik.csv"},
           {neither_a_shift_nor_the_order_of_draws_matters},
           {a_vast_range_of_log_likelihoods_stays_finite},
           {a_k_that_cannot_be_estimated_is_flagged, NULL, 3},
+          {relative_efficiency_splits_the_chains_as_r_does, NULL, 2},
           {relative_efficiency_follows_the_autocorrelation},
           {bad_input_names_the_observation, NULL, 3},
           {models_are_compared_observation_by_observation},
