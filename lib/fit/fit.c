@@ -31,11 +31,11 @@ bcat_status bcat__fit_new(const bcat__spec *spec, const bcat_model *model, const
     if (!fit)
         return bcat__out_of_memory(err);
     fit->spec = bcat__spec_retain(spec);
-    fit->model = model ? bcat__model_retain(model) : NULL;
+    fit->model = model ? bcat__model_outline(model) : NULL;
     fit->draws = bcat__draws_retain(draws);
     if (model)
         fit->approximation.rows = fit->approximation.sampled = (double)model->data->rows;
-    bcat_status status = find_variables(fit, err);
+    bcat_status status = model && !fit->model ? bcat__out_of_memory(err) : find_variables(fit, err);
     if (status == BCAT_OK)
         *out = fit;
     else

@@ -17,7 +17,7 @@ struct bcat_fit {
     bcat__references references;
     bcat__arena arena;
     const bcat__spec *spec;
-    bcat_model *model; /* NULL for a fit that was loaded. */
+    bcat_model *model; /* An outline, with no density. NULL for a fit that was loaded. */
     bcat_draws *draws;
     bcat__posterior posterior; /* Chain after chain. */
     bcat__approximation approximation;

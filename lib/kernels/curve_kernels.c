@@ -19,6 +19,25 @@ static void add_scaled(size_t count, double weight, const double *values, double
         sums[i] += weight * values[i];
 }
 
+static void add_combination(size_t count, size_t terms, const double *weights,
+                            const double *const *values, double *sums)
+{
+    enum { CHAINS = 4, STRIDE = CHAINS * LANES };
+    size_t i = 0;
+    for (; i + STRIDE <= count; i += STRIDE) {
+        vec own[CHAINS];
+        for (size_t k = 0; k < CHAINS; k++)
+            own[k] = vec_load(sums + i + k * LANES);
+        for (size_t term = 0; term < terms; term++)
+            for (size_t k = 0; k < CHAINS; k++)
+                own[k] += weights[term] * vec_load(values[term] + i + k * LANES);
+        for (size_t k = 0; k < CHAINS; k++)
+            vec_store(sums + i + k * LANES, own[k]);
+    }
+    for (size_t term = 0; term < terms && i < count; term++)
+        add_scaled(count - i, weights[term], values[term] + i, sums + i);
+}
+
 static double largest_size(size_t count, const double *values)
 {
     vec top = {0}, sum = {0};
@@ -137,6 +156,7 @@ static void incidence(const bcat__curve_piece *piece, size_t cause, double elaps
 }
 
 BCAT_DEFINE_KERNELS(bcat__curve_kernels) = {.add_scaled = add_scaled,
+                                            .add_combination = add_combination,
                                             .largest_size = largest_size,
                                             .odds_of_rates = odds_of_rates,
                                             .multiply_cycling = multiply_cycling,

@@ -22,6 +22,9 @@ typedef struct bcat__curve_piece {
 typedef struct bcat__curve_kernels {
     /* sums += weight * values */
     void (*add_scaled)(size_t count, double weight, const double *values, double *sums);
+    /* The same for several weights, each with values of its own. */
+    void (*add_combination)(size_t count, size_t terms, const double *weights,
+                            const double *const *values, double *sums);
     /* The largest absolute value, or NaN. */
     double (*largest_size)(size_t count, const double *values);
     /* values = exp(values) - 1, over whole vectors. */

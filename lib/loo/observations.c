@@ -52,6 +52,10 @@ bcat_status bcat__alike_observations(const bcat_dataset *data,
     bcat__kinds rows;
     BCAT_TRY(bcat__alike_rows(data, arena, &rows, err));
     size_t count = observations->count;
+    if (count == data->rows) { /* Each is one row. */
+        *kinds = rows;
+        return BCAT_OK;
+    }
     uint32_t *room = bcat__take(arena, 4 * count, sizeof *room);
     if (!room)
         return bcat__out_of_memory(err);

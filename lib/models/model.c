@@ -76,6 +76,19 @@ bcat_model *bcat__model_retain(const bcat_model *model)
     return (bcat_model *)model;
 }
 
+bcat_model *bcat__model_outline(const bcat_model *model)
+{
+    bcat_model *outline = bcat__alloc(1, sizeof *outline);
+    if (!outline)
+        return NULL;
+    outline->spec = bcat__spec_retain(model->spec);
+    outline->data = bcat__dataset_retain(model->data);
+    outline->chains = model->chains;
+    outline->length = model->length;
+    outline->exact = model->exact;
+    return outline;
+}
+
 void bcat__model_release(void *model)
 {
     bcat_model_free(model);

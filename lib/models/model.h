@@ -46,6 +46,10 @@ struct bcat_model {
 /* Another reference, to be released with bcat_model_free. */
 bcat_model *bcat__model_retain(const bcat_model *model);
 
+/* The specification, the data and the settings alone: without an evaluator, whose layout of the
+ * rows is as large as they are. NULL if memory runs out. */
+bcat_model *bcat__model_outline(const bcat_model *model);
+
 /* For the evaluators' densities. */
 const char *bcat__model_variable(const void *model, size_t variable);
 void bcat__model_release(void *model);

@@ -429,6 +429,7 @@ bcat_status bcat__regression_over(const bcat_model *model, const bcat_dataset *d
     part->parent = bcat__model_retain(model);
     part->spec = bcat__spec_retain(model->spec);
     part->data = data ? bcat__dataset_retain(data) : NULL;
+    part->chains = model->chains;
     part->length = model->length;
     part->cases = 0;
     regression *r = bcat__take_copy(&part->arena, model->statistics, 1, sizeof *r);

@@ -7,6 +7,8 @@
 /* The product of two exponentials of these is finite. */
 #define MODERATE_LOG 300
 
+enum { NUMBERS_AT_ONCE = 32 };
+
 static bool exponentiate_if_moderate(const bcat__spec *spec, size_t count, double *values)
 {
     if (!(spec->lanes->largest_size(count, values) < MODERATE_LOG))
@@ -28,8 +30,18 @@ void bcat__posterior_factorise(bcat__posterior *posterior, bcat__arena *arena)
         for (size_t draw = 0; draw < draws && cell % parameters; draw++)
             ratios[cell * draws + draw] = baseline[cell % parameters][draw] - baseline[0][draw];
     }
-    if (ratios && exponentiate_if_moderate(spec, cells * draws, ratios))
-        posterior->ratios = ratios;
+    if (!ratios || !exponentiate_if_moderate(spec, cells * draws, ratios))
+        return;
+    posterior->ratios = ratios;
+    if (spec->family.baseline->order > 1 || spec->family.baseline->ratio != BCAT_HAZARD_RATIO ||
+        spec->family.cure)
+        return;
+    const double *edges = spec->family.pieces.edges;
+    double *pasts = posterior->pasts = bcat__take(arena, cells, draws * sizeof *pasts);
+    for (size_t cell = 0; pasts && cell < cells; cell++)
+        for (size_t k = cell % parameters, at = cell * draws; k && at < (cell + 1) * draws; at++)
+            pasts[at] =
+                (pasts[at - draws] + (edges[k] - edges[k - 1])) * (ratios[at - draws] / ratios[at]);
 }
 
 bcat_status bcat__posterior_init(bcat__posterior *posterior, const bcat__spec *spec, size_t draws,
@@ -202,15 +214,47 @@ static void pad(size_t count, double *lanes)
         lanes[lane] = lanes[count - 1];
 }
 
+/* Adds the numbers among some inputs at once, which keeps the sums in registers. */
+static void add_numbers(const predictor_view *p, size_t count, const size_t *inputs, double *lanes)
+{
+    const bcat__spec *spec = p->spec;
+    bool by_case = p->draws.count > 1;
+    double weights[NUMBERS_AT_ONCE];
+    const double *columns[NUMBERS_AT_ONCE];
+    for (size_t i = 0; i < (by_case ? p->cases.count : 1); i++, lanes += p->draws.count) {
+        for (size_t k = 0; k < count; k++) {
+            const double *slopes =
+                p->coefficients[*spec->effects[inputs[k]].slots] + p->draws.first;
+            const double *values = p->cases.values[inputs[k]] + p->cases.first + i;
+            weights[k] = by_case ? *values : *slopes;
+            columns[k] = by_case ? slopes : values;
+        }
+        spec->lanes->add_combination(by_case ? p->draws.count : p->cases.count, count, weights,
+                                     columns, lanes);
+    }
+}
+
 void bcat__sum_effects(const bcat__lane_source *source, size_t predictor, double *sums)
 {
     const predictor_view p = view_of(source, predictor);
     const bcat__spec *spec = p.spec;
     memset(sums, 0, p.cases.count * p.draws.count * sizeof *sums);
-    for (size_t input = 0; input < spec->schema->input_count; input++)
-        if (input != spec->strata_input &&
-            (!spec->effects[input].changing || bcat__is_cure(spec, predictor)))
+    size_t numbers[NUMBERS_AT_ONCE], count = 0;
+    for (size_t input = 0; input < spec->schema->input_count; input++) {
+        const bcat__effect *effect = &spec->effects[input];
+        if (input == spec->strata_input || (effect->changing && !bcat__is_cure(spec, predictor)))
+            continue;
+        if (spec->schema->inputs[input].levels)
             add_input(&p, input, 0, sums);
+        else if (p.coefficients[*effect->slots])
+            numbers[count++] = input;
+        if (count == NUMBERS_AT_ONCE) {
+            add_numbers(&p, count, numbers, sums);
+            count = 0;
+        }
+    }
+    if (count)
+        add_numbers(&p, count, numbers, sums);
     for (size_t term = spec->main_terms; term < spec->term_count; term++) {
         for (size_t i = 0; i < p.cases.count; i++) {
             double value = bcat__term_value(&spec->terms[term], p.cases.values, p.cases.first + i);
@@ -311,6 +355,19 @@ void bcat__add_log_likelihood(const bcat__lane_source *source, size_t cause,
                          .first = bcat__min(bcat__piece_after(pieces, observed.entry), end - 1),
                          .end = end,
                          .parameters = scratch + stride};
+    const bcat__posterior *posterior = source->posterior;
+    size_t piece = observed.upper > observed.lower && isfinite(observed.upper)
+                       ? bcat__piece_at(pieces, observed.lower)
+                       : end - 1;
+    bool skips = posterior->pasts && observed.entry == 0 && piece > 0;
+    if (skips)
+        observed.entry = pieces->edges[lanes.first = piece];
     bcat__fill_lanes(source, cause, &lanes, scratch);
     spec->kernels->add_observation(&spec->family, &lanes, observed, sums);
+    if (!skips)
+        return;
+    const double *pasts = posterior->pasts + (cause * pieces->count + piece) * posterior->draws;
+    spec->lanes->multiply_cycling(lanes.count, lanes.parameters + piece * stride, lanes.count,
+                                  pasts + source->draws.first, scratch);
+    spec->lanes->add_scaled(lanes.count, -1, scratch, sums);
 }

@@ -15,6 +15,9 @@ typedef struct bcat__posterior {
     /* [cause][parameter][draw]: each weight of a basis over the first. NULL unless the hazards
      * factorise. */
     double *ratios;
+    /* The same for the cumulative hazard before each piece, over the hazard in it. NULL unless the
+     * hazards are constant within pieces too. */
+    double *pasts;
 } bcat__posterior;
 
 typedef struct bcat__draw_range {

@@ -83,44 +83,18 @@ static void describe_fit(const bcat_fit *fit)
     bcat_table_free(table);
 }
 
-/* The calls that the survival program makes. */
-static void time_answers(const bcat_dataset *data, const bcat_model *model, const bcat_fit *fit)
+/* Every table that the survival program writes. */
+static void time_answers(const bcat_fit *fit)
 {
-    bcat_table *tables[12] = {0}, **next = tables, *times;
-    bcat_km *km;
-    bcat_fit *thinned;
-    bcat_waits *waits, *few;
-    bcat_loo *loo;
-    bcat_apc *apc;
-    double horizon;
-    TIMED("horizon", bcat_dataset_horizon(data, &horizon, &error));
-    TIMED("diagnose", bcat_model_diagnose(model, NULL, next++, &error));
-    TIMED("km", bcat_km_new(data, true, &km, &error));
-    TIMED("km_summary", bcat_km_summary(km, horizon, next++, &error));
-    TIMED("km_curve", bcat_km_survival(km, 0, NULL, next++, &error));
-    bcat_km_free(km);
-    MUST(bcat_waits_new(fit, &waits, &error));
-    TIMED("waits", bcat_waits_summary(waits, horizon, next++, &error));
-    TIMED("times", bcat_predictive_times(data, &times, &error));
-    MUST(bcat_fit_thin(fit, 400, &thinned, &error));
-    MUST(bcat_waits_new(thinned, &few, &error));
-    TIMED("curve", bcat_waits_run(few, BCAT_QUANTITY_SURVIVAL, bcat_table_rows(times),
-                                  bcat_table_numbers(times, 0), next++, &error));
-    TIMED("bands", bcat_predictive_posterior(fit, 0, 0, NULL, 1, NULL, next++, NULL, &error));
-    TIMED("prior", bcat_predictive_prior(model, 1000, 0, NULL, 1, NULL, next++, NULL, &error));
-    TIMED("verdict", bcat_predictive_verdict(fit, 1, NULL, &(bool){0}, next++, &error));
-    TIMED("loo", bcat_loo_from_fit(fit, NULL, &loo, &error));
-    MUST(bcat_fit_apc(fit, BCAT_QUANTITY_MEAN, horizon, &apc, &error));
-    TIMED("apc", bcat_apc_run(apc, next++, &error));
-    print_figure("answers_megabytes", peak_megabytes());
-    while (next > tables)
-        bcat_table_free(*--next);
-    bcat_table_free(times);
-    bcat_apc_free(apc);
-    bcat_loo_free(loo);
-    bcat_waits_free(few);
-    bcat_waits_free(waits);
-    bcat_fit_free(thinned);
+    bcat_analysis *analysis;
+    const bcat_table *table;
+    MUST(bcat_analysis_new(fit, 1, NULL, &analysis, &error));
+    for (size_t i = 0; bcat_analysis_table_name(i); i++) {
+        char name[64];
+        snprintf(name, sizeof name, "table %s", bcat_analysis_table_name(i));
+        TIMED(name, bcat_analysis_table(analysis, bcat_analysis_table_name(i), &table, &error));
+    }
+    bcat_analysis_free(analysis);
 }
 
 int main(int argc, char **argv)
@@ -165,12 +139,12 @@ int main(int argc, char **argv)
         TIMED("fit", bcat_fit_sample(model, 1, NULL, &fit, &error));
         print_figure("table_megabytes", 8e-6 * (double)(c.rows * bcat_table_columns(table)));
         print_figure("megabytes", peak_megabytes());
+        bcat_model_free(model);
         describe_fit(fit);
     }
     if (fit && answers)
-        time_answers(data, model, fit);
+        time_answers(fit);
     bcat_fit_free(fit);
-    bcat_model_free(model);
     bcat_dataset_free(data);
     bcat_table_free(table);
     return EXIT_SUCCESS;

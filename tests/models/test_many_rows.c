@@ -2,7 +2,6 @@
 #include "support/cohort.h"
 #include "support/tables.h"
 
-#include "fit/fit.h"
 #include "models/subsample.h"
 
 #include <bayescat/nuts.h>
@@ -63,7 +62,9 @@ START_TEST(the_sampled_density_is_near_the_exact_one)
     const bcat_draws *draws = bcat_fit_draws(fit);
     size_t total = bcat_draws_chains(draws) * bcat_draws_length(draws);
     bcat_density *exact;
-    ASSERT_OK(bcat_model_density(fit->model, &exact, &error));
+    bcat_model *model = model_for(&c, false, 0);
+    ASSERT_OK(bcat_model_density(model, &exact, &error));
+    bcat_model_free(model);
     bool hopeless = c.sites > 100 || c.log_hazard < -5;
     ck_assert_msg((recorded(fit, "sampled_rows") == c.rows) == hopeless, "%s", c.name);
     double squares = 0;
