@@ -4,10 +4,14 @@ project(
   version: '0.2.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'default_library=both'],
+  # c2x is this Meson's name for C23.
+  default_options: ['c_std=c2x', 'buildtype=release', 'warning_level=2', 'default_library=both'],
 )
 
 cc = meson.get_compiler('c')
+if not cc.version().version_compare(cc.get_id() == 'clang' ? '>=22' : '>=16')
+  error('bayescat needs GCC 16 or Clang 22, and CC is', cc.get_id(), cc.version())
+endif
 add_project_arguments(
   '-D_GNU_SOURCE',
   cc.get_supported_arguments(

@@ -41,10 +41,9 @@ static const char *text(const bcat_table *table, const char *name, size_t row)
     return bcat_table_text(table, column_of(table, name), row);
 }
 
-static bcat_status predict_product(void *user, size_t draw, size_t rows,
-                                   const double *const *inputs, double *prediction)
+static bcat_status predict_product(void *, size_t, size_t rows, const double *const *inputs,
+                                   double *prediction)
 {
-    (void)user, (void)draw;
     for (size_t r = 0; r < rows; r++)
         prediction[r] = inputs[0][r] * inputs[1][r];
     return BCAT_OK;
@@ -58,12 +57,12 @@ static void show_note(const char *label, double noise, bcat_pairing pairing, boo
         u[r] = (r < 80 ? 10 : 12) + (r % 2 ? 10 : 0);
         v[r] = (r < 80 ? 3 : 7) + noise * normal();
     }
-    bcat_table *inputs = NULL, *result = NULL;
-    bcat_apc *apc = NULL;
+    bcat_table *inputs = nullptr, *result = nullptr;
+    bcat_apc *apc = nullptr;
     check(bcat_table_new(ROWS, &inputs, &err));
     check(bcat_table_add_numbers(inputs, "u", u, &err));
     check(bcat_table_add_numbers(inputs, "v", v, &err));
-    check(bcat_apc_new(inputs, predict_product, NULL, &apc, &err));
+    check(bcat_apc_new(inputs, predict_product, nullptr, &apc, &err));
     check(bcat_apc_set_pairing(apc, pairing, &err));
     check(bcat_apc_set_renormalise(apc, renormalise, &err));
     check(bcat_apc_run(apc, &result, &err));
@@ -126,7 +125,7 @@ static bcat_table *make_wines(void)
         for (size_t k = 0; k < INPUTS; k++)
             columns[k][r] = wine[k];
     }
-    bcat_table *wines = NULL;
+    bcat_table *wines = nullptr;
     check(bcat_table_new(WINES, &wines, &err));
     check(bcat_table_add_numbers(wines, "price", columns[PRICE], &err));
     check(bcat_table_add_text(wines, "colour", colour, &err));
@@ -172,7 +171,7 @@ static double true_price_effect(double *sensitivities)
 
 static void show_pairing(bcat_apc *apc, const char *label, bcat_pairing pairing)
 {
-    bcat_table *result = NULL;
+    bcat_table *result = nullptr;
     check(bcat_apc_set_pairing(apc, pairing, &err));
     check(bcat_apc_run(apc, &result, &err));
     printf("  %-26s %.1f\n", label, number(result, "per_unit_signed", 0));
@@ -189,8 +188,8 @@ static void explain_a_model(void)
     double sensitivities[DRAWS];
     for (size_t draw = 0; draw < DRAWS; draw++)
         sensitivities[draw] = 2 + 0.1 * normal();
-    bcat_table *wines = make_wines(), *result = NULL;
-    bcat_apc *apc = NULL;
+    bcat_table *wines = make_wines(), *result = nullptr;
+    bcat_apc *apc = nullptr;
     check(bcat_apc_new(wines, predict_sale, sensitivities, &apc, &err));
     check(bcat_apc_set_draws(apc, DRAWS, &err));
     check(bcat_apc_set_inputs(apc, 3, (const char *[]){"price", "colour", "score1"}, &err));

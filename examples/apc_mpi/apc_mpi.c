@@ -27,10 +27,9 @@ static void check(bcat_status status)
         fail(err.message);
 }
 
-static bcat_status predict(void *user, size_t draw, size_t rows, const double *const *inputs,
+static bcat_status predict(void *user, size_t, size_t rows, const double *const *inputs,
                            double *prediction)
 {
-    (void)draw;
     size_t width = bcat_table_columns(user);
     for (size_t r = 0; r < rows; r++) {
         double sum = 0;
@@ -48,7 +47,7 @@ static bcat_table *simulate(void)
     static const char *const names[] = {"x1", "x2", "x3"};
     static double values[ROWS];
     unsigned short random_state[3] = {1, 2, 3};
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     check(bcat_table_new(ROWS, &table, &err));
     for (size_t c = 0; c < 3; c++) {
         for (size_t r = 0; r < ROWS; r++)
@@ -58,23 +57,22 @@ static bcat_table *simulate(void)
     return table;
 }
 
-static bcat_status show_progress(void *user, double fraction)
+static bcat_status show_progress(void *, double fraction)
 {
-    (void)user;
     fprintf(stderr, fraction < 1 ? "%3.0f%%\r" : "    \r", 100 * fraction);
     return BCAT_OK;
 }
 
 static bcat_table *compute_share(bcat_apc *apc, size_t rank, size_t processes)
 {
-    bcat_control *control = NULL;
+    bcat_control *control = nullptr;
     check(bcat_control_new(&control, &err));
     check(bcat_control_set_threads(control, 1, &err)); /* mpirun starts a process for each core. */
     if (rank == 0 && isatty(STDERR_FILENO))
-        check(bcat_control_set_progress(control, show_progress, NULL, &err));
+        check(bcat_control_set_progress(control, show_progress, nullptr, &err));
     check(bcat_apc_set_control(apc, control, &err));
     bcat_control_free(control);
-    bcat_table *share = NULL;
+    bcat_table *share = nullptr;
     check(bcat_apc_run_share(apc, rank, processes, &share, &err));
     return share;
 }
@@ -82,7 +80,7 @@ static bcat_table *compute_share(bcat_apc *apc, size_t rank, size_t processes)
 /* `numbers` holds each process's share in turn. */
 static bcat_table *merge(const bcat_apc *apc, size_t processes, size_t size, const double *numbers)
 {
-    bcat_table **shares = calloc(processes, sizeof *shares), *result = NULL;
+    bcat_table **shares = calloc(processes, sizeof *shares), *result = nullptr;
     if (!shares)
         fail("out of memory");
     for (size_t p = 0; p < processes; p++) {
@@ -117,16 +115,16 @@ int main(int argc, char **argv)
         return help ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     int rank = 0, processes = 1;
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &processes);
 
-    bcat_table *inputs = NULL;
+    bcat_table *inputs = nullptr;
     if (argc == 2)
         check(bcat_table_read_csv(argv[1], &inputs, &err));
     else
         inputs = simulate();
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     check(bcat_apc_new(inputs, predict, inputs, &apc, &err));
     bcat_table *share = compute_share(apc, (size_t)rank, (size_t)processes);
 

@@ -36,10 +36,10 @@ static bcat_analysis *fit_realistic(const settings *run, const bcat_table *cats,
     static const char *const covariates[][2] = {{"intake_age", "age"}, {"in_event", "intake type"}};
     bcat_roles *roles = cat_roles();
     let_outcomes_compete(roles, cats);
-    *words = NULL;
+    *words = nullptr;
     for (size_t i = 0; i < COUNT(covariates); i++)
         if (has_column(cats, covariates[i][0])) {
-            must(bcat_roles_add_covariate(roles, covariates[i][0], NULL, &err));
+            must(bcat_roles_add_covariate(roles, covariates[i][0], nullptr, &err));
             *words = *words ? format("%s and %s", *words, covariates[i][1]) : covariates[i][1];
         }
     bcat_model_options *options;
@@ -119,12 +119,13 @@ static void tell_the_answer(report *r, bcat_analysis *a, const char *covariates)
         gap_words(stay, 1, "days longer", "days less"), HORIZON, adopted(a, 0), adopted(a, 1));
     if (!r->run->file)
         caution(r, "These cats are simulated.");
-    tell(r, a, "doubts", NULL);
+    tell(r, a, "doubts", nullptr);
 }
 
 int main(int count, char **arguments)
 {
-    settings run = parse_arguments(count, arguments, USAGE, (struct option[]){{0}}, NULL, NULL);
+    settings run =
+        parse_arguments(count, arguments, USAGE, (struct option[]){{}}, nullptr, nullptr);
     report r;
     open_folder(run.folder, run.file);
     report_open(&r, &run);
@@ -146,7 +147,7 @@ int main(int count, char **arguments)
         covariates ? format(" and with the cat's %s", covariates) : "");
     static const char *const topics[] = {"waits", "comparisons", "sampler", "checks"};
     for (size_t i = 0; i < COUNT(topics); i++)
-        tell(&r, realistic, topics[i], NULL);
+        tell(&r, realistic, topics[i], nullptr);
     tell_what_survives(&r, chapter, realistic);
 
     /* The terminal ends with the answer, and the page opens with it. */

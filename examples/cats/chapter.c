@@ -52,8 +52,8 @@ static bcat_analysis *fit_coding(const settings *run, const bcat_table *cats, bc
     bcat_model_options *options;
     must(bcat_model_options_new(&options, &err));
     if (coding != BCAT_CODING_BETA_GEOMETRIC)
-        must(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, PRIOR_EVENTS, PRIOR_DAYS,
-                                          &err));
+        must(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, nullptr, PRIOR_EVENTS,
+                                          PRIOR_DAYS, &err));
     return analyse_cats(run, cats, cat_roles(), coding, options);
 }
 
@@ -79,7 +79,7 @@ static void recover_the_truth(report *r)
     heading(r, "1. Does the model recover a known truth?");
     say(r, "1,000 simulated cats each have a chance p of adoption every day, and all are adopted. "
            "In brackets are 90%% intervals.");
-    grid g = {0};
+    grid g = {};
     ADD_ROW(&g, "cats", "true p", "estimated p", "true wait", "estimated wait");
     add_recovery(&g, r->run, simple_cats(r->run, truth[0], truth[1], INFINITY), "",
                  BCAT_CODING_GEOMETRIC, truth);
@@ -93,7 +93,7 @@ static void ignore_censoring(report *r)
     say(r, "Now observation ends after 50 days. Leaving out the cats that are still waiting makes "
            "the waits look far shorter than they are.");
     const bcat_table *cats = simple_cats(r->run, truth[0], truth[1], 50);
-    grid g = {0};
+    grid g = {};
     ADD_ROW(&g, "cats", "true p", "estimated p", "true wait", "estimated wait");
     add_recovery(&g, r->run, cats, "adopted only, ", BCAT_CODING_OBSERVED, truth);
     add_recovery(&g, r->run, cats, "all, ", BCAT_CODING_GEOMETRIC, truth);
@@ -132,15 +132,15 @@ static void compare_codings(report *r, const bcat_table *cats, bcat_analysis *ge
                   {"adopted only (wrong)", BCAT_CODING_OBSERVED}};
     heading(r, "4. Do the codings of censoring agree?");
     say(r, "The chance of adoption a day: each posterior mean beside its closed form.");
-    grid g = {0};
+    grid g = {};
     ADD_ROW(&g, "coding", "Black", "exact", "other", "exact", "agrees with geometric");
-    add_coding(&g, "geometric", geometric, BCAT_CODING_GEOMETRIC, NULL);
+    add_coding(&g, "geometric", geometric, BCAT_CODING_GEOMETRIC, nullptr);
     for (size_t i = 0; i < COUNT(others); i++) {
         settings run = *r->run;
         run.seed += i + 1; /* Agreement is judged between independent draws. */
         bcat_analysis *a = fit_coding(&run, cats, others[i].coding);
         bool agree;
-        must(bcat_agreement_check(draws_of(geometric), draws_of(a), run.control, &agree, NULL,
+        must(bcat_agreement_check(draws_of(geometric), draws_of(a), run.control, &agree, nullptr,
                                   &err));
         add_coding(&g, others[i].name, a, others[i].coding, agree ? "yes" : "no");
         bcat_analysis_free(a);
@@ -168,7 +168,7 @@ static void split_by_date(report *r, bcat_analysis *geometric)
 static void check_the_model(report *r, const bcat_table *cats, bcat_analysis *geometric)
 {
     heading(r, "6. Does a constant chance fit?");
-    tell(r, geometric, "checks", NULL);
+    tell(r, geometric, "checks", nullptr);
     plot_curves(r, geometric, false);
     plot_hazard(r, geometric);
     plot_predictive(r, geometric, "predictive_1000", "Samples of 1,000 cats");
@@ -180,7 +180,7 @@ static void check_the_model(report *r, const bcat_table *cats, bcat_analysis *ge
     if (extra("comparison", bcat_analysis_table(varied, "loo", &scores, &err))) {
         say(r, "In the beta-geometric model, each cat has a chance of its own:");
         write_table("chapter/loo", scores);
-        tell(r, varied, "prediction", NULL);
+        tell(r, varied, "prediction", nullptr);
     }
     bcat_analysis_free(varied);
     if (has_column(cats, "date_in"))
@@ -201,14 +201,14 @@ bcat_analysis *walk_the_chapter(report *r, const bcat_table *cats)
     heading(r,
             r->run->file ? "3. The real cats" : "3. A simulated shelter, since no file was given");
     say(r, "The chapter takes adoption as the event, and every other outcome as censoring.");
-    tell(r, geometric, "data", NULL);
-    tell(r, geometric, "sampler", NULL);
+    tell(r, geometric, "data", nullptr);
+    tell(r, geometric, "sampler", nullptr);
 
     compare_codings(r, cats, geometric);
 
     heading(r, "5. The waits, by the chapter's model");
     say(r, "Days until adoption, in a shelter where no cat ever leaves in another way.");
-    tell(r, geometric, "waits", NULL);
+    tell(r, geometric, "waits", nullptr);
 
     r->prefix = "chapter/";
     check_the_model(r, cats, geometric);

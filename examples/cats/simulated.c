@@ -37,8 +37,8 @@ static const bcat_table *simulate(const settings *run, bcat_simulator *simulator
 const bcat_table *simple_cats(const settings *run, double black, double other, double limit)
 {
     bcat_simulator *simulator;
-    must(bcat_simulator_new(coloured_cats(SIMPLE_CATS, 2, black, other), BCAT_CLOCK_DAYS, 0, NULL,
-                            &simulator, &err));
+    must(bcat_simulator_new(coloured_cats(SIMPLE_CATS, 2, black, other), BCAT_CLOCK_DAYS, 0,
+                            nullptr, &simulator, &err));
     must(bcat_simulator_add_outcome(simulator, "Adoption", "adoption", &err));
     must(bcat_simulator_set_censoring(simulator, limit, 0, &err));
     return simulate(run, simulator);
@@ -66,12 +66,12 @@ const bcat_table *shelter_cats(const settings *run)
     must(bcat_simulator_new(cats, BCAT_CLOCK_DAYS, 2, (double[]){3, 7}, &simulator, &err));
     must(bcat_simulator_add_outcome(simulator, "Adoption", "adoption", &err));
     must(bcat_simulator_add_outcome(simulator, "Transfer", "transfer", &err));
-    must(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3, (double[]){-2, 0.7, 0},
-                                   &err));
-    must(bcat_simulator_add_effect(simulator, "Transfer", NULL, NULL, 3, (double[]){2, 1.2, 0},
-                                   &err));
-    must(bcat_simulator_add_effect(simulator, "Adoption", "intake_age", NULL, 1, (double[]){-0.008},
-                                   &err));
+    must(bcat_simulator_add_effect(simulator, "Adoption", nullptr, nullptr, 3,
+                                   (double[]){-2, 0.7, 0}, &err));
+    must(bcat_simulator_add_effect(simulator, "Transfer", nullptr, nullptr, 3,
+                                   (double[]){2, 1.2, 0}, &err));
+    must(bcat_simulator_add_effect(simulator, "Adoption", "intake_age", nullptr, 1,
+                                   (double[]){-0.008}, &err));
     must(bcat_simulator_add_effect(simulator, "Adoption", "in_event", "Owner Surrender", 1,
                                    (double[]){0.3}, &err));
     must(bcat_simulator_set_censoring(simulator, INFINITY, 0.001, &err));

@@ -6,7 +6,7 @@
 bool has_column(const bcat_table *table, const char *column)
 {
     size_t index;
-    return bcat_table_find(table, column, &index, NULL) == BCAT_OK;
+    return bcat_table_find(table, column, &index, nullptr) == BCAT_OK;
 }
 
 size_t column_of(const bcat_table *table, const char *column)
@@ -26,13 +26,13 @@ double number(const bcat_table *table, const char *column, size_t row)
 const char *text(const bcat_table *table, const char *column, size_t row)
 {
     if (row >= bcat_table_rows(table))
-        return NULL;
+        return nullptr;
     return bcat_table_text(table, column_of(table, column), row);
 }
 
 const bcat_table *pick_rows(const bcat_table *table, size_t count, const size_t *rows)
 {
-    bcat_table *selection = NULL;
+    bcat_table *selection = nullptr;
     if (table)
         must(bcat_table_subset(table, count, rows, &selection, &err));
     return keep(selection);
@@ -42,7 +42,7 @@ static const bcat_table *select_rows(const bcat_table *table, const char *column
                                      double value)
 {
     if (!table)
-        return NULL;
+        return nullptr;
     size_t index = column_of(table, column), count = 0;
     size_t *rows = take(bcat_table_rows(table), sizeof *rows);
     const double *numbers = bcat_table_numbers(table, index);
@@ -62,7 +62,7 @@ const bcat_table *where(const bcat_table *table, const char *column, const char 
 
 const bcat_table *where_number(const bcat_table *table, const char *column, double value)
 {
-    return select_rows(table, column, NULL, value);
+    return select_rows(table, column, nullptr, value);
 }
 
 static size_t extreme_row(const bcat_table *table, const char *column, double sign)

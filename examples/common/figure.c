@@ -87,9 +87,10 @@ static int run_gnuplot(const char *folder)
     posix_spawn_file_actions_addchdir_np(&actions, folder);
     for (int stream = 0; stream <= STDERR_FILENO; stream++)
         posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    char *arguments[] = {"gnuplot", "--default-settings", "figure.gp", NULL};
+    char *arguments[] = {"gnuplot", "--default-settings", "figure.gp", nullptr};
     pid_t child;
-    int status = 0, failure = posix_spawnp(&child, *arguments, &actions, NULL, arguments, environ);
+    int status = 0,
+        failure = posix_spawnp(&child, *arguments, &actions, nullptr, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (failure)
         return failure;
@@ -100,10 +101,10 @@ static int run_gnuplot(const char *folder)
 static char *draw(report *r, const figure *f)
 {
     const char *folder = scratch_folder();
-    char *svg = NULL;
+    char *svg = nullptr;
     write_inputs(f, folder);
     int failure = run_gnuplot(folder);
-    FILE *file = failure ? NULL : fopen(format("%s/figure.svg", folder), "r");
+    FILE *file = failure ? nullptr : fopen(format("%s/figure.svg", folder), "r");
     if (file) {
         size_t size = 0;
         failure = getdelim(&svg, &size, '\0', file) < 0 || !strstr(svg, "</svg>") ? -1 : 0;
@@ -119,7 +120,7 @@ static char *draw(report *r, const figure *f)
                 strerror(failure));
     else
         warning("gnuplot could not draw \"%s\"", f->title);
-    return NULL;
+    return nullptr;
 }
 
 /* What the scripts' placeholder {{x}}, {{y}} or {{NUMBER}} stands for. */
@@ -129,7 +130,7 @@ static const char *label_for(const figure *f, const char *name)
         const char *label = *name == 'x' ? f->x_label : f->y_label;
         return shortened(label ? label : "", AXIS_LABEL_WIDTH);
     }
-    size_t row = strtoul(name, NULL, 10);
+    size_t row = strtoul(name, nullptr, 10);
     return row < f->points && row < MOST_LABELS ? shortened(f->row_labels[row], ROW_LABEL_WIDTH)
                                                 : "";
 }
@@ -139,10 +140,10 @@ static void write_svg(FILE *page, const figure *f, const char *svg)
 {
     for (const char *at = strstr(svg, "<svg"); at && *at; at++) {
         const char *end;
-        if (strncmp(at, "{{", 2) == 0 && (end = strstr(at, "}}")) != NULL) {
+        if (strncmp(at, "{{", 2) == 0 && (end = strstr(at, "}}")) != nullptr) {
             write_escaped(page, label_for(f, at + 2));
             at = end + 1;
-        } else if (strncmp(at, "<title>", 7) == 0 && (end = strstr(at, "</title>")) != NULL) {
+        } else if (strncmp(at, "<title>", 7) == 0 && (end = strstr(at, "</title>")) != nullptr) {
             at = end + strlen("</title");
         } else {
             fputc(*at, page);
@@ -163,11 +164,11 @@ static void write_file(const report *r, const figure *f, const char *svg)
                                                       "3a9664", "b5487f", "8064c2"};
     const char *box = strstr(svg, "viewBox=\"0 0 "),
                *name = format("%sfigures/%s.svg", r->prefix, f->name);
-    char *rest = NULL;
+    char *rest = nullptr;
     long width = box ? strtol(box + strlen("viewBox=\"0 0 "), &rest, 10) : 0;
-    long height = rest ? strtol(rest, NULL, 10) : 0, top = 26, entries = 0;
+    long height = rest ? strtol(rest, nullptr, 10) : 0, top = 26, entries = 0;
     for (size_t i = 0; i < MOST_COLOURS; i++)
-        entries += f->colour_names[i] != NULL;
+        entries += f->colour_names[i] != nullptr;
     top += 16 * ((entries + 1) / 2);
     FILE *file = open_output(name);
     fprintf(file,
@@ -193,7 +194,7 @@ static void write_file(const report *r, const figure *f, const char *svg)
 void show_figure(report *r, figure *f)
 {
     show_task("Drawing");
-    char *svg = f->points > 0 && !r->without_gnuplot ? draw(r, f) : NULL;
+    char *svg = f->points > 0 && !r->without_gnuplot ? draw(r, f) : nullptr;
     free(f->cells);
     if (!svg)
         return;

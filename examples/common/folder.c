@@ -92,13 +92,13 @@ static entry *read_record(void)
     FILE *file = fopen(path, "r");
     if (!file && errno != ENOENT)
         cannot("read", path);
-    entry *earlier = NULL;
+    entry *earlier = nullptr;
     for (char line[FILENAME_MAX], *name; file && fgets(line, sizeof line, file);) {
         line[strcspn(line, "\r\n")] = '\0';
         uint64_t checksum = strtoull(line, &name, 16);
         if (name != line + CHECKSUM_DIGITS || *name++ != ' ' || strstr(name, "../"))
             die("%s is damaged; remove it with the earlier results, or " ADVICE, path);
-        if (lstat(in_folder(name), &(struct stat){0}) == 0)
+        if (lstat(in_folder(name), &(struct stat){}) == 0)
             add_entry(&earlier, name)->checksum = checksum;
     }
     if (file)
@@ -134,7 +134,7 @@ static void check_vacant(entry *earlier, const char *name)
     if (find_entry(earlier, name))
         return;
     refuse_the_input(path);
-    if (lstat(path, &(struct stat){0}) == 0)
+    if (lstat(path, &(struct stat){}) == 0)
         die("%s would be overwritten, and no run is on record as its writer; move it away, "
             "or " ADVICE "%s",
             path, earlier ? "" : " (version 0.1 kept no record: move all its results away)");
@@ -154,14 +154,14 @@ void open_folder(const char *path, const char *input)
         *(slash ? slash : nearest + (*nearest == '/')) = '\0';
     }
     int lock = lock_folder();
-    check_unchanged(lock < 0 ? NULL : read_record());
+    check_unchanged(lock < 0 ? nullptr : read_record());
     close(lock);
 
     /* A reader such as `head` that leaves early ends the run only once its files are in place. */
     sigset_t broken_pipe;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
-    sigprocmask(SIG_BLOCK, &broken_pipe, NULL);
+    sigprocmask(SIG_BLOCK, &broken_pipe, nullptr);
     signal(SIGXFSZ, SIG_IGN);
 }
 
@@ -179,7 +179,7 @@ void expect_output(const char *name)
 static void remove_drafts(DIR *files, const char *path)
 {
     rewinddir(files);
-    for (const struct dirent *file; (file = readdir(files)) != NULL;)
+    for (const struct dirent *file; (file = readdir(files)) != nullptr;)
         unlinkat(dirfd(files), file->d_name, 0);
     rmdir(path);
 }
@@ -189,7 +189,7 @@ static void remove_drafts(DIR *files, const char *path)
 static void remove_abandoned_drafts(void)
 {
     DIR *files = opendir(folder);
-    for (const struct dirent *file; files && (file = readdir(files)) != NULL;) {
+    for (const struct dirent *file; files && (file = readdir(files)) != nullptr;) {
         if (strncmp(file->d_name, DRAFTS, strlen(DRAFTS)) != 0 || file->d_type == DT_LNK)
             continue;
         const char *path = in_folder(file->d_name);
@@ -231,7 +231,7 @@ static void on_interrupt(int number)
 static bool make_parents(const char *file)
 {
     char *path = format("%s", file);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) != nullptr; *slash = '/') {
         *slash = '\0';
         if (mkdir(path, 0777) != 0 && errno != EEXIST)
             return false;
@@ -250,7 +250,7 @@ const char *scratch_folder(void)
     remove_abandoned_drafts();
     sigset_t before = hold_interrupts();
     drafts_path = mkdtemp(path);
-    drafts = drafts_path ? opendir(path) : NULL;
+    drafts = drafts_path ? opendir(path) : nullptr;
     if (!drafts)
         cannot("write to", folder);
     (void)flock(dirfd(drafts), LOCK_EX);
@@ -259,7 +259,7 @@ const char *scratch_folder(void)
     for (size_t i = 0; i < COUNT(INTERRUPTS); i++)
         if (signal(INTERRUPTS[i], on_interrupt) == SIG_IGN) /* As under nohup. */
             signal(INTERRUPTS[i], SIG_IGN);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     return drafts_path;
 }
 
@@ -311,7 +311,7 @@ void close_output(FILE *file, const char *name)
 /* The outputs that were written, oldest first, after their record. */
 static entry *record_outputs(void)
 {
-    entry *written = NULL;
+    entry *written = nullptr;
     const char *draft = new_draft(RECORD);
     FILE *record = open_draft(draft, RECORD);
     for (const entry *output = outputs; output; output = output->next)
@@ -342,7 +342,7 @@ static void move(entry **done, const char *from, const char *to, const char *nam
  */
 static void exchange(entry *earlier, entry *written)
 {
-    entry *done = NULL;
+    entry *done = nullptr;
     for (const entry *old = earlier; old; old = old->next) {
         const entry *successor = find_entry(written, old->name);
         struct stat facts;
@@ -376,10 +376,10 @@ void commit_folder(void)
     exchange(earlier, written);
     discard_drafts();
     closedir(drafts);
-    drafts = NULL;
-    outputs = NULL;
+    drafts = nullptr;
+    outputs = nullptr;
     fsync(lock);
     close(lock);
     sigdelset(&after, SIGPIPE);
-    sigprocmask(SIG_SETMASK, &after, NULL);
+    sigprocmask(SIG_SETMASK, &after, nullptr);
 }

@@ -29,9 +29,9 @@ static figure figure_by_group(bcat_analysis *a, const char *name, const char *ti
                 .y_label = curve_label(a),
                 .x_scale = number(result(a, "question"), "per_time", 0),
                 .y_scale = shows(a, "events") ? 1 : 100};
-    const bcat_table *groups = result(a, "km_curves") ? result(a, "groups") : NULL;
+    const bcat_table *groups = result(a, "km_curves") ? result(a, "groups") : nullptr;
     size_t count = bcat_table_rows(groups), shown = 0;
-    const double *rows = groups ? bcat_table_numbers(groups, column_of(groups, "rows")) : NULL;
+    const double *rows = groups ? bcat_table_numbers(groups, column_of(groups, "rows")) : nullptr;
     for (size_t group = 0; group < count; group++) {
         size_t larger = 0;
         for (size_t other = 0; other < count; other++)
@@ -49,7 +49,7 @@ static figure figure_by_group(bcat_analysis *a, const char *name, const char *ti
 static const bcat_table *answers_of(bcat_analysis *a, const char *table, const char *group,
                                     bool difference)
 {
-    return where(rows_of(a, result(a, table), group, difference), "note", NULL);
+    return where(rows_of(a, result(a, table), group, difference), "note", nullptr);
 }
 
 /* Adds the steps without a model, as far as `last`, with a mark where a wait is censored. */
@@ -188,7 +188,7 @@ void plot_difference(report *r, bcat_analysis *a)
         add_curve(&f, BAND, i, rows, "at", "mean");
         f.colour_names[i] = bcat_table_rows(rows)
                                 ? format("%s minus %s", f.colour_names[i], text(rows, "versus", 0))
-                                : NULL;
+                                : nullptr;
     }
     add_rule(&f, 0, number(curves, "at", greatest_row(curves, "at")), 0);
     show_figure(r, &f);
@@ -216,7 +216,7 @@ void plot_prior(report *r, bcat_analysis *a)
     EACH_COLOUR(f, i)
     {
         const bcat_table *curves =
-            shows(a, "events") ? NULL
+            shows(a, "events") ? nullptr
                                : where(result(a, "prior_curves"), "group", f.colour_names[i]);
         for (size_t row = 0; row < bcat_table_rows(curves);) {
             const bcat_table *curve = where_number(curves, "sample", number(curves, "sample", row));

@@ -15,7 +15,7 @@ static void complain(const char *kind, const char *pattern, va_list arguments)
 
 static void complain(const char *kind, const char *pattern, va_list arguments)
 {
-    show_task(NULL);
+    show_task(nullptr);
     fflush(stdout);
     fprintf(stderr, "%s: %s", program_invocation_short_name, kind);
     vfprintf(stderr, pattern, arguments);
@@ -28,7 +28,7 @@ void die(const char *pattern, ...)
     va_start(arguments, pattern);
     complain("", pattern, arguments);
     va_end(arguments);
-    fflush(NULL);
+    fflush(nullptr);
     quick_exit(EXIT_FAILURE);
 }
 
@@ -53,7 +53,7 @@ static const char *flag_hint(const char *message)
         {"what a blank means", "--blank waiting, --blank missing"},
         {"the default model takes", "leave out --model"},
     };
-    const char *flags = NULL;
+    const char *flags = nullptr;
     for (size_t i = 0; i < COUNT(hints); i++)
         if (strstr(message, hints[i][0]))
             flags = flags ? format("%s, %s", flags, hints[i][1]) : hints[i][1];
@@ -95,7 +95,7 @@ char *format(const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, pattern, arguments) + 1;
     va_end(arguments);
     char *text = take(size, 1);
     va_start(arguments, pattern);
@@ -113,9 +113,8 @@ const bcat_table *keep(bcat_table *table)
 static const char *current_task;
 static int percent_shown;
 
-static bcat_status show_progress(void *user, double fraction)
+static bcat_status show_progress(void *, double fraction)
 {
-    (void)user;
     int percent = (int)(100 * fraction);
     if (current_task && percent != percent_shown)
         fprintf(stderr, "\r%s: %d%%\033[K", current_task, percent);
@@ -156,7 +155,7 @@ double parse_number(const char *flag, const char *value)
 static uint64_t parse_whole(const char *flag, const char *value)
 {
     errno = 0;
-    uint64_t number = strtoull(value, NULL, 10);
+    uint64_t number = strtoull(value, nullptr, 10);
     if (!*value || value[strspn(value, "0123456789")] || errno)
         die("%s takes a whole number from 0, not \"%s\"", flag, value);
     return number;
@@ -179,20 +178,20 @@ enum {
 };
 
 static const struct option COMMON_FLAGS[] = {
-    {"out", required_argument, NULL, OUT},
-    {"seed", required_argument, NULL, SEED},
-    {"draws", required_argument, NULL, DRAWS},
-    {"all-draws", no_argument, NULL, ALL_DRAWS},
-    {"threads", required_argument, NULL, THREADS},
-    {"separator", required_argument, NULL, SEPARATOR},
-    {"decimal", required_argument, NULL, DECIMAL},
-    {"dates", required_argument, NULL, DATES},
-    {"encoding", required_argument, NULL, ENCODING},
-    {"exact", required_argument, NULL, EXACT},
-    {"merged", required_argument, NULL, MERGED},
-    {"keep-case", no_argument, NULL, KEEP_CASE},
-    {"help", no_argument, NULL, HELP},
-    {0},
+    {"out", required_argument, nullptr, OUT},
+    {"seed", required_argument, nullptr, SEED},
+    {"draws", required_argument, nullptr, DRAWS},
+    {"all-draws", no_argument, nullptr, ALL_DRAWS},
+    {"threads", required_argument, nullptr, THREADS},
+    {"separator", required_argument, nullptr, SEPARATOR},
+    {"decimal", required_argument, nullptr, DECIMAL},
+    {"dates", required_argument, nullptr, DATES},
+    {"encoding", required_argument, nullptr, ENCODING},
+    {"exact", required_argument, nullptr, EXACT},
+    {"merged", required_argument, nullptr, MERGED},
+    {"keep-case", no_argument, nullptr, KEEP_CASE},
+    {"help", no_argument, nullptr, HELP},
+    {},
 };
 
 static void print_help(const char *usage, bool fits)
@@ -218,8 +217,8 @@ static void print_help(const char *usage, bool fits)
 
 static void handle_common(settings *run, int flag, const char *value)
 {
-    static const char *const marks[] = {"point", "comma", ".", ",", NULL};
-    static const char *const orders[] = {"auto", "day-first", "month-first", NULL};
+    static const char *const marks[] = {"point", "comma", ".", ",", nullptr};
+    static const char *const orders[] = {"auto", "day-first", "month-first", nullptr};
     switch (flag) {
     case OUT:
         run->folder = *value ? value : ".";
@@ -328,7 +327,7 @@ static settings parse(int count, char **arguments, const char *usage, const stru
     if (run.file && strcmp(run.file, "-") == 0)
         run.file = "/dev/stdin";
     if (isatty(STDERR_FILENO))
-        must(bcat_control_set_progress(run.control, show_progress, NULL, &err));
+        must(bcat_control_set_progress(run.control, show_progress, nullptr, &err));
     must(bcat_csv_set_control(run.csv, run.control, &err));
     return run;
 }
@@ -355,7 +354,7 @@ const bcat_table *read_input(const settings *run)
 
 int finish(settings *run)
 {
-    show_task(NULL);
+    show_task(nullptr);
     bcat_control_free(run->control);
     bcat_csv_free(run->csv);
     while (holdings) {

@@ -93,7 +93,7 @@ static void print_wrapped(const char *words)
 static bool start_printing(const report *r)
 {
     if (r->printing)
-        show_task(NULL);
+        show_task(nullptr);
     return r->printing;
 }
 
@@ -125,7 +125,7 @@ void add_row(grid *g, const char *const cells[GRID_COLUMNS])
 
 static void print_grid(const grid *g, size_t columns)
 {
-    size_t rows = g->rows, widths[GRID_COLUMNS] = {0};
+    size_t rows = g->rows, widths[GRID_COLUMNS] = {};
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < columns; i++) {
             size_t width = width_of(shortened(g->cells[row][i], LABEL_WIDTH), SIZE_MAX);
@@ -206,7 +206,7 @@ void report_close(report *r, const char *title, const char *subtitle)
     close_output(page, REPORT_NAME);
     for (size_t i = 0; i < PARTS; i++)
         free(r->html[i]);
-    show_task(NULL);
+    show_task(nullptr);
     commit_folder();
     printf("\nThe figures are in %s/%s, and the tables beside it.\n", r->run->folder, REPORT_NAME);
 }

@@ -23,7 +23,7 @@ bcat_fit *fit_model(const settings *run, const bcat_dataset *data, bcat_coding c
 const bcat_table *result(bcat_analysis *a, const char *name)
 {
     const bcat_table *table;
-    return bcat_analysis_table(a, name, &table, NULL) == BCAT_OK ? table : NULL;
+    return bcat_analysis_table(a, name, &table, nullptr) == BCAT_OK ? table : nullptr;
 }
 
 const char *asked(bcat_analysis *a, const char *column)
@@ -50,13 +50,13 @@ const bcat_table *rows_of(bcat_analysis *a, const bcat_table *table, const char 
 {
     const bcat_table *rows = where(table, "group", group);
     if (has_column(rows, "versus")) {
-        const char *versus = NULL;
+        const char *versus = nullptr;
         for (size_t row = 0; difference && !versus && row < bcat_table_rows(rows); row++)
             versus = text(rows, "versus", row);
-        rows = difference && !versus ? NULL : where(rows, "versus", versus);
+        rows = difference && !versus ? nullptr : where(rows, "versus", versus);
     }
     const bcat_table *of_event =
-        has_column(rows, "cause") ? where(rows, "cause", asked(a, "event")) : NULL;
+        has_column(rows, "cause") ? where(rows, "cause", asked(a, "event")) : nullptr;
     return bcat_table_rows(of_event) > 0 ? of_event : rows;
 }
 
@@ -80,7 +80,7 @@ static void write_fit(const settings *run, const bcat_fit *whole, const char *pr
     size_t all = bcat_draws_chains(draws) * bcat_draws_length(draws);
     size_t most = MOST_VALUES / bcat_draws_variables(draws);
     most = most < FEWEST_DRAWS ? FEWEST_DRAWS : most;
-    bcat_fit *thinned = NULL;
+    bcat_fit *thinned = nullptr;
     if (!run->all_draws && most < all) {
         must(bcat_fit_thin(whole, most, &thinned, &err));
         draws = bcat_fit_draws(thinned);

@@ -8,10 +8,10 @@
 /* Shows the table whose header is at `row`, and returns its last row. */
 static size_t show_lines(report *r, const bcat_table *account, size_t row)
 {
-    grid g = {0};
+    grid g = {};
     size_t header = row, first = column_of(account, "text");
     do {
-        const char *cells[GRID_COLUMNS] = {0};
+        const char *cells[GRID_COLUMNS] = {};
         for (size_t i = 0, count = 0; i < GRID_COLUMNS; i++)
             if (bcat_table_text(account, first + i, header))
                 cells[count++] = bcat_table_text(account, first + i, row);
@@ -61,7 +61,7 @@ void tell_findings(report *r, bcat_analysis *a)
     }
 
     tell(r, a, "checks", "Does the model fit?");
-    tell(r, a, "prediction", NULL);
+    tell(r, a, "prediction", nullptr);
     plot_predictive(r, a, "predictive", "Samples as large as the data");
     plot_prior(r, a);
 
@@ -72,7 +72,7 @@ void tell_findings(report *r, bcat_analysis *a)
     bool printing = r->printing;
     r->printing = false;
     plot_chains(r, a);
-    tell(r, a, "parameters", NULL);
+    tell(r, a, "parameters", nullptr);
     tell(r, a, "methods", "Methods");
     say(r, "The command was: %s", r->run->command);
     r->printing = printing;

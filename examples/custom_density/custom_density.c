@@ -7,9 +7,8 @@
 static const double days[] = {3, 5, 6, 9, 12, 14, 17, 21, 26, 30, 4, 8, 11, 15, 19, 23, 30};
 static const double adopted[] = {1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 1, 0};
 
-static bcat_status weibull(void *user, const double *x, double *log_density, double *gradient)
+static bcat_status weibull(void *, const double *x, double *log_density, double *gradient)
 {
-    (void)user;
     double shape = x[0], scale = x[1];
     *log_density = -shape / 2 - scale / 30;
     gradient[0] = -1.0 / 2;
@@ -29,19 +28,20 @@ int main(int argc, char **argv)
         puts("usage: custom_density\nSamples a Weibull model that is written as a callback.");
         return strcmp(argv[1], "--help") != 0;
     }
-    bcat_density *density = NULL;
-    bcat_nuts *nuts = NULL;
-    bcat_draws *draws = NULL;
-    bcat_table *summary = NULL;
+    bcat_density *density = nullptr;
+    bcat_nuts *nuts = nullptr;
+    bcat_draws *draws = nullptr;
+    bcat_table *summary = nullptr;
     bcat_error err;
     bool agrees, trusted;
-    bool failed = bcat_density_new(2, weibull, NULL, &density, &err) ||
-                  bcat_density_set_names(density, 2, (const char *[]){"shape", "scale"}, &err) ||
-                  bcat_density_set_bounds(density, 2, (double[]){0, 0}, NULL, &err) ||
-                  bcat_density_check_gradient(density, 2, NULL, 1, NULL, &agrees, NULL, &err) ||
-                  bcat_nuts_new(density, &nuts, &err) || bcat_nuts_run(nuts, &draws, &err) ||
-                  bcat_draws_diagnose(draws, &trusted, NULL, &err) ||
-                  bcat_draws_summary(draws, &summary, &err);
+    bool failed =
+        bcat_density_new(2, weibull, nullptr, &density, &err) ||
+        bcat_density_set_names(density, 2, (const char *[]){"shape", "scale"}, &err) ||
+        bcat_density_set_bounds(density, 2, (double[]){0, 0}, nullptr, &err) ||
+        bcat_density_check_gradient(density, 2, nullptr, 1, nullptr, &agrees, nullptr, &err) ||
+        bcat_nuts_new(density, &nuts, &err) || bcat_nuts_run(nuts, &draws, &err) ||
+        bcat_draws_diagnose(draws, &trusted, nullptr, &err) ||
+        bcat_draws_summary(draws, &summary, &err);
     if (failed)
         fprintf(stderr, "custom_density: %s\n", err.message);
     else

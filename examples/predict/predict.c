@@ -27,14 +27,14 @@ static const char STANDARD_OUTPUT[] = "/dev/stdout";
 enum { AT = 1, QUANTITY, QUANTILE, ID, WAITED, OUT, MERGED };
 enum { MOST_QUESTIONS = 2000, ANSWERS_AT_ONCE = 1 << 15 };
 
-static const struct option FLAGS[] = {{"at", required_argument, NULL, AT},
-                                      {"quantity", required_argument, NULL, QUANTITY},
-                                      {"quantile", required_argument, NULL, QUANTILE},
-                                      {"id", required_argument, NULL, ID},
-                                      {"waited", required_argument, NULL, WAITED},
-                                      {"out", required_argument, NULL, OUT},
-                                      {"merged", required_argument, NULL, MERGED},
-                                      {0}};
+static const struct option FLAGS[] = {{"at", required_argument, nullptr, AT},
+                                      {"quantity", required_argument, nullptr, QUANTITY},
+                                      {"quantile", required_argument, nullptr, QUANTILE},
+                                      {"id", required_argument, nullptr, ID},
+                                      {"waited", required_argument, nullptr, WAITED},
+                                      {"out", required_argument, nullptr, OUT},
+                                      {"merged", required_argument, nullptr, MERGED},
+                                      {}};
 
 typedef struct numbers {
     size_t count;
@@ -70,7 +70,8 @@ static void add_numbers(numbers *list, const char *flag, const char *text)
 
 static void note_flag(void *user, int flag, const char *value)
 {
-    static const char *const names[] = {"survival", "incidence", "hazard", "mean", "events", NULL};
+    static const char *const names[] = {"survival", "incidence", "hazard",
+                                        "mean",     "events",    nullptr};
     static const bcat_quantity quantities[] = {BCAT_QUANTITY_SURVIVAL, BCAT_QUANTITY_INCIDENCE,
                                                BCAT_QUANTITY_HAZARD, BCAT_QUANTITY_MEAN,
                                                BCAT_QUANTITY_EVENTS};
@@ -95,7 +96,7 @@ static bcat_scorer *prepare(const settings *run, request *q)
     must(bcat_fit_load(run->fit, &fit, &err));
     if (!q->has_quantity) {
         q->asks[BCAT_QUANTITY_SURVIVAL] = true;
-        q->asks[BCAT_QUANTITY_INCIDENCE] = bcat_fit_cause(fit, 1) != NULL;
+        q->asks[BCAT_QUANTITY_INCIDENCE] = bcat_fit_cause(fit, 1) != nullptr;
     }
     q->asks[BCAT_QUANTITY_QUANTILE] = true;
     numbers *at = take(1, sizeof *at);
@@ -108,7 +109,7 @@ static bcat_scorer *prepare(const settings *run, request *q)
         }
     }
     /* The driver shows its own progress, over all the parts of the file. */
-    must(bcat_control_set_progress(run->control, NULL, NULL, &err));
+    must(bcat_control_set_progress(run->control, nullptr, nullptr, &err));
     must(bcat_scorer_ask(fit, at->count, quantities, at->values, run->control, &scorer, &err));
     bcat_fit_free(fit);
     return scorer;
@@ -127,7 +128,7 @@ static void read_labels_as_typed(const settings *run, const bcat_scorer *scorer,
         if (level && !dated)
             must(bcat_csv_set_labels(run->csv, column, BCAT_LABELS_EXACT, &err));
         else if (id && strcasecmp(id, column) == 0)
-            id = NULL;
+            id = nullptr;
     }
     if (id)
         must(bcat_csv_set_labels(run->csv, id, BCAT_LABELS_EXACT, &err));
@@ -162,12 +163,12 @@ static void write_answers(const bcat_scorer *scorer, const bcat_table *input, co
 {
     size_t rows = bcat_table_rows(input), outputs = bcat_scorer_outputs(scorer);
     size_t at_once = ANSWERS_AT_ONCE / outputs + 1, unanswered = 0;
-    const char *example = NULL;
+    const char *example = nullptr;
     for (size_t first = 0; first < rows; first += at_once) {
-        static char task[32];
+        static char task[40];
         bcat_table *answers;
         snprintf(task, sizeof task, "Answering: %zu%%", 100 * first / rows);
-        show_task(isatty(STDOUT_FILENO) && q->out == STANDARD_OUTPUT ? NULL : task);
+        show_task(isatty(STDOUT_FILENO) && q->out == STANDARD_OUTPUT ? nullptr : task);
         must(bcat_scorer_table(scorer, input, first,
                                rows - first < at_once ? rows - first : at_once, q->id, q->waited,
                                &answers, &err));

@@ -57,7 +57,7 @@ enum { FORMULA = 256, TIME, EVENT, UPPER, CENSORED, ORIGIN, UNTIL, BLANK, ENTRY,
        /* These may be repeated. */
        COVARIATE, CATEGORY, SMOOTH, INTERACT, VARY, CHANGING, KEEP_MISSING, BASELINE, CURE_BY,
        QUANTILE, CURE };
-#define FLAG(name, code) {name, required_argument, NULL, code}
+#define FLAG(name, code) {name, required_argument, nullptr, code}
 static const struct option FLAGS[] = {
     FLAG("formula", FORMULA), FLAG("time", TIME), FLAG("event", EVENT), FLAG("upper", UPPER),
     FLAG("censored", CENSORED), FLAG("origin", ORIGIN), FLAG("until", UNTIL), FLAG("blank", BLANK),
@@ -67,12 +67,13 @@ static const struct option FLAGS[] = {
     FLAG("x", COVARIATE), FLAG("category", CATEGORY), FLAG("smooth", SMOOTH),
     FLAG("interact", INTERACT), FLAG("vary", VARY), FLAG("changing", CHANGING),
     FLAG("keep-missing", KEEP_MISSING), FLAG("baseline", BASELINE), FLAG("cure-by", CURE_BY),
-    FLAG("quantile", QUANTILE), {"cure", no_argument, NULL, CURE}, {0}};
+    FLAG("quantile", QUANTILE), {"cure", no_argument, nullptr, CURE}, {}};
 /* clang-format on */
 
 /* In the order of bcat_coding. */
 static const char *const MODELS[] = {
-    "geometric", "poisson", "imputation", "imputation-pinned", "observed", "beta-geometric", NULL};
+    "geometric", "poisson",        "imputation", "imputation-pinned",
+    "observed",  "beta-geometric", nullptr};
 
 typedef struct given {
     int flag;
@@ -90,7 +91,7 @@ static const char *value_of(const request *q, int flag)
     for (size_t i = 0; i < q->count; i++)
         if (q->flags[i].flag == flag)
             return q->flags[i].value;
-    return NULL;
+    return nullptr;
 }
 
 static void note_flag(void *user, int flag, const char *value)
@@ -108,7 +109,7 @@ typedef struct pair {
 /* Splits after the longest start that names a column, since a name may hold the mark itself. */
 static pair split(const bcat_table *table, const char *word, char mark)
 {
-    pair parts = {word, NULL};
+    pair parts = {word, nullptr};
     for (size_t at = strlen(word); at-- > 0 && !has_column(table, parts.column);)
         if (word[at] == mark)
             parts = (pair){format("%.*s", (int)at, word), word + at + 1};
@@ -121,14 +122,14 @@ static bcat_status set_breaks(bcat_model_options *options, const char *list)
         return bcat_model_options_choose_breaks(options, &err);
     double *breaks = take(strlen(list) + 1, sizeof *breaks);
     size_t count = 0;
-    for (char *rest = strcasecmp(list, "none") == 0 ? NULL : format("%s", list); rest;)
+    for (char *rest = strcasecmp(list, "none") == 0 ? nullptr : format("%s", list); rest;)
         breaks[count++] = parse_number("--breaks", strsep(&rest, ","));
     return bcat_model_options_set_breaks(options, count, breaks, &err);
 }
 
 static bcat_status set_role(bcat_roles *roles, given g, const bcat_table *table)
 {
-    static const char *const blanks[] = {"auto", "missing", "waiting", NULL};
+    static const char *const blanks[] = {"auto", "missing", "waiting", nullptr};
     pair parts = split(table, g.value ? g.value : "", g.flag == INTERACT ? ':' : '=');
     switch (g.flag) {
     case UPPER:
@@ -136,7 +137,7 @@ static bcat_status set_role(bcat_roles *roles, given g, const bcat_table *table)
     case CENSORED:
         return bcat_roles_set_censored(roles, g.value, &err);
     case ORIGIN:
-        return bcat_roles_set_origin(roles, g.value, NULL, &err);
+        return bcat_roles_set_origin(roles, g.value, nullptr, &err);
     case UNTIL:
         return bcat_roles_set_until(roles, g.value, &err);
     case BLANK:
@@ -180,7 +181,8 @@ static bcat_dataset *read_data(const settings *run, const request *q)
     bcat_dataset *data;
     show_task("Reading");
     must(bcat_csv_read(run->csv, run->file, &table, &err));
-    pair event = value_of(q, EVENT) ? split(table, value_of(q, EVENT), '=') : (pair){NULL, NULL};
+    pair event =
+        value_of(q, EVENT) ? split(table, value_of(q, EVENT), '=') : (pair){nullptr, nullptr};
     must(value_of(q, FORMULA)
              ? bcat_roles_from_formula(table, value_of(q, FORMULA), &roles, &err)
              : bcat_roles_new(value_of(q, TIME), event.column, event.rest, &roles, &err));
@@ -206,7 +208,7 @@ static bcat_status set_option(bcat_model_options *options, given g)
         return bcat_model_options_set_cure(options, true, &err);
     case CURE_BY:
         return bcat_model_options_add_cure_input(
-            options, strcasecmp(g.value, "none") == 0 ? NULL : g.value, &err);
+            options, strcasecmp(g.value, "none") == 0 ? nullptr : g.value, &err);
     default:
         return BCAT_OK;
     }
@@ -248,13 +250,13 @@ static bcat_status set_question(bcat_analysis *a, given g)
 
 static bcat_analysis *analyse(const settings *run, const request *q)
 {
-    bcat_analysis *a = NULL;
+    bcat_analysis *a = nullptr;
     bcat_dataset *data = read_data(run, q);
     for (size_t i = 0; i < q->count; i++)
         if (q->flags[i].flag == BASELINE)
             add_fit(run, q, data, q->flags[i].value, &a);
     if (!a)
-        add_fit(run, q, data, NULL, &a);
+        add_fit(run, q, data, nullptr, &a);
     bcat_dataset_free(data);
     for (size_t i = 0; i < q->count; i++)
         must(set_question(a, q->flags[i]));
@@ -280,8 +282,8 @@ int main(int count, char **arguments)
     write_results(&run, a, "");
 
     r.printing = true;
-    tell(&r, a, "answer", NULL);
-    tell(&r, a, "doubts", NULL);
+    tell(&r, a, "answer", nullptr);
+    tell(&r, a, "doubts", nullptr);
     plot_answer(&r, a);
     tell_findings(&r, a);
     const char *by = asked(a, "group");

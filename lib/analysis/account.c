@@ -8,7 +8,7 @@ enum { MOST_MESSAGES = 5 };
 
 const bcat_table *bcat__consult(bcat__account *t, bcat__output_table which)
 {
-    const bcat_table *table = NULL;
+    const bcat_table *table = nullptr;
     bcat_error error;
     if (t->error.status == BCAT_OK && bcat__analysis_extra(t->a, which, &table, &error) != BCAT_OK)
         t->error = error;
@@ -140,7 +140,7 @@ static const bcat__input *input_of(const bcat__schema *schema, const bcat_table 
     for (size_t i = 0; i < schema->input_count; i++)
         if (bcat__cell_is(effects, "input", row, schema->inputs[i].column))
             return &schema->inputs[i];
-    return NULL;
+    return nullptr;
 }
 
 bool bcat__is_main_ratio(const bcat__account *t, const bcat_table *effects, size_t row)

@@ -20,8 +20,7 @@ typedef struct bcat__account {
 /* NULL if it does not apply, or cannot be made. */
 const bcat_table *bcat__consult(bcat__account *t, bcat__output_table which);
 
-__attribute__((format(printf, 2, 3))) const char *bcat__words(bcat__account *t, const char *format,
-                                                              ...);
+[[gnu::format(printf, 2, 3)]] const char *bcat__words(bcat__account *t, const char *format, ...);
 
 void bcat__paragraph(bcat__account *t, const char *kind, const char *words);
 #define bcat__say(t, ...) bcat__paragraph(t, "text", bcat__words(t, __VA_ARGS__))

@@ -106,7 +106,7 @@ static void label_fits(const bcat_analysis *a, char labels[][32], const char **n
 bcat_status bcat__compare_fits(const bcat_analysis *a, size_t *best, bcat_table **out,
                                bcat_error *err)
 {
-    bcat_loo *scores[BCAT_MOST_FITS] = {0};
+    bcat_loo *scores[BCAT_MOST_FITS] = {};
     const char *names[BCAT_MOST_FITS];
     char labels[BCAT_MOST_FITS][32];
     label_fits(a, labels, names);
@@ -148,7 +148,7 @@ bcat_status bcat__analysis_start(bcat_analysis *a, bcat_error *err)
     if (a->fit)
         return BCAT_OK;
     size_t best = 0;
-    bcat_table *scores = NULL;
+    bcat_table *scores = nullptr;
     if (a->fit_count > 1)
         BCAT_TRY(bcat__compare_fits(a, &best, &scores, err));
     a->spec = a->fits[best]->spec;
@@ -187,8 +187,8 @@ double bcat__analysis_follow_up(const bcat_analysis *a, const char *group)
 bcat_status bcat__analysis_ask(const bcat_analysis *a, bcat__asking asking, bcat_table **out,
                                bcat_error *err)
 {
-    bcat_fit *thinned = NULL;
-    bcat_waits *waits = NULL;
+    bcat_fit *thinned = nullptr;
+    bcat_waits *waits = nullptr;
     if (asking.thinned)
         BCAT_TRY(bcat_fit_thin(a->fit, CURVE_DRAWS, &thinned, err));
     bcat_status status = bcat_waits_new(thinned ? thinned : a->fit, &waits, err);

@@ -265,7 +265,7 @@ static void consider_others(bcat__account *t, clearest_effect *best)
             best->words = bcat__words(t, "%s, whose effect is a curve", input);
     }
     const bcat_table *averages =
-        schema->interaction_count || curves ? bcat__consult(t, BCAT_APC) : NULL;
+        schema->interaction_count || curves ? bcat__consult(t, BCAT_APC) : nullptr;
     for (size_t row = 0; row < bcat_table_rows(averages); row++) {
         const char *input = bcat__cell_text(averages, "input", row);
         bcat__estimate e = bcat__apc_estimate(averages, "per_unit_signed", row);
@@ -281,14 +281,14 @@ static void consider_others(bcat__account *t, clearest_effect *best)
 static bool predict_together(bcat__account *t)
 {
     const bcat_table *scores =
-        t->a->schema->grouping.column ? NULL : bcat__consult(t, BCAT_VALIDATION);
+        t->a->schema->grouping.column ? nullptr : bcat__consult(t, BCAT_VALIDATION);
     size_t row = bcat__row_with(scores, "measure", "concordance");
     return bcat__cell_number(scores, "value", row) > 0.5 + 4 * bcat__cell_number(scores, "se", row);
 }
 
 static const char *about_covariates(bcat__account *t)
 {
-    clearest_effect best = {0};
+    clearest_effect best = {};
     consider_ratios(t, &best);
     consider_others(t, &best);
     if (best.tests == 0)
@@ -328,14 +328,14 @@ static const char *event_value(bcat__account *t)
     const uint8_t *first = memchr(data->outcome, BCAT_EVENT, data->rows);
     const char *cell = first ? bcat__cell_text(data->source, data->schema->event_column,
                                                data->source_row[first - data->outcome])
-                             : NULL;
+                             : nullptr;
     return cell ? cell : data->schema->event_value ? data->schema->event_value : "1";
 }
 
 static const char *about_quantiles(bcat__account *t)
 {
     const bcat_table *quantiles =
-        t->a->schema->input_count == 0 ? bcat__consult(t, BCAT_QUANTILES) : NULL;
+        t->a->schema->input_count == 0 ? bcat__consult(t, BCAT_QUANTILES) : nullptr;
     const char *words = "";
     for (size_t row = 0; row < bcat_table_rows(quantiles); row++) {
         bcat__estimate e = bcat__estimate_in(quantiles, row);
@@ -354,7 +354,7 @@ static void tell_event(bcat__account *t)
 {
     const bcat__schema *schema = t->a->schema;
     const bcat_dataset *data = t->a->data;
-    double counts[3] = {0};
+    double counts[3] = {};
     for (size_t row = 0; row < data->rows; row++)
         counts[bcat__min(data->outcome[row], 2)] += data->count[row];
     const char *events = bcat__figure(t, counts[BCAT_EVENT]);

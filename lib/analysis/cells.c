@@ -71,7 +71,7 @@ bcat__estimate bcat__find_answer(const bcat_table *answers, const char *group, b
            !(bcat__cell_is(answers, "group", row, group) &&
              bcat__cell_number(answers, "at", row) == at &&
              bcat__cell_is(answers, "quantity", row, bcat__quantity_name(quantity)) &&
-             bcat__cell_is(answers, "versus", row, NULL) != difference))
+             bcat__cell_is(answers, "versus", row, nullptr) != difference))
         row++;
     return bcat__estimate_in(answers, row);
 }

@@ -18,10 +18,11 @@ static void tell_omitted(bcat__account *t)
 static void tell_early_zero(bcat__account *t)
 {
     const bcat_table *km =
-        t->a->data->delayed && !t->a->spec->recurs ? bcat__consult(t, BCAT_KM) : NULL;
+        t->a->data->delayed && !t->a->spec->recurs ? bcat__consult(t, BCAT_KM) : nullptr;
     for (size_t row = 0; row + 1 < bcat_table_rows(km); row++) {
-        const char *group =
-            bcat__cell_number(km, "survival", row) == 0 ? bcat__cell_text(km, "group", row) : NULL;
+        const char *group = bcat__cell_number(km, "survival", row) == 0
+                                ? bcat__cell_text(km, "group", row)
+                                : nullptr;
         if (!group || !bcat__cell_is(km, "group", row + 1, group))
             continue;
         bcat__caution(t,
@@ -105,7 +106,7 @@ void bcat__tell_prediction(bcat__account *t)
     size_t count = bcat_table_rows(loo);
     if (count > 0)
         BCAT_HEADER(t, "model", "elpd_loo", "se", "p_loo", "worst k",
-                    count > 1 ? "behind the best" : NULL);
+                    count > 1 ? "behind the best" : nullptr);
     for (size_t row = 0; row < count; row++)
         BCAT_LINE(t, bcat__cell_text(loo, "model", row),
                   bcat__figure(t, bcat__cell_number(loo, "elpd_loo", row)),
@@ -115,7 +116,7 @@ void bcat__tell_prediction(bcat__account *t)
                   row ? bcat__words(t, "%s \u00B1 %s",
                                     bcat__figure(t, -bcat__cell_number(loo, "elpd_diff", row)),
                                     bcat__figure(t, bcat__cell_number(loo, "se_diff", row)))
-                      : NULL);
+                      : nullptr);
     if (count > 1) {
         double behind = -bcat__cell_number(loo, "elpd_diff", 1);
         bcat__say(t, "The answers come from %s, which predicts best%s.",
@@ -147,7 +148,7 @@ void bcat__tell_validation(bcat__account *t)
                 bcat__words(t, "risk within %s",
                             bcat__time_words(t, bcat__cell_number(held_out, "horizon", 0))),
                 "cross-validated", "se", "on its own rows");
-    const char *note = NULL;
+    const char *note = nullptr;
     for (size_t i = 0; i < sizeof measures / sizeof *measures; i++) {
         size_t row = bcat__row_with(held_out, "measure", measures[i][0]);
         if (isnan(bcat__cell_number(held_out, "value", row)))
@@ -173,7 +174,7 @@ void bcat__tell_sampler(bcat__account *t)
         bcat__say(
             t, "The draws %s be trusted: R-hat is at most %.3f, with at least %s effective draws.",
             t->a->trusted ? "can" : "cannot", rhat, bcat__figure(t, round(ess)));
-    bcat__pass_on(t, t->a->trusted ? "text" : "caution", BCAT_DIAGNOSIS, NULL, NULL);
+    bcat__pass_on(t, t->a->trusted ? "text" : "caution", BCAT_DIAGNOSIS, nullptr, nullptr);
     const bcat__approximation *approximation = &t->a->fit->approximation;
     if (approximation->sampled < approximation->rows)
         bcat__say(t,

@@ -31,9 +31,9 @@ void bcat__tell_data(bcat__account *t)
         return;
     bcat_quantity quantity = bcat__main_quantity(a);
     BCAT_HEADER(t, a->schema->grouping.column ? a->schema->grouping.column : "group", "rows",
-                "events", a->schema->causes > 1 ? "other outcomes" : NULL,
-                a->spec->recurs ? NULL : "censored",
-                quantity == BCAT_QUANTITY_MEAN ? "median" : NULL, main_heading(t, quantity));
+                "events", a->schema->causes > 1 ? "other outcomes" : nullptr,
+                a->spec->recurs ? nullptr : "censored",
+                quantity == BCAT_QUANTITY_MEAN ? "median" : nullptr, main_heading(t, quantity));
     for (size_t row = 0; row < bcat__min(bcat_table_rows(groups), BCAT_MOST_LINES); row++) {
         const char *group = bcat__cell_text(groups, "group", row), *counts[4];
         for (size_t i = 0; i < 4; i++)
@@ -185,14 +185,14 @@ void bcat__tell_effects(bcat__account *t)
                         t->a->schema->causes > 1 ? bcat__words(t, "on %s", bcat__event_words(t))
                                                  : "term",
                         bcat__words(t, "%s (90%%)", bcat__measure_words(effects, 0)),
-                        "95% interval", second ? "time ratio (90%)" : NULL);
+                        "95% interval", second ? "time ratio (90%)" : nullptr);
         bcat__estimate wide = bcat__ratio_in(effects, row);
         wide.low = bcat__cell_number(effects, "q2.5", row);
         wide.high = bcat__cell_number(effects, "q97.5", row);
         BCAT_LINE(t, bcat__words(t, "%s%s", bcat__term_words(t, effects, row), mean ? "*" : ""),
                   bcat__estimate_words(t, bcat__ratio_in(effects, row), 1),
                   bcat__range_words(t, wide, 1),
-                  second ? bcat__estimate_words(t, bcat__ratio_in(effects, row + 1), 1) : NULL);
+                  second ? bcat__estimate_words(t, bcat__ratio_in(effects, row + 1), 1) : nullptr);
         started = true;
         changing |= mean;
     }
@@ -219,7 +219,7 @@ void bcat__tell_comparisons(bcat__account *t)
     bool any_size = false;
     bcat__say(t, "Average predictive comparisons, with the other inputs as they are.");
     BCAT_HEADER(t, "input", main_heading(t, quantity),
-                chance ? main_heading(t, BCAT_QUANTITY_INCIDENCE) : NULL);
+                chance ? main_heading(t, BCAT_QUANTITY_INCIDENCE) : nullptr);
     for (size_t row = 0; row < bcat_table_rows(first); row++) {
         bool has_sign = !isnan(bcat__cell_number(first, "per_unit_signed", row));
         const char *value = has_sign ? "per_unit_signed" : "per_unit_absolute",

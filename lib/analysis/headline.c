@@ -84,7 +84,7 @@ static void add_figure(bcat__result *result, const char *group, const char *vers
     bcat__result_text(result, group);
     bcat__result_text(result, versus);
     bcat__result_text(result, bcat__quantity_name(quantity));
-    bcat__result_text(result, bcat__is_per_cause(quantity) ? cause : NULL);
+    bcat__result_text(result, bcat__is_per_cause(quantity) ? cause : nullptr);
     bcat__result_numbers(result, 6, (double[]){at, e.value, e.sd, e.low, e.value, e.high});
     bcat__result_text(result, "without a model");
 }
@@ -115,7 +115,7 @@ static void add_groups(const bcat_analysis *a, bcat__result *result, bcat_quanti
                                 quantity == BCAT_QUANTITY_MEAN ? at : 1);
         }
         const char *event = a->schema->cause_names[0];
-        add_figure(result, groups[i].name, NULL, event, quantity, at, both[0]);
+        add_figure(result, groups[i].name, nullptr, event, quantity, at, both[0]);
         if (i != largest)
             add_figure(result, groups[i].name, groups[largest].name, event, quantity, at,
                        normal_estimate(both[0].value - both[1].value, hypot(both[0].sd, both[1].sd),
@@ -126,7 +126,7 @@ static void add_groups(const bcat_analysis *a, bcat__result *result, bcat_quanti
 static bcat_status add_time(const bcat_analysis *a, bcat__result *result, double time, bool medians,
                             bcat_error *err)
 {
-    bcat_table *curve = NULL, *summary = NULL;
+    bcat_table *curve = nullptr, *summary = nullptr;
     bool recurs = a->spec->recurs;
     bcat_status status =
         (recurs ? bcat_km_survival : bcat_km_incidence)(a->km, 1, &time, &curve, err);
@@ -140,7 +140,7 @@ static bcat_status add_time(const bcat_analysis *a, bcat__result *result, double
                    "restricted_mean_se");
     }
     for (size_t i = 0; medians && i < bcat_table_rows(summary); i++)
-        add_figure(result, a->km->groups[i].name, NULL, NULL, BCAT_QUANTITY_QUANTILE, 0.5,
+        add_figure(result, a->km->groups[i].name, nullptr, nullptr, BCAT_QUANTITY_QUANTILE, 0.5,
                    (bcat__estimate){bcat__cell_number(summary, "median", i), NAN,
                                     bcat__cell_number(summary, "median_lower", i),
                                     bcat__cell_number(summary, "median_upper", i)});

@@ -50,7 +50,7 @@ static const char *input_words(bcat__account *t)
 /* Adds a prior to the list, unless it is there. */
 static const char *with_prior(bcat__account *t, const char *list, const char *what, size_t slot)
 {
-    static const char *const names[] = {NULL, "normal", "Student-t", "beta", "gamma"};
+    static const char *const names[] = {nullptr, "normal", "Student-t", "beta", "gamma"};
     const bcat__prior *prior = &t->a->spec->priors[slot];
     if (prior->distribution == BCAT_NO_PRIOR)
         return list;

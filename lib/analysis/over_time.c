@@ -90,8 +90,8 @@ static bcat_status refit(const bcat_analysis *a, const bcat_model_options *optio
                          bcat_table **out, bcat_error *err)
 {
     bcat_dataset *sample;
-    bcat_model *model = NULL;
-    bcat_fit *fit = NULL;
+    bcat_model *model = nullptr;
+    bcat_fit *fit = nullptr;
     BCAT_TRY(bcat__dataset_thin(a->data, REFIT_ROWS, &sample, err));
     bcat_status status = bcat_model_new(sample, BCAT_CODING_AUTO, options, &model, err);
     if (status == BCAT_OK)
@@ -117,7 +117,7 @@ bcat_status bcat__effects_over_time(bcat_analysis *a, bcat_table **out, bcat_err
         const char *column = bcat__cell_text(verdict, "input", row);
         size_t input;
         if (!column || bcat__cell_number(verdict, "misfit", row) == 0 ||
-            bcat__find_input(a->schema, column, &input, NULL) != BCAT_OK ||
+            bcat__find_input(a->schema, column, &input, nullptr) != BCAT_OK ||
             a->schema->inputs[input].kind == BCAT_INPUT_SMOOTH)
             continue;
         status = bcat_model_options_add_changing(options, column, err);

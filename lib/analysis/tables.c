@@ -26,7 +26,7 @@ MAKER(omitted)
 
 MAKER(km)
 {
-    return bcat_km_survival(a->km, 0, NULL, out, err);
+    return bcat_km_survival(a->km, 0, nullptr, out, err);
 }
 
 MAKER(km_summary)
@@ -36,7 +36,7 @@ MAKER(km_summary)
 
 MAKER(km_incidence)
 {
-    return a->schema->causes > 1 ? bcat_km_incidence(a->km, 0, NULL, out, err) : BCAT_OK;
+    return a->schema->causes > 1 ? bcat_km_incidence(a->km, 0, nullptr, out, err) : BCAT_OK;
 }
 
 MAKER(log_rank)
@@ -90,7 +90,7 @@ MAKER(cure)
 
 MAKER(waits)
 {
-    return bcat__analysis_ask(a, (bcat__asking){0}, out, err);
+    return bcat__analysis_ask(a, (bcat__asking){}, out, err);
 }
 
 MAKER(contrast)
@@ -108,8 +108,8 @@ MAKER(quantiles)
 
 static bcat_status simulate(const bcat_analysis *a, size_t size, bcat_table **out, bcat_error *err)
 {
-    return a->times ? bcat_predictive_posterior(a->fit, size, 0, NULL, a->seed, &a->control, out,
-                                                NULL, err)
+    return a->times ? bcat_predictive_posterior(a->fit, size, 0, nullptr, a->seed, &a->control, out,
+                                                nullptr, err)
                     : BCAT_OK;
 }
 
@@ -130,10 +130,10 @@ MAKER(predictive_100)
 
 MAKER(prior_curves)
 {
-    bcat_table *bands = NULL;
+    bcat_table *bands = nullptr;
     if (a->times)
-        BCAT_TRY(bcat_predictive_prior(a->fit->model, 1000, 0, NULL, a->seed, &a->control, &bands,
-                                       out, err));
+        BCAT_TRY(bcat_predictive_prior(a->fit->model, 1000, 0, nullptr, a->seed, &a->control,
+                                       &bands, out, err));
     bcat_table_free(bands);
     return BCAT_OK;
 }
@@ -147,7 +147,7 @@ MAKER(verdict)
 
 MAKER(loo)
 {
-    return bcat__compare_fits(a, &(size_t){0}, out, err);
+    return bcat__compare_fits(a, &(size_t){}, out, err);
 }
 
 /* Fewer subjects cannot fill the folds. */
@@ -168,7 +168,7 @@ MAKER(validation)
 MAKER(calibration)
 {
     (void)out;
-    return bcat__analysis_extra(a, BCAT_VALIDATION, &(const bcat_table *){NULL}, err);
+    return bcat__analysis_extra(a, BCAT_VALIDATION, &(const bcat_table *){nullptr}, err);
 }
 
 MAKER(validation_in_sample)
@@ -176,7 +176,7 @@ MAKER(validation_in_sample)
     if (!a->schema->regression)
         return BCAT_OK;
     return unless_too_few(
-        bcat_fit_validate(a->fit, NULL, a->given_horizon, &a->control, out, NULL, err));
+        bcat_fit_validate(a->fit, nullptr, a->given_horizon, &a->control, out, nullptr, err));
 }
 
 static bcat_status compare_predictions(const bcat_analysis *a, bcat_quantity quantity,
@@ -278,7 +278,7 @@ bcat_status bcat__analysis_table(bcat_analysis *a, bcat__output_table which, con
                                  bcat_error *err)
 {
     bcat_error *failure = &a->failures[which];
-    *out = NULL;
+    *out = nullptr;
     BCAT_TRY(bcat__analysis_start(a, err));
     if (!a->made[which]) {
         failure->status = TABLES[which].make(a, &a->tables[which], failure);
@@ -299,7 +299,7 @@ bcat_status bcat__analysis_extra(bcat_analysis *a, bcat__output_table which, con
 
 const char *bcat_analysis_table_name(size_t index)
 {
-    return index < BCAT_OUTPUT_TABLES ? TABLES[index].name : NULL;
+    return index < BCAT_OUTPUT_TABLES ? TABLES[index].name : nullptr;
 }
 
 bcat_status bcat_analysis_table(bcat_analysis *analysis, const char *name, const bcat_table **out,

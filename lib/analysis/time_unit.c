@@ -10,7 +10,7 @@ static const struct {
     double per_day;
     const char *plurals[3], *singular[2];
 } KNOWN[UNITS] = {
-    {86400, {"seconds", "secs"}, {NULL}},     {1440, {"minutes", "mins"}, {"minute"}},
+    {86400, {"seconds", "secs"}, {nullptr}},  {1440, {"minutes", "mins"}, {"minute"}},
     {24, {"hours", "hrs"}, {"hour"}},         {1, {"days"}, {"day"}},
     {1 / 7.0, {"weeks", "wks"}, {"week"}},    {12 / 365.25, {"months", "mos"}, {"month"}},
     {1 / 365.25, {"years", "yrs"}, {"year"}},

@@ -63,7 +63,7 @@ static bcat_status count_rows(bcat_apc *apc, const double *counts, bcat_error *e
     total -= incomplete;
     if (total == 0 || total > BCAT_MAX_ROWS || (!counts && !incomplete)) {
         free(used);
-        used = NULL;
+        used = nullptr;
     }
     if (total == 0)
         return refuse_empty(apc, err);
@@ -112,13 +112,13 @@ static bcat_status read_inputs(bcat_apc *apc, const bcat_table *inputs, bcat_err
         return bcat__out_of_memory(err);
     for (size_t column = 0; column < apc->width; column++)
         BCAT_TRY(read_column(apc, column, err));
-    return count_rows(apc, NULL, err);
+    return count_rows(apc, nullptr, err);
 }
 
 bcat_status bcat__apc_new(const bcat_table *inputs, const bcat__predictor *predictor,
                           bcat_apc **out, bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     bcat_apc *apc = bcat__alloc(1, sizeof *apc);
     if (!apc) {
         if (predictor->release)
@@ -191,7 +191,7 @@ bcat_status bcat_apc_set_inputs(bcat_apc *apc, size_t count, const char *const *
                                 bcat_error *err)
 {
     BCAT_REQUIRE(apc);
-    size_t *chosen = NULL;
+    size_t *chosen = nullptr;
     if (count) {
         BCAT_REQUIRE(names);
         chosen = bcat__alloc(count, sizeof *chosen);
@@ -231,7 +231,7 @@ bcat_status bcat_apc_set_groups(bcat_apc *apc, const bcat_table *table, const ch
                                 bcat_error *err)
 {
     BCAT_REQUIRE(apc);
-    bcat_table *groups = NULL;
+    bcat_table *groups = nullptr;
     if (table) {
         if (bcat_table_rows(table) != apc->rows)
             return bcat__fail(err, BCAT_ERR_ARGUMENT,
@@ -243,7 +243,7 @@ bcat_status bcat_apc_set_groups(bcat_apc *apc, const bcat_table *table, const ch
     }
     bcat_table_free(apc->groups);
     apc->groups = groups;
-    apc->group_of = groups ? bcat__table_codes(groups, 0) : NULL;
+    apc->group_of = groups ? bcat__table_codes(groups, 0) : nullptr;
     return BCAT_OK;
 }
 

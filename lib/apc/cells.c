@@ -101,7 +101,7 @@ bcat_status bcat__cells_build(const bcat_apc *apc, size_t input, bcat__arena *ar
         return bcat__out_of_memory(err);
     /* The room for the cells is free until the rows are sorted. */
     double *keys = (double *)cells->cell;
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     sorted_rows sorted = {.rows = bcat__take(&scratch, apc->rows, sizeof(uint32_t)),
                           .change = bcat__take(&scratch, apc->rows + 1, 1),
                           .keys = keys,
@@ -193,7 +193,7 @@ bcat_status bcat__reorder_sites(uint32_t *order, bcat__cells *cells, bcat_error 
 
 bcat_status bcat__number_values(bcat__cells *cells, bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *u = bcat__reserve(&arena, cells->count, sizeof *u);
     if (!u)
         return bcat__out_of_memory(err);

@@ -8,16 +8,18 @@
 
 /* The bins cover 3.2 sd each way. They are shifted off the round numbers, on which discrete columns
  * fall, so that rounding never decides a value's bin or its side of a step. */
-static const double BIN_WIDTH = 0.1, BIN_SHIFT = 0.00371;
+constexpr double BIN_WIDTH = 0.1;
+constexpr double BIN_SHIFT = 0.00371;
 
 /* Normal scores are worth a feature beyond either of these moments. */
-static const double SKEWED = 0.53, HEAVY_TAILED = 4.7;
+constexpr double SKEWED = 0.53;
+constexpr double HEAVY_TAILED = 4.7;
 
 enum { STEPS = 21, HINGES = 9, FIRST_STEP = 2, FIRST_HINGE = FIRST_STEP + STEPS };
 enum { FIRST_WAVE = FIRST_HINGE + HINGES };
 const uint8_t bcat__family_starts[] = {0, 1, FIRST_STEP, FIRST_HINGE, FIRST_WAVE, BCAT_BINS};
 
-static const double HINGE_SPACING = 0.5;
+constexpr double HINGE_SPACING = 0.5;
 static const double FREQUENCIES[(BCAT_BINS - FIRST_WAVE) / 2] = {
     0.75, 1.25, 1.75, 2.25, 3, 3.75, 4.5, 5.25, 6, 6.75, 7.5, 8.25, 9, 10, 11, 12};
 
@@ -52,7 +54,7 @@ static const double *tabulate_dictionary(const bcat__column_kernels *kernels, bc
         ones[b] = 1;
     }
     for (size_t k = 0; table && k < BCAT_BINS; k++) {
-        bcat__factor entry = dictionary_entry(NULL, k);
+        bcat__factor entry = dictionary_entry(nullptr, k);
         kernels->multiply(BCAT_BINS, ones, entry.function, entry.parameter, centres,
                           table + k * BCAT_BINS);
     }
@@ -66,7 +68,7 @@ void bcat__standardise(const bcat__features *features, double *vector)
     features->kernels->combine(features->length, 1, &features->roots, &shift, 1, vector);
     double variance = bcat__inner(features, vector, vector) / total;
     double scale = variance > 1e-24 * shift * shift && variance > 0 ? 1 / sqrt(variance) : 0;
-    features->kernels->combine(features->length, 0, NULL, NULL, scale, vector);
+    features->kernels->combine(features->length, 0, nullptr, nullptr, scale, vector);
 }
 
 void bcat__unweight(const bcat__features *features, double *vector)
@@ -121,7 +123,7 @@ bool bcat__feature_set(const bcat__features *features, size_t column, size_t lev
     uint8_t *bins = bcat__take(arena, features->length, 1);
     if (!bins)
         return false;
-    double shares[BCAT_BINS] = {0};
+    double shares[BCAT_BINS] = {};
     double scale = levels ? 1 : 1 / BIN_WIDTH,
            shift = levels ? 0 : BCAT_BINS / 2.0 - BIN_SHIFT * scale;
     for (size_t i = 0; i < apc->rows; i++) {
@@ -130,7 +132,7 @@ bool bcat__feature_set(const bcat__features *features, size_t column, size_t lev
         bins[i] = (uint8_t)(bin < BCAT_BINS - 1 ? bin : BCAT_BINS - 1);
         shares[bins[i]] += apc->counts[i];
     }
-    features->kernels->combine(BCAT_BINS, 0, NULL, NULL, 1 / (double)apc->total, shares);
+    features->kernels->combine(BCAT_BINS, 0, nullptr, nullptr, 1 / (double)apc->total, shares);
     *feature = (bcat__feature){.column = column, .levels = levels, .values = values, .bins = bins};
     prepare_scores(features, shares, feature);
     return true;

@@ -32,7 +32,7 @@ enum { BCAT_FAMILIES = 5 };
 extern const uint8_t bcat__family_starts[BCAT_FAMILIES + 1];
 
 /* How far apart the dictionary's steps are. */
-#define BCAT_STEP_SPACING 0.2
+constexpr double BCAT_STEP_SPACING = 0.2;
 
 typedef struct bcat__features {
     const bcat__subtable *subtable;

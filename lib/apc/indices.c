@@ -9,7 +9,7 @@ enum { TRIAL_STEPS = 3, MOST_STEPS = 12 };
 enum { MOST_TERMS = 200 };
 
 /* An index that one column explains this well adds nothing to that column. */
-static const double SAME_AS_A_COLUMN = 0.9;
+constexpr double SAME_AS_A_COLUMN = 0.9;
 
 /* Chance alone gives the best direction a chi-squared of about twice the terms. */
 static double curvature_threshold(size_t terms)

@@ -6,11 +6,11 @@
 #include <math.h>
 
 /* A redundant term depends on the input if this share of it lies in the input's directions. */
-static const double DEPENDENCE = 1e-12;
+constexpr double DEPENDENCE = 1e-12;
 
 static const uint32_t *levels_of(const bcat__linear *linear)
 {
-    return linear->metric ? linear->metric->levels : NULL;
+    return linear->metric ? linear->metric->levels : nullptr;
 }
 
 bcat_status bcat__linear_constant(const bcat__features *features, bcat__arena *arena,
@@ -44,7 +44,7 @@ static bcat_status find_basis(bcat__linear *linear, bcat__arena *arena, bcat_err
     }
     bcat__locate(metric, apc->rows, rows, columns, stride);
     for (size_t k = 0; k < metric->dimension; k++, columns += stride) {
-        features->kernels->combine(length, 0, NULL, NULL, root, columns);
+        features->kernels->combine(length, 0, nullptr, nullptr, root, columns);
         features->kernels->multiply(length, columns, BCAT_LINEAR, 0, columns, square);
         features->kernels->combine(length, 1, (const double *[]){square}, (double[]){1}, 1,
                                    leverage);

@@ -40,7 +40,7 @@ lists *bcat__lists_new(const bcat__pairing *pairing, bcat__arena *arena)
     size_t sorted_room = cells->most_at_site >= MANY_STARTS ? cells->count : 0;
     lists *queue = bcat__take(arena, 1, sizeof *queue);
     if (!queue)
-        return NULL;
+        return nullptr;
     queue->lists = bcat__reserve(arena, bcat__min(batch, cells->sites), sizeof(list));
     queue->u = bcat__reserve(arena, room, sizeof(double));
     queue->weights = bcat__reserve(arena, room, sizeof(double));
@@ -172,7 +172,7 @@ static void choose_few(const bcat__apc_worker *worker, list *site, const bcat__s
     }
     /* Off the middle of each share, where equal weights would leave the choice to rounding. */
     double passed = 0.4371, scale = BCAT_FEW_VALUES / total;
-    uint32_t before[BCAT_FEW_VALUES + 1] = {0};
+    uint32_t before[BCAT_FEW_VALUES + 1] = {};
     for (uint32_t k = 0; k < site->count; k++) {
         passed += scale * weights[k];
         before[(int)passed] = k + 1;
@@ -192,7 +192,7 @@ static void compare_among(const bcat__apc_worker *worker, list *site)
         u[k] = worker->lists->u[site->first + site->few[k]];
         f[k] = worker->lists->f[site->first + site->few[k]];
     }
-    bcat__sums sums = {0};
+    bcat__sums sums = {};
     if (input->kind != BCAT_APC_UNORDERED)
         sums = apc->kernels->compare_few(site->few_weights, u, f);
     for (size_t a = 0;

@@ -21,7 +21,7 @@ bcat__lookahead *bcat__lookahead_new(const bcat__pairing *pairing, size_t count,
                                      const uint32_t *sites, bool alone, bcat__arena *arena)
 {
     if (pairing->source != BCAT_FROM_TREE)
-        return NULL;
+        return nullptr;
     size_t partners = bcat__min(pairing->neighbours.nearest, pairing->neighbours.tree.count);
     size_t nearest = partners + BCAT_LEAF_POINTS;
     size_t round = bcat__min(count, PARTNERS_PER_ROUND / nearest);
@@ -29,15 +29,14 @@ bcat__lookahead *bcat__lookahead_new(const bcat__pairing *pairing, size_t count,
     size_t useful = pays ? bcat__min(round / GROUP, round * nearest / PARTNERS_PER_THREAD) : 1;
     size_t threads = bcat__thread_count(&pairing->apc->control, useful, false);
     if (threads == 1 && (!pairing->neighbours.tree.flat || round < GROUP))
-        return NULL;
+        return nullptr;
     bcat__lookahead ahead = {pairing, count, threads, sites, .round = threads > 1 ? round : GROUP};
     ahead.lists = bcat__found_new(&pairing->neighbours.tree, ahead.round, 3 * nearest, arena);
     return bcat__take_copy(arena, &ahead, 1, sizeof ahead);
 }
 
-static bcat_status search_group(void *context, size_t group, bcat__worker *thread)
+static bcat_status search_group(void *context, size_t group, bcat__worker *)
 {
-    (void)thread;
     const bcat__lookahead *ahead = context;
     size_t first = ahead->from + group * GROUP;
     bcat__find_partners(&ahead->pairing->neighbours, bcat__min(GROUP, ahead->to - first),
@@ -48,14 +47,14 @@ static bcat_status search_group(void *context, size_t group, bcat__worker *threa
 const bcat__found *bcat__look_ahead(bcat__lookahead *ahead, size_t index, size_t end)
 {
     if (!ahead)
-        return NULL;
+        return nullptr;
     if (index < ahead->from || index >= ahead->to) {
         ahead->from = index;
         ahead->to = bcat__min(index + ahead->round, ahead->threads > 1 ? ahead->count : end);
         size_t groups = (ahead->to - index + GROUP - 1) / GROUP;
         /* Nothing here can fail or be cancelled. */
-        bcat__parallel_for(NULL, ahead->threads, groups, search_group, ahead, NULL);
+        bcat__parallel_for(nullptr, ahead->threads, groups, search_group, ahead, nullptr);
     }
     const bcat__found *list = &ahead->lists[index - ahead->from];
-    return list->count == SIZE_MAX ? NULL : list;
+    return list->count == SIZE_MAX ? nullptr : list;
 }

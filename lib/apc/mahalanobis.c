@@ -9,7 +9,7 @@
 enum { BLOCK = 256 };
 
 /* A term is redundant when the others leave less than this share of its variance. */
-static const double RANK_TOLERANCE = 1e-9;
+constexpr double RANK_TOLERANCE = 1e-9;
 
 typedef bcat__mahalanobis_term term;
 
@@ -55,19 +55,19 @@ static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__apc_inpu
     size_t count = 0;
     for (size_t column = 0; column < apc->width; column++)
         if (column != input && &apc->inputs[column] != largest)
-            count += terms_of(apc, column, terms ? terms + count : NULL);
+            count += terms_of(apc, column, terms ? terms + count : nullptr);
     return count;
 }
 
 static const bcat__apc_input *largest_text(const bcat_apc *apc, size_t input)
 {
-    const bcat__apc_input *largest = NULL;
+    const bcat__apc_input *largest = nullptr;
     size_t most = 0;
     for (size_t column = 0; column < apc->width; column++) {
         const bcat__apc_input *other = &apc->inputs[column];
-        if (column != input && other->data.codes && terms_of(apc, column, NULL) > most) {
+        if (column != input && other->data.codes && terms_of(apc, column, nullptr) > most) {
             largest = other;
-            most = terms_of(apc, column, NULL);
+            most = terms_of(apc, column, nullptr);
         }
     }
     return largest;
@@ -141,7 +141,7 @@ size_t bcat__mahalanobis_terms(const bcat_apc *apc, size_t input, size_t *levels
 {
     const bcat__apc_input *largest = largest_text(apc, input);
     *levels = largest ? (size_t)largest->high + 1 : 1;
-    return list_terms(apc, input, largest, NULL);
+    return list_terms(apc, input, largest, nullptr);
 }
 
 bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
@@ -156,7 +156,7 @@ bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat_
             bcat_table_name(apc->table, input), width, BCAT_MOST_TERMS);
     *metric = (bcat__mahalanobis){.term_count = width,
                                   .terms = bcat__take(arena, width, sizeof(term)),
-                                  .levels = largest ? largest->data.codes : NULL,
+                                  .levels = largest ? largest->data.codes : nullptr,
                                   .level_means = bcat__doubles(arena, levels * width),
                                   .remoteness = bcat__doubles(arena, levels),
                                   .order = bcat__take(arena, width, sizeof(size_t)),

@@ -7,20 +7,21 @@
 
 /* Where the linear terms take more than this share of the rows, a fit that selects among them may
  * do better, and is tried too. */
-static const double MANY_TERMS = 0.15;
+constexpr double MANY_TERMS = 0.15;
 
 /* Residuals are taken to be at least this large, so that rounding never sets the scale. */
-static const double LEAST_SD = 1e-6;
+constexpr double LEAST_SD = 1e-6;
 
 /* The same for their sizes, as a share of the mean size. Where u takes two values at each v the
  * sizes hardly vary, and a trivial change in spread would otherwise part the rows. */
-static const double LEAST_SIZE_SD = 0.3;
+constexpr double LEAST_SIZE_SD = 0.3;
 
 /* The scales of the tie-break, and of the arbitrary order within it. */
-static const double TIE_BREAK_LENGTH = 0.7, ORDER_LENGTH = 0.05;
+constexpr double TIE_BREAK_LENGTH = 0.7;
+constexpr double ORDER_LENGTH = 0.05;
 
 /* A column in no term counts as though it had this chi-squared. */
-static const double PRIOR_GAIN = 50;
+constexpr double PRIOR_GAIN = 50;
 
 double bcat__copies(const bcat_apc *apc, const bcat__cells *cells)
 {
@@ -161,7 +162,7 @@ static void add_tie_break(matching_fit *fit, const bcat__linear *linear)
         const bcat__apc_input *input = &features->inputs[column];
         if (column == fit->input || bcat__is_redundant(linear, column))
             continue;
-        texts += input->data.codes != NULL;
+        texts += input->data.codes != nullptr;
         if (input->data.numbers)
             columns[count++] = input->data.numbers;
     }
@@ -193,7 +194,7 @@ static void add_columns(matching_fit *fit, const bcat__regression *regression)
     const bcat__screen *screen = regression->screen;
     const bcat__feature *chosen[BCAT_COORDINATES_OF_V];
     size_t count = 0;
-    double gains[BCAT_COORDINATES_OF_V] = {0}, most = 0;
+    double gains[BCAT_COORDINATES_OF_V] = {}, most = 0;
     for (size_t i = 0; i < screen->feature_count && count < BCAT_COORDINATES_OF_V; i++) {
         size_t at = 0;
         for (chosen[count] = last_of_column(features, screen->feature[i]);
@@ -247,7 +248,7 @@ static bcat_status fit_scores(matching_fit *fit, const bcat__linear *all, bcat_e
 {
     bcat__linear linear, constant;
     bcat__targets centre, other;
-    bcat__regression *regression = NULL, *sparse = NULL;
+    bcat__regression *regression = nullptr, *sparse = nullptr;
     BCAT_TRY(bcat__linear_without(all, fit->input, &fit->scratch, &linear, err));
     BCAT_TRY(fit_centre(fit, &linear, &centre, &regression, err));
     double observations = (double)fit->features->subtable->apc.total / fit->matching->copies;

@@ -9,10 +9,11 @@
 enum { FIRST_SITES = 64, FIRST_SITES_IF_CURVED = 256, MOST_SITES = 4096, FEWEST_SITES = 16 };
 
 /* In standard errors: the excess that keeps the trial going, and the one that ends it. */
-static const double DOUBTFUL = 0.5, SIGNIFICANT = 3.25;
+constexpr double DOUBTFUL = 0.5;
+constexpr double SIGNIFICANT = 3.25;
 
 /* Nearest rows are not worth their cost, or a word, for a smaller excess than this. */
-static const double NEGLIGIBLE = 1.01;
+constexpr double NEGLIGIBLE = 1.01;
 
 typedef struct differences {
     double u, residuals;
@@ -25,7 +26,7 @@ static bool mean_differences(const bcat__neighbours *neighbours, uint32_t site, 
     const bcat__cells *cells = neighbours->cells;
     const double *y = neighbours->matching->y, *residuals = neighbours->matching->residuals;
     bcat__find_partners(neighbours, 1, &site, found);
-    differences sum = {0};
+    differences sum = {};
     double total = 0;
     for (size_t k = 0; k < found->count; k++) {
         double nearness = 1 / (1 + found->distances[k]);
@@ -74,7 +75,7 @@ static paired_sums try_sites(const bcat__neighbours *partners, const bcat__neigh
     uint32_t top = 1, site = 0;
     while (2 * (size_t)top < sites)
         top *= 2;
-    paired_sums sums = {0};
+    paired_sums sums = {};
     for (size_t tried = 1; tried <= bcat__min(sites, MOST_SITES); tried++) {
         differences a, b;
         if (mean_differences(nearest, site, found + 1, &b) &&
@@ -107,7 +108,7 @@ bcat_status bcat__measure_mismatch(const bcat__neighbours *partners,
                                    const bcat__neighbours *nearest, bcat__mismatch *mismatch,
                                    bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__found *found = bcat__found_new(&nearest->tree, 2, nearest->tree.count, &arena);
     if (found) {
         paired_sums sums = try_sites(partners, nearest, found);

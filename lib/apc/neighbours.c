@@ -5,7 +5,7 @@ bcat_status bcat__neighbours_build(bcat__neighbours *neighbours, bcat_error *err
     const bcat__matching *matching = neighbours->matching;
     bcat__space space = {.metric = neighbours->metric};
     if (matching)
-        space = (bcat__space){NULL, neighbours->dimension, matching->ends, matching->scales};
+        space = (bcat__space){nullptr, neighbours->dimension, matching->ends, matching->scales};
     bcat__arena_release(&neighbours->arena);
     return bcat__tree_build(neighbours->apc->kernels, &space, neighbours->cells, &neighbours->arena,
                             &neighbours->tree, err);

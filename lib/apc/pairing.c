@@ -13,13 +13,14 @@ enum { PROBES = 32, SITES_PER_PROBE = 128, CACHED_COORDINATES = 1 << 14 };
 
 /* Matched rows that nearly tie are all partners. The radius is this many rows' share of a standard
  * deviation, and no more than the most. */
-static const double NEAR_TIE_ROWS = 10, MOST_NEAR_TIE = 0.1;
+constexpr double NEAR_TIE_ROWS = 10;
+constexpr double MOST_NEAR_TIE = 0.1;
 
 /* The truly nearest rows grow distant fast, so they are fewer than matched partners. */
 enum { NEAREST_ONE_IN = 3, FEWEST_NEAREST = 3 };
 
 /* Close partners are scarce if those found are this many times too far apart in u. */
-static const double STRETCHED = 1.15;
+constexpr double STRETCHED = 1.15;
 
 bcat_status bcat__apc_shared_open(const bcat_apc *apc, uint32_t *row_of, bcat__apc_shared *shared,
                                   bcat_error *err)
@@ -54,7 +55,7 @@ static bcat_status probe(const bcat__pairing *pairing, cost *mean, bcat_error *e
     size_t probes = bcat__min(PROBES, cells->sites / SITES_PER_PROBE), pairs = 0, measured = 0;
     if (probes == 0 || pairing->source != BCAT_FROM_TREE || pairing->neighbours.matching)
         return BCAT_OK;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__found *found = bcat__found_new(tree, 1, tree->count, &arena);
     for (size_t i = 0; found && i < probes; i++) {
         uint32_t site = (uint32_t)((2 * i + 1) * cells->sites / (2 * probes));
@@ -105,7 +106,7 @@ static bcat_status plan(bcat__pairing *pairing, bcat_error *err)
     bcat__cells *cells = &pairing->cells;
     bcat__neighbours *neighbours = &pairing->neighbours;
     bcat__kd_tree *tree = &neighbours->tree;
-    cost mean = {0};
+    cost mean = {};
     BCAT_TRY(probe(pairing, &mean, err));
     size_t starts = start_rows_for(pairing, mean);
     BCAT_TRY(fit_limit(pairing, &starts, err));
@@ -146,13 +147,13 @@ static bcat_status use_mahalanobis(bcat__pairing *pairing, size_t ends, bcat_err
 static bcat_status check_matching(bcat__pairing *pairing, bcat_error *err)
 {
     bcat__neighbours *matched = &pairing->neighbours, nearest = *matched;
-    nearest.arena = (bcat__arena){0};
+    nearest.arena = (bcat__arena){};
     nearest.dimension = pairing->matching.dimension;
     size_t fewest =
         bcat__min(matched->nearest, (size_t)(FEWEST_NEAREST * pairing->matching.copies));
     if (!pairing->apc->nearest)
         nearest.nearest = bcat__max(matched->nearest / NEAREST_ONE_IN, fewest);
-    bcat__mismatch mismatch = {0};
+    bcat__mismatch mismatch = {};
     bcat_status status = bcat__neighbours_build(&nearest, err);
     if (status == BCAT_OK)
         status = bcat__measure_mismatch(matched, &nearest, &mismatch, err);

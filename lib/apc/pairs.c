@@ -36,13 +36,13 @@ static bcat_status open_iterator(pair_iterator *self, const char *input, bcat_er
 {
     size_t column = 0;
     BCAT_TRY(bcat_table_find(self->settings.table, input, &column, err));
-    self->settings.groups = NULL;
-    self->settings.group_of = NULL;
+    self->settings.groups = nullptr;
+    self->settings.group_of = nullptr;
     self->settings.limit = 0;
     if (self->settings.pairing == BCAT_PAIRS_ALL && !self->settings.nearest)
         self->settings.nearest = SIZE_MAX; /* The tree, unlike the all_ends, gives distances. */
-    BCAT_TRY(bcat__apc_shared_open(&self->settings, NULL, &self->shared, err));
-    BCAT_TRY(bcat__pairing_open(&self->shared, column, NULL, &self->pairing, err));
+    BCAT_TRY(bcat__apc_shared_open(&self->settings, nullptr, &self->shared, err));
+    BCAT_TRY(bcat__pairing_open(&self->shared, column, nullptr, &self->pairing, err));
     bcat__arena *arena = &self->pairing.arena;
     self->partners = bcat__partners_new(&self->pairing, arena);
     self->partners.values = bcat__doubles(arena, self->pairing.cells.count);
@@ -84,7 +84,7 @@ static bool next_start(pair_iterator *self)
     while (i >= cells->first[self->site + 1])
         self->site++;
     if (self->new_site)
-        bcat__list_partners(&self->pairing, self->site, NULL, &self->partners);
+        bcat__list_partners(&self->pairing, self->site, nullptr, &self->partners);
 
     const bcat__found *found = self->partners.found;
     self->pair_count = 0;
@@ -112,9 +112,9 @@ typedef struct pair_output {
 
 static bcat_status send_part(pair_output *to, bcat_error *err)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     bcat_status status = bcat__result_finish(to->result, &table, err);
-    to->result = NULL;
+    to->result = nullptr;
     to->rows = 0;
     BCAT_TRY(status);
     status = to->fn(to->user, table);

@@ -78,7 +78,7 @@ static void thin(const bcat__pairing *pairing, size_t site, bcat__partners *list
         return;
     for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++) {
         double *weight =
-            cells->cell[i].starts ? &list->weights[list->slots[cells->cell[i].value] - 1] : NULL;
+            cells->cell[i].starts ? &list->weights[list->slots[cells->cell[i].value] - 1] : nullptr;
         if (weight && !signbit(*weight)) {
             *weight = -*weight; /* Marks it. */
             own++;

@@ -42,7 +42,7 @@ void bcat__hold_v(bcat__caller *caller, size_t row, size_t first, size_t count)
         if (column != caller->input)
             apc->kernels->fill(count, bcat__key_value(&apc->inputs[column].data, row),
                                caller->columns + column * caller->stride + first);
-    caller->last_u = NULL;
+    caller->last_u = nullptr;
 }
 
 bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const double *u,

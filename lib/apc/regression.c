@@ -19,23 +19,25 @@ enum { TERM_PARENTS = 10, LEVEL_PARENTS = 8 };
 
 /* Chi-squared thresholds. The first term must stand out from some ten thousand candidates. A false
  * term is costly, since leaving a row out does not undo its part in the choice. */
-static const double FIRST_THRESHOLD = 24, LATER_THRESHOLD = 16;
+constexpr double FIRST_THRESHOLD = 24;
+constexpr double LATER_THRESHOLD = 16;
 
 /* Shares of the threshold that suffice for the rough score of screening, and for the sandwich. */
-static const double SCREENED_SHARE = 0.6, SANDWICH_SHARE = 0.7;
+constexpr double SCREENED_SHARE = 0.6;
+constexpr double SANDWICH_SHARE = 0.7;
 
 /* A round that explains less than this share of the residuals is the last. */
-static const double WORTH_A_ROUND = 0.02;
+constexpr double WORTH_A_ROUND = 0.02;
 
 /* A fit that passes chance by fewer standard deviations would match rows on noise, which makes the
  * result noisier. */
-static const double BEYOND_CHANCE = 1.5;
+constexpr double BEYOND_CHANCE = 1.5;
 
 /* A candidate is in the fit already if less than this share of it is left. */
-static const double SPANNED = 1e-7;
+constexpr double SPANNED = 1e-7;
 
 /* Below this error the residuals are rounding. */
-static const double EXACT_FIT = 1e-12;
+constexpr double EXACT_FIT = 1e-12;
 
 static double observations(const bcat__regression *regression)
 {
@@ -51,7 +53,7 @@ bcat__regression *bcat__regression_new(const bcat__linear *linear, size_t input,
            candidates = bcat__min(most, BCAT_MOST_CANDIDATES);
     bcat__regression *self = bcat__reserve(arena, 1, sizeof *self);
     if (!self)
-        return NULL;
+        return nullptr;
     self->linear = linear;
     self->copies = copies;
     self->screen = bcat__screen_new(features, arena);
@@ -63,14 +65,14 @@ bcat__regression *bcat__regression_new(const bcat__linear *linear, size_t input,
         bcat__reserve(arena, (linear->count + room) * BCAT_MOST_CANDIDATES, sizeof(double));
     self->means = bcat__reserve(arena, linear->levels, sizeof(double));
     if (arena->failed)
-        return NULL;
+        return nullptr;
     size_t rows = (size_t)observations(self);
     self->room = rows < FEWEST_ROWS ? 0 : bcat__min(room, rows / ROWS_PER_TERM);
     self->screen->room = candidates;
     self->screen->scale = 1 / copies;
     for (size_t k = 0; k < linear->count; k++)
         self->basis[k] = linear->basis[k];
-    features->kernels->combine(length, 0, NULL, NULL, copies, self->leverage);
+    features->kernels->combine(length, 0, nullptr, nullptr, copies, self->leverage);
     for (size_t column = 0; column < features->subtable->apc.width; column++)
         for (size_t k = features->first[column]; k < features->first[column + 1]; k++)
             if (column != input && !bcat__is_redundant(linear, column))
@@ -170,9 +172,9 @@ static void add_factor(parent_list *list, bcat__factor factor, size_t reach)
 /* A step or a hinge fits as well facing the other way, but then makes another parent. */
 static void add_terms(parent_list *list, const bcat__regression *regression)
 {
-    bool taken[BCAT_MOST_ADDED] = {0};
+    bool taken[BCAT_MOST_ADDED] = {};
     for (size_t end = list->count + TERM_PARENTS; list->count < bcat__min(end, list->room);) {
-        const bcat__product *best = NULL;
+        const bcat__product *best = nullptr;
         for (size_t k = 0; k < regression->added; k++) {
             const bcat__product *term = &regression->terms[k];
             if (!taken[k] && term->count < BCAT_MOST_FACTORS &&
@@ -198,7 +200,7 @@ static void list_parents(const bcat__regression *regression, bool thorough, pare
     size_t groups = (size_t)observations(regression) / (ROWS_PER_PARENT * BCAT_SCREENED) + 1;
     list->room = bcat__min(groups * BCAT_SCREENED, thorough ? MOST_PARENTS : BCAT_SCREENED);
     list->room = bcat__max(list->room, list->targets->used);
-    add_parent(list, (bcat__product){0}, SIZE_MAX);
+    add_parent(list, (bcat__product){}, SIZE_MAX);
     if (thorough)
         add_terms(list, regression);
     for (size_t a = 0; thorough && screen->feature_count >= PAIR_FEATURES && a < PAIR_FEATURES;
@@ -288,7 +290,7 @@ static bool try_term(bcat__regression *regression, bcat__targets *targets, short
     double *leverage = vector_at(regression, regression->room), *trial = leverage + length;
     memcpy(vector, list->vectors[chosen], length * sizeof *vector);
     keep_residuals(regression, 1, &vector);
-    kernels->combine(length, 0, NULL, NULL, 1 / sqrt(bcat__inner(features, vector, vector)),
+    kernels->combine(length, 0, nullptr, nullptr, 1 / sqrt(bcat__inner(features, vector, vector)),
                      vector);
     memcpy(leverage, regression->leverage, length * sizeof *leverage);
     for (size_t i = 0; i < apc->rows; i++)

@@ -9,7 +9,7 @@
 enum { BCAT_MOST_TARGETS = 16, BCAT_MOST_ADDED = 64 };
 
 /* A fit follows its own row more closely than this only where it is void. */
-#define BCAT_LEVERAGE_CAP 0.9
+constexpr double BCAT_LEVERAGE_CAP = 0.9;
 
 typedef struct bcat__targets {
     size_t count;

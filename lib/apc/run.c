@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 
 #include <math.h>
+#include <stdckdint.h>
 #include <string.h>
 
 /* A share's numbers begin with these, and go on with its tallies. */
@@ -46,7 +47,7 @@ static bcat_status open_pairing(void *context, size_t task, bcat__worker *thread
     size_t column = bcat__chosen_column(apc, range->first + task);
     if (apc->inputs[column].kind == BCAT_APC_CONSTANT)
         return BCAT_OK;
-    return bcat__pairing_open(range->shared, column, NULL, &range->pairings[task], thread->err);
+    return bcat__pairing_open(range->shared, column, nullptr, &range->pairings[task], thread->err);
 }
 
 static bcat_control stage_of(const bcat_apc *apc, size_t from, size_t to)
@@ -68,7 +69,7 @@ static bcat_status tally_range(input_range *range, size_t count, size_t threads,
             status = tally_input(&range->pairings[i], tallies + at * bcat__input_doubles(apc),
                                  &stage, err);
         bcat__pairing_close(&range->pairings[i]);
-        range->pairings[i].apc = NULL;
+        range->pairings[i].apc = nullptr;
     }
     return status;
 }
@@ -92,7 +93,7 @@ static bcat_status tally_inputs(bcat__apc_shared *shared, double *tallies, bcat_
 static bcat_status tally_share(const bcat_apc *apc, double *tallies, bcat_error *err)
 {
     bcat__apc_shared shared;
-    bcat_status status = bcat__apc_shared_open(apc, NULL, &shared, err);
+    bcat_status status = bcat__apc_shared_open(apc, nullptr, &shared, err);
     if (status == BCAT_OK)
         status = tally_inputs(&shared, tallies, err);
     bcat__arena_release(&shared.arena);
@@ -102,9 +103,9 @@ static bcat_status tally_share(const bcat_apc *apc, double *tallies, bcat_error 
 /* Room for a share's numbers, or NULL. */
 static double *share_new(const bcat_apc *apc, size_t *size)
 {
-    if (__builtin_mul_overflow(apc->chosen_count, bcat__input_doubles(apc), size) ||
-        __builtin_add_overflow(*size, (size_t)SHARE_HEADER, size))
-        return NULL;
+    if (ckd_mul(size, apc->chosen_count, bcat__input_doubles(apc)) ||
+        ckd_add(size, *size, (size_t)SHARE_HEADER))
+        return nullptr;
     return bcat__alloc(*size, sizeof(double));
 }
 
@@ -170,7 +171,7 @@ bcat_status bcat_apc_run_share(const bcat_apc *apc, size_t share, size_t shares,
     bcat_apc settings = *apc;
     settings.share = share;
     settings.shares = shares;
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     bcat_status status = tally_share(&settings, numbers + SHARE_HEADER, err);
     if (status == BCAT_OK)
         status = bcat_table_new(size, &table, err);
@@ -240,23 +241,23 @@ bcat_status bcat_apc_run_by_row(const bcat_apc *apc, const char *input, bcat_tab
     size_t column = 0;
     BCAT_TRY(bcat_table_find(apc->table, input, &column, err));
     bcat_apc settings = *apc;
-    settings.groups = NULL;
-    settings.group_of = NULL;
+    settings.groups = nullptr;
+    settings.group_of = nullptr;
     settings.end_rows = 0;
     settings.chosen_count = 1; /* So that it has all of a limit. */
     if (!apc->start_rows && !apc->limit)
         settings.start_rows = apc->total;
 
     /* No two rows of a subtable are alike, so it has already said where each result will be. */
-    bcat__apc_shared shared = {0};
-    bcat__pairing pairing = {0};
+    bcat__apc_shared shared = {};
+    bcat__pairing pairing = {};
     uint32_t *first_alike = bcat__alloc(apc->rows, sizeof *first_alike);
     bcat__sweep sweep = {.by_row = bcat__alloc(apc->rows, sizeof(bcat__comparison))};
     bcat_status status = first_alike && sweep.by_row
                              ? bcat__apc_shared_open(&settings, first_alike, &shared, err)
                              : bcat__out_of_memory(err);
     if (status == BCAT_OK)
-        status = bcat__pairing_open(&shared, column, shared.apc->table_rows ? NULL : first_alike,
+        status = bcat__pairing_open(&shared, column, shared.apc->table_rows ? nullptr : first_alike,
                                     &pairing, err);
     if (status == BCAT_OK)
         status = bcat__run_sweep(&pairing, &sweep, &apc->control, err);

@@ -9,10 +9,10 @@ enum { STEP_HALVINGS = 4 };
 static const double TIE = 1 + 1e-9;
 
 /* The share of the best score that earns another family's function a trial. */
-static const double NEAR_THE_BEST = 0.8;
+constexpr double NEAR_THE_BEST = 0.8;
 
 /* Being in a term outweighs any relevance that screening finds. */
-static const double IN_A_TERM = 1000;
+constexpr double IN_A_TERM = 1000;
 
 void bcat__times_product(const bcat__features *features, const bcat__product *term,
                          const double *in, double *out)
@@ -34,7 +34,7 @@ bcat__screen *bcat__screen_new(const bcat__features *features, bcat__arena *aren
         bcat__reserve(arena, (2 * BCAT_SCREENED + 1) * features->length, sizeof *vectors);
     bcat__screened *sums = bcat__reserve(arena, BCAT_BINNED_AT_ONCE + 1, sizeof *sums);
     if (arena->failed)
-        return NULL;
+        return nullptr;
     screen->features = features;
     screen->feature_count = 0;
     screen->feature = feature;
@@ -170,8 +170,8 @@ static void score_feature(bcat__screen *screen, size_t index, size_t reach, cons
     }
     const bcat__feature *feature = screen->feature[index];
     features->kernels->score(*screen->sums[1 + index % BCAT_BINNED_AT_ONCE],
-                             feature->levels ? NULL : features->dictionary, &feature->terms, scales,
-                             *screen->sums[0], best);
+                             feature->levels ? nullptr : features->dictionary, &feature->terms,
+                             scales, *screen->sums[0], best);
 }
 
 void bcat__screen_parents(bcat__screen *screen, size_t count, const bcat__parent *parents)
@@ -210,7 +210,7 @@ static void reorder(bcat__screen *screen, size_t at)
 
 void bcat__rank_features(bcat__screen *screen, size_t count, const double *const *vectors)
 {
-    bcat__parent parents[BCAT_SCREENED] = {0};
+    bcat__parent parents[BCAT_SCREENED] = {};
     double scales[BCAT_SCREENED];
     for (size_t k = 0; k < count; k++)
         parents[k].residuals = vectors[k];

@@ -56,8 +56,8 @@ static bcat_status keep_starts(const bcat__cells *all, bcat__arena *arena, bcat_
 
 static bcat__key gather(bcat__key from, size_t count, const uint32_t *rows, bcat__arena *arena)
 {
-    double *numbers = from.numbers ? bcat__reserve(arena, count, sizeof *numbers) : NULL;
-    uint32_t *codes = from.codes ? bcat__reserve(arena, count, sizeof *codes) : NULL;
+    double *numbers = from.numbers ? bcat__reserve(arena, count, sizeof *numbers) : nullptr;
+    uint32_t *codes = from.codes ? bcat__reserve(arena, count, sizeof *codes) : nullptr;
     for (size_t i = 0; numbers && i < count; i++)
         numbers[i] = from.numbers[rows[i]];
     for (size_t i = 0; codes && i < count; i++)
@@ -72,7 +72,7 @@ static bcat_status copy_rows(const bcat_apc *apc, bcat__arena *arena, bcat__subt
     *own = *apc;
     own->rows = subtable->cells.count;
     own->total = 0;
-    own->weights = NULL;
+    own->weights = nullptr;
     own->counts = bcat__reserve(arena, own->rows, sizeof(uint32_t));
     own->inputs = bcat__take_copy(arena, apc->inputs, apc->width, sizeof *apc->inputs);
     uint32_t *rows = bcat__reserve(arena, own->rows, sizeof *rows);
@@ -126,7 +126,7 @@ static bcat_status build(const bcat_apc *apc, bcat__arena *arena, bcat__arena *s
 bcat_status bcat__subtable_build(const bcat_apc *apc, bcat__arena *arena, bcat__subtable *subtable,
                                  uint32_t *row_of, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status = build(apc, arena, &scratch, subtable, row_of, err);
     bcat__arena_release(&scratch);
     return status;

@@ -43,7 +43,7 @@ static const char *why_undefined(const bcat__apc_input *input, const double *sum
         return "undefined: the input never differs between partners";
     if (!isfinite(sums[BCAT_ABSOLUTE]) || !isfinite(sums[BCAT_SPAN]))
         return "undefined: the differences overflow";
-    return NULL;
+    return nullptr;
 }
 
 static bool applies(measure of, const bcat__apc_input *input)
@@ -158,7 +158,7 @@ static void add_note(const summary *state, const char *note, bool defined)
         bcat__format(left_out, sizeof left_out, "; rows left out for a missing value: %zu",
                      apc->incomplete);
     bcat__format(text, sizeof text, "%s%s%s%s", note ? note : "", matched, sampled, left_out);
-    bcat__result_text(state->result, note ? text : *text ? text + strlen("; ") : NULL);
+    bcat__result_text(state->result, note ? text : *text ? text + strlen("; ") : nullptr);
 }
 
 static void add_group(const summary *state, size_t group, const bcat__tally *tally)
@@ -183,7 +183,7 @@ static void add_group(const summary *state, size_t group, const bcat__tally *tal
         bcat__result_text(state->result,
                           input->kind == BCAT_APC_TWO_LEVELS
                               ? bcat_table_level(apc->table, state->column, (size_t)ends[k])
-                              : NULL);
+                              : nullptr);
     for (size_t m = 0; m < MEASURES; m++)
         bcat__result_numbers(state->result, SE_CELL - SD_CELL, &cells[m][SD_CELL]);
     bcat__result_number(state->result, tally->paired);

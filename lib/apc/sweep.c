@@ -39,7 +39,7 @@ static bcat__apc_worker *worker_new(const bcat__pairing *pairing, const bcat__sw
                                .caller = bcat__caller_new(pairing->apc, pairing->input, arena),
                                .partners = bcat__partners_new(pairing, arena),
                                .lists = bcat__lists_new(pairing, arena),
-                               .tile = tiled ? bcat__tile_new(pairing, arena) : NULL};
+                               .tile = tiled ? bcat__tile_new(pairing, arena) : nullptr};
     worker.lookahead =
         bcat__lookahead_new(pairing, plan->site_count, plan->sites, plan->threads == 1, arena);
     return bcat__take_copy(arena, &worker, 1, sizeof worker);
@@ -84,8 +84,9 @@ static bcat_status run_plan(const bcat__pairing *pairing, const bcat__sweep *swe
         plan.tasks =
             bcat__min(plan.tasks, 1 + predictions / (BATCHES_PER_TASK * pairing->apc->batch));
 
-    plan.threads = bcat__thread_count(control, plan.tasks, pairing->apc->fn != NULL);
-    plan.tallies = sweep->tallies ? bcat__take(arena, doubles, plan.tasks * sizeof(double)) : NULL;
+    plan.threads = bcat__thread_count(control, plan.tasks, pairing->apc->fn != nullptr);
+    plan.tallies =
+        sweep->tallies ? bcat__take(arena, doubles, plan.tasks * sizeof(double)) : nullptr;
     plan.workers = bcat__take(arena, plan.threads, sizeof(bcat__apc_worker *));
     for (size_t i = 0; i < plan.threads && !arena->failed; i++)
         plan.workers[i] = worker_new(pairing, sweep, &plan, arena);
@@ -101,7 +102,7 @@ static bcat_status run_plan(const bcat__pairing *pairing, const bcat__sweep *swe
 bcat_status bcat__run_sweep(const bcat__pairing *pairing, const bcat__sweep *sweep,
                             const bcat_control *control, bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = run_plan(pairing, sweep, control, &arena, err);
     bcat__arena_release(&arena);
     return status;

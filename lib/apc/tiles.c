@@ -25,7 +25,7 @@ tile *bcat__tile_new(const bcat__pairing *pairing, bcat__arena *arena)
 {
     tile *self = bcat__take(arena, 1, sizeof *self);
     if (!self)
-        return NULL;
+        return nullptr;
     self->queries = bcat__doubles(arena, TILE * bcat__point_width(&pairing->metric));
     self->own_f = bcat__doubles(arena, TILE * pairing->apc->draws);
     self->sums = bcat__take(arena, TILE * pairing->apc->draws, sizeof(bcat__sums));
@@ -105,7 +105,7 @@ bcat_status bcat__tile_flush(bcat__apc_worker *worker)
                          bcat__total_weight(pairing, start->cell, start->cell->ends, sums->weight));
         for (size_t draw = 0; draw < draws; draw++)
             bcat__start_record(worker, start, draw, &sums[draw]);
-        bcat__start_close(worker, start, NULL);
+        bcat__start_close(worker, start, nullptr);
     }
     self->count = 0;
     return BCAT_OK;

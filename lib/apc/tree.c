@@ -7,7 +7,8 @@
 enum { SPREAD_SAMPLE = 64, FETCH = 64, SCAN_PASSES = 17, FEW_TO_SELECT = 48 };
 
 /* A search in few dimensions first tries a multiple of the bound of the one before it. */
-static const double GUESS_RATIO = 2, RETRY_RATIO = 8;
+constexpr double GUESS_RATIO = 2;
+constexpr double RETRY_RATIO = 8;
 enum { MOST_GUESSES = 3 };
 
 /* Distances that differ by less are tied: rounding must not choose among equally near rows. */
@@ -62,7 +63,7 @@ bcat__points bcat__points_new(const bcat__space *space, size_t count, bool weigh
                           .stride = stride,
                           .dimension = space->metric ? space->metric->dimension : width,
                           .has_level = space->metric && space->metric->levels,
-                          .mass = weighted && columns ? columns + width * stride : NULL};
+                          .mass = weighted && columns ? columns + width * stride : nullptr};
 }
 
 static void locate(const bcat__space *space, size_t count, const uint32_t *rows,
@@ -138,7 +139,7 @@ static void exchange(bcat__kd_tree *tree, const double *keys, double limit, size
     while (scan_has_more(&left, keys, limit) && scan_has_more(&right, keys, limit)) {
         size_t count = bcat__min(left.count - left.used, right.count - right.used);
         const uint32_t *a = left.found + left.used, *b = right.found + right.used;
-        for (size_t k = 0; k < tree->width + (tree->points.mass != NULL); k++) {
+        for (size_t k = 0; k < tree->width + (tree->points.mass != nullptr); k++) {
             double *column = column_of(&tree->points, k);
             for (size_t i = 0; i < count; i++) {
                 double held = column[a[i]];
@@ -159,8 +160,8 @@ static void exchange(bcat__kd_tree *tree, const double *keys, double limit, size
 static void halve(bcat__kd_tree *tree, size_t first, size_t middle, size_t end)
 {
     const double *keys = column_of(&tree->points, widest_column(tree, first, end - first));
-    weighted_values range = {end - first, keys + first, NULL};
-    double least = tree->kernels->split(range.count, range.values, NULL, -INFINITY).above;
+    weighted_values range = {end - first, keys + first, nullptr};
+    double least = tree->kernels->split(range.count, range.values, nullptr, -INFINITY).above;
     double median = weighted_select(tree->kernels, range, least, (double)(middle - first), 0);
     /* First the smaller keys go left, then the larger right; ties fill what remains. */
     exchange(tree, keys, nextafter(median, -INFINITY), first, middle, end);
@@ -175,9 +176,9 @@ static void bound_runs(bcat__kd_tree *tree, size_t tier, size_t column, size_t c
         size_t first = box * run, size = bcat__min(run, count - first);
         size_t at = tree->first_box[tier] + box;
         column_of(&tree->low, column)[at] =
-            tree->kernels->split(size, low + first, NULL, -INFINITY).above;
+            tree->kernels->split(size, low + first, nullptr, -INFINITY).above;
         column_of(&tree->high, column)[at] =
-            tree->kernels->split(size, high + first, NULL, INFINITY).below;
+            tree->kernels->split(size, high + first, nullptr, INFINITY).below;
     }
 }
 
@@ -233,7 +234,7 @@ bcat_status bcat__tree_build(const bcat__pair_kernels *kernels, const bcat__spac
     tree->points = bcat__points_new(space, tree->count, rows > tree->count, arena);
     tree->low = bcat__points_new(space, boxes, false, arena);
     tree->high = bcat__points_new(space, boxes, false, arena);
-    tree->point_of = space->metric ? NULL : bcat__reserve(arena, cells->sites, sizeof(uint32_t));
+    tree->point_of = space->metric ? nullptr : bcat__reserve(arena, cells->sites, sizeof(uint32_t));
     if (arena->failed)
         return bcat__out_of_memory(err);
 
@@ -260,7 +261,7 @@ bcat__found *bcat__found_new(const bcat__kd_tree *tree, size_t count, size_t roo
     uint32_t *sites = bcat__reserve(arena, count * size, sizeof *sites);
     double *next = bcat__reserve(arena, count * doubles, sizeof *next);
     if (arena->failed)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < count; i++, next += doubles)
         found[i] = (bcat__found){.skipped = BCAT_NO_POINT,
                                  .room = room,
@@ -276,7 +277,7 @@ static void trim(const bcat__kd_tree *tree, bcat__found *found, double spare)
     const double *mass = tree->points.mass;
     for (size_t i = 0; mass && i < found->count; i++)
         found->masses[i] = mass[found->sites[i]];
-    weighted_values candidates = {found->count, found->distances, mass ? found->masses : NULL};
+    weighted_values candidates = {found->count, found->distances, mass ? found->masses : nullptr};
     double last = weighted_select(tree->kernels, candidates, 0, found->rows, spare);
     double bound =
         (last > found->least_distance ? last : found->least_distance) * TIE_RATIO + TIE_GAP;
@@ -322,7 +323,7 @@ static void search_boxes(const bcat__kd_tree *tree, bcat__found *found, size_t t
     double reach[BCAT_BRANCHES];
     tree->kernels->reach(&tree->low, &tree->high, found->query, tree->first_box[tier] + first,
                          reach);
-    uint8_t near[BCAT_BRANCHES], order[BCAT_BRANCHES] = {0};
+    uint8_t near[BCAT_BRANCHES], order[BCAT_BRANCHES] = {};
     size_t count = 0;
     for (size_t box = 0; box < BCAT_BRANCHES; box++) {
         near[count] = (uint8_t)box;

@@ -24,7 +24,7 @@ void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double
         (bcat__comparison){.is_start = true, .mean[BCAT_WEIGHT] = total_weight * start->scale};
     size_t group = apc->groups ? apc->group_of[start->cell->row] : 0;
     group = bcat__min(group, bcat__group_count(apc) - 1);
-    start->tally = worker->tallies ? bcat__tally_of(apc, worker->tallies, group) : NULL;
+    start->tally = worker->tallies ? bcat__tally_of(apc, worker->tallies, group) : nullptr;
 }
 
 void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size_t draw,

@@ -76,7 +76,7 @@ static cbor_head next_head(bcat__codec *codec)
     on.uint8 = on_uint8, on.uint16 = on_uint16, on.uint32 = on_uint32, on.uint64 = on_uint64;
     on.float8 = on_number, on.boolean = on_flag, on.null = on_null, on.tag = on_tag;
     on.string = on_text, on.byte_string = on_bytes, on.array_start = on_list, on.map_start = on_map;
-    cbor_head head = {OTHER, 0, 0, NULL};
+    cbor_head head = {OTHER, 0, 0, nullptr};
     size_t left = codec->size - codec->position;
     if (!bcat__codec_ok(codec) || left == 0)
         return head;
@@ -84,7 +84,7 @@ static cbor_head next_head(bcat__codec *codec)
         cbor_stream_decode(codec->input + codec->position, left, &on, &head);
     if (result.status != CBOR_DECODER_FINISHED || result.read > left ||
         (head.bytes && head.count > left))
-        return (cbor_head){OTHER, 0, 0, NULL};
+        return (cbor_head){OTHER, 0, 0, nullptr};
     codec->position += result.read;
     return head;
 }
@@ -110,7 +110,7 @@ static void put_text(bcat__codec *codec, const char *text)
 /* Passes the key and, when reading, the head after it. */
 static cbor_head open_value(bcat__codec *codec, const char *key, item_kind kind)
 {
-    cbor_head head = {OTHER, 0, 0, NULL};
+    cbor_head head = {OTHER, 0, 0, nullptr};
     if (!codec->reading) {
         if (key)
             put_text(codec, key);
@@ -127,13 +127,13 @@ static cbor_head open_value(bcat__codec *codec, const char *key, item_kind kind)
     return bcat__codec_check(codec, head.kind == kind || (kind == TEXT && head.kind == NOTHING),
                              key)
                ? head
-               : (cbor_head){OTHER, 0, 0, NULL};
+               : (cbor_head){OTHER, 0, 0, nullptr};
 }
 
 void *bcat__codec_room(bcat__codec *codec, const void *present, size_t count, size_t size)
 {
     if (!bcat__codec_ok(codec))
-        return NULL;
+        return nullptr;
     void *room = codec->reading ? bcat__take(codec->arena, count, size) : (void *)present;
     if (codec->reading && !room)
         (void)bcat__out_of_memory(&codec->error);
@@ -200,14 +200,14 @@ void bcat__codec_text(bcat__codec *codec, const char *key, const char **value, b
     }
     bcat__codec_check(codec, head.kind == TEXT ? !memchr(head.bytes, 0, head.count) : !required,
                       key);
-    char *copy = head.kind == TEXT ? bcat__codec_room(codec, NULL, head.count + 1, 1) : NULL;
-    *value = copy ? memcpy(copy, head.bytes, head.count) : NULL;
+    char *copy = head.kind == TEXT ? bcat__codec_room(codec, nullptr, head.count + 1, 1) : nullptr;
+    *value = copy ? memcpy(copy, head.bytes, head.count) : nullptr;
 }
 
 size_t bcat__codec_choice(bcat__codec *codec, const char *key, size_t value,
                           const char *const *names)
 {
-    const char *name = codec->reading ? NULL : names[value];
+    const char *name = codec->reading ? nullptr : names[value];
     bcat__codec_text(codec, key, &name, true);
     for (size_t i = 0; name && names[i]; i++)
         if (strcmp(name, names[i]) == 0)
@@ -219,7 +219,7 @@ size_t bcat__codec_choice(bcat__codec *codec, const char *key, size_t value,
 static cbor_head open_array(bcat__codec *codec, const char *key)
 {
     bcat__codec_check(codec, open_value(codec, key, TAG).count == FLOAT64_ARRAY, key);
-    return open_value(codec, NULL, BYTES);
+    return open_value(codec, nullptr, BYTES);
 }
 
 size_t bcat__codec_length(bcat__codec *codec, const char *key, size_t count)

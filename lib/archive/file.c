@@ -41,10 +41,10 @@ static void checksum(size_t size, const void *bytes, unsigned char out[CHECKSUM_
 
 static bcat_status encode(const bcat_fit *fit, bcat__bytes *bytes, bcat_error *err)
 {
-    bcat__codec codec = {0};
+    bcat__codec codec = {};
     size_t version = VERSION;
     unsigned char crc[CHECKSUM_SIZE];
-    bcat__codec_map(&codec, NULL, ENVELOPE_KEYS + BCAT_BODY_KEYS);
+    bcat__codec_map(&codec, nullptr, ENVELOPE_KEYS + BCAT_BODY_KEYS);
     bcat__codec_text(&codec, "format", &(const char *){"bayescat fit"}, true);
     bcat__codec_whole(&codec, "version", &version, VERSION);
     bcat__codec_text(&codec, "written_by", &(const char *){bcat_version()}, true);
@@ -106,7 +106,7 @@ static bcat_status decode(const char *name, size_t size, const char *bytes, bcat
 {
     if (!may_be_a_fit(size, bytes))
         return bcat__fail(err, BCAT_ERR_DATA, "cannot load %s: it is not a saved fit", name);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__codec codec = {.reading = true,
                          .input = (const unsigned char *)bytes,
                          .size = size,
@@ -114,7 +114,7 @@ static bcat_status decode(const char *name, size_t size, const char *bytes, bcat
                          .arena = &arena};
     size_t version;
     unsigned char crc[CHECKSUM_SIZE];
-    bcat__codec_whole(&codec, NULL, &version, SIZE_MAX);
+    bcat__codec_whole(&codec, nullptr, &version, SIZE_MAX);
     if (version > VERSION)
         return bcat__fail(
             err, BCAT_ERR_DATA,
@@ -131,13 +131,13 @@ static bcat_status decode(const char *name, size_t size, const char *bytes, bcat
                           "cannot load %s: it is damaged, as its checksum shows", name);
     codec.size -= CLOSING_SIZE;
     bcat__codec_check(&codec, version == VERSION, "version");
-    bcat__codec_text(&codec, "written_by", &(const char *){NULL}, true);
+    bcat__codec_text(&codec, "written_by", &(const char *){nullptr}, true);
     bcat__arena_release(&arena);
     bcat__read_fit(&codec, MEMORY_PER_BYTE * size + (1 << 20), out);
     if (bcat__codec_check(&codec, codec.position == codec.size, "crc32"))
         return BCAT_OK;
     bcat_fit_free(*out);
-    *out = NULL;
+    *out = nullptr;
     bool of_the_file =
         codec.error.status != BCAT_ERR_MEMORY && codec.error.status != BCAT_ERR_LIMIT;
     return bcat__fail(err, of_the_file ? BCAT_ERR_DATA : codec.error.status, "cannot load %s: %s",
@@ -176,7 +176,7 @@ bcat_status bcat_fit_load(const char *path, bcat_fit **out, bcat_error *err)
     int file = bcat__open_to_read(path);
     if (file < 0)
         return bcat__fail_on_file("read", path, errno, err);
-    bcat__bytes bytes = {0};
+    bcat__bytes bytes = {};
     bcat_status status = read_file(file, path, &bytes, err);
     close(file);
     if (status == BCAT_OK)

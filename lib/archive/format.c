@@ -6,11 +6,11 @@
 #include "draws/draws.h"
 #include "spec/layout.h"
 
-static const char *const KINDS[] = {"number", "smooth", "category", "pooled", "strata", NULL};
+static const char *const KINDS[] = {"number", "smooth", "category", "pooled", "strata", nullptr};
 static const char *const CODINGS[] = {"geometric",         "poisson",  "imputation",
                                       "imputation-pinned", "observed", "beta-geometric",
-                                      "default",           NULL};
-static const char *const DISTRIBUTIONS[] = {"none", "normal", "student", "beta", "gamma", NULL};
+                                      "default",           nullptr};
+static const char *const DISTRIBUTIONS[] = {"none", "normal", "student", "beta", "gamma", nullptr};
 static const char *const STATISTICS[] = {"log_density", "acceptance", "step_size", "depth",
                                          "leapfrogs",   "divergent",  "energy"};
 
@@ -30,7 +30,7 @@ static double *code_finite(bcat__codec *c, const char *key, size_t count, const 
     double *values = bcat__codec_room(c, present, count, sizeof *values);
     bcat__codec_array(c, key, count, values);
     return bcat__codec_ok(c) && bcat__codec_check(c, all_finite(count, values), key) ? values
-                                                                                     : NULL;
+                                                                                     : nullptr;
 }
 
 static const char **code_names(bcat__codec *c, const char *key, size_t *count, const char **present)
@@ -38,7 +38,7 @@ static const char **code_names(bcat__codec *c, const char *key, size_t *count, c
     bcat__codec_list(c, key, count);
     const char **names = bcat__codec_room(c, present, *count, sizeof *names);
     for (size_t i = 0; names && i < *count; i++)
-        bcat__codec_text(c, NULL, &names[i], true);
+        bcat__codec_text(c, nullptr, &names[i], true);
     return names;
 }
 
@@ -76,21 +76,21 @@ static void code_schema(bcat__codec *c, bcat__schema *schema)
         bcat__codec_room(c, schema->inputs, schema->input_count, sizeof *schema->inputs);
     for (size_t i = 0; bcat__codec_ok(c) && i < schema->input_count; i++) {
         bcat__input input = schema->inputs[i];
-        code_input(c, NULL, c->reading ? &schema->inputs[i] : &input);
+        code_input(c, nullptr, c->reading ? &schema->inputs[i] : &input);
     }
     bcat__codec_list(c, "interactions", &schema->interaction_count);
     schema->interactions = bcat__codec_room(c, schema->interactions, schema->interaction_count,
                                             sizeof *schema->interactions);
     for (size_t i = 0; bcat__codec_ok(c) && i < schema->interaction_count; i++) {
         size_t two = 2, *pair = schema->interactions[i];
-        bcat__codec_list(c, NULL, &two);
+        bcat__codec_list(c, nullptr, &two);
         for (size_t side = 0; side < 2; side++)
-            bcat__codec_whole(c, NULL, &pair[side], SIZE_MAX);
+            bcat__codec_whole(c, nullptr, &pair[side], SIZE_MAX);
         bcat__codec_check(
             c, two == 2 && pair[0] != pair[1] && bcat__max(pair[0], pair[1]) < schema->input_count,
             "interactions");
     }
-    bool only_group = schema->input_count == (schema->grouping.column != NULL);
+    bool only_group = schema->input_count == (schema->grouping.column != nullptr);
     if (bcat__codec_ok(c))
         bcat__codec_check(
             c,
@@ -123,7 +123,7 @@ static void code_time(bcat__codec *c, bcat__spec *spec)
 {
     bcat__clock *clock = &spec->clock;
     bcat__family *family = &spec->family;
-    const char *name = c->reading ? NULL : family->baseline->name;
+    const char *name = c->reading ? nullptr : family->baseline->name;
     bcat__codec_text(c, "baseline", &name, true);
     bcat__codec_number(c, "step", &clock->step);
     bcat__codec_number(c, "slack", &clock->slack);
@@ -165,7 +165,7 @@ static void code_effect(bcat__codec *c, const bcat__spec *spec, const bcat__inpu
 {
     bcat__smooth *smooth = &effect->smooth;
     bool is_smooth = input->kind == BCAT_INPUT_SMOOTH;
-    bcat__codec_map(c, NULL, is_smooth ? 6 : 4);
+    bcat__codec_map(c, nullptr, is_smooth ? 6 : 4);
     bcat__codec_flag(c, "changing", &effect->changing);
     bcat__codec_flag(c, "cures", &effect->cures);
     effect->centres = code_finite(c, "centres", bcat__max(input->levels, 1), effect->centres);
@@ -231,7 +231,7 @@ static void code_variable(bcat__codec *c, const bcat__spec *spec, size_t index, 
     const bcat__variable *variable = &spec->variables[index];
     const char *name = variable->name;
     bcat__prior *kept = &spec->priors[variable->slot], prior = *kept;
-    bcat__codec_map(c, NULL, 5);
+    bcat__codec_map(c, nullptr, 5);
     bcat__codec_text(c, "name", &name, true);
     bcat__codec_check(c, name && strcmp(name, variable->name) == 0, "variables");
     prior.distribution =
@@ -246,7 +246,7 @@ static void code_variable(bcat__codec *c, const bcat__spec *spec, size_t index, 
 static void code_sampling(bcat__codec *c, bcat__sampling *sampling)
 {
     size_t gradients = sampling->warmup_gradients;
-    bcat__codec_map(c, NULL, 3 + SAVED_STATISTICS);
+    bcat__codec_map(c, nullptr, 3 + SAVED_STATISTICS);
     bcat__codec_whole(c, "max_depth", &sampling->max_depth, 64);
     bcat__codec_whole(c, "warmup", &sampling->warmup, INT32_MAX);
     bcat__codec_whole(c, "warmup_gradients", &gradients, SIZE_MAX);
@@ -264,7 +264,7 @@ void bcat__write_fit(bcat__codec *c, const bcat_fit *fit)
     code_model(c, &spec);
     code_approximation(c, &approximation);
     size_t chains = bcat_draws_chains(fit->draws), length = bcat_draws_length(fit->draws);
-    size_t records = bcat_draws_statistic(fit->draws, BCAT_STAT_DIVERGENT) != NULL;
+    size_t records = bcat_draws_statistic(fit->draws, BCAT_STAT_DIVERGENT) != nullptr;
     bcat__codec_map(c, "posterior", 3);
     bcat__codec_whole(c, "chains", &chains, SIZE_MAX);
     bcat__codec_whole(c, "length", &length, SIZE_MAX);
@@ -291,7 +291,7 @@ static void read_draws(bcat__codec *c, const bcat__spec *spec, bcat_draws **draw
     size_t total = chains * length;
     bcat__codec_check(c, total > 0 && count == spec->variable_count && count <= most / total,
                       "variables");
-    const char **names = bcat__codec_room(c, NULL, count, sizeof *names);
+    const char **names = bcat__codec_room(c, nullptr, count, sizeof *names);
     for (size_t i = 0; names && i < count; i++)
         names[i] = spec->variables[i].name;
     if (!names || bcat__draws_blank(chains, length, count, names, draws, &c->error) != BCAT_OK)
@@ -305,15 +305,15 @@ static void read_draws(bcat__codec *c, const bcat__spec *spec, bcat_draws **draw
     for (size_t i = 0; i < SAVED_STATISTICS && records; i++)
         bcat__codec_array(c, STATISTICS[i], total,
                           bcat__draws_statistic(*draws, (bcat_statistic)i));
-    bcat__draws_set_sampling(*draws, records ? &sampling : NULL);
+    bcat__draws_set_sampling(*draws, records ? &sampling : nullptr);
 }
 
 void bcat__read_fit(bcat__codec *c, size_t budget, bcat_fit **out)
 {
     bcat__schema *schema = bcat__schema_new();
-    bcat__spec *spec = NULL;
-    bcat_draws *draws = NULL;
-    bcat__approximation approximation = {0};
+    bcat__spec *spec = nullptr;
+    bcat_draws *draws = nullptr;
+    bcat__approximation approximation = {};
     if (!schema) {
         (void)bcat__out_of_memory(&c->error);
         return;
@@ -330,7 +330,7 @@ void bcat__read_fit(bcat__codec *c, size_t budget, bcat_fit **out)
     }
     if (c->error.status == BCAT_ERR_MEMORY && c->arena->budget == 1)
         bcat__describe(&c->error, BCAT_ERR_LIMIT, "it describes far more than it holds");
-    if (bcat__codec_ok(c) && bcat__fit_new(spec, NULL, draws, out, &c->error) == BCAT_OK)
+    if (bcat__codec_ok(c) && bcat__fit_new(spec, nullptr, draws, out, &c->error) == BCAT_OK)
         (*out)->approximation = approximation;
     bcat_draws_free(draws);
     bcat__spec_release(spec);

@@ -17,7 +17,7 @@ ALWAYS_INLINE vec stirling(vec x, vec *slope)
 /* log gamma(x + n) - log gamma(x), with its derivatives by x and by n. */
 ALWAYS_INLINE vec log_rising(vec x, vec n, vec *by_x, vec *by_n)
 {
-    vec growth = vec_fill(1), below = {0}, above = {0};
+    vec growth = vec_fill(1), below = {}, above = {};
     for (int i = vec_bits(x < (double)SHIFT) ? 0 : SHIFT; i < SHIFT; i++, x += 1) {
         vec low = 1 / x, high = 1 / (x + n);
         growth *= x * high;
@@ -40,14 +40,13 @@ ALWAYS_INLINE formulas over(vec location, vec log_a, vec from, vec to)
     vec cumulative = log_rising(b + from + greater, lesser, &by_x[1], &by_n[1]) -
                      log_rising(b + from, lesser, &by_x[0], &by_n[0]);
     vec by_a = vec_select(a < days, by_n[1] - by_n[0], by_x[1]), by_b = by_x[1] - by_x[0];
-    return (formulas){.cumulative = {vec_select(cumulative < 0, (vec){0}, cumulative), -b * by_b,
+    return (formulas){.cumulative = {vec_select(cumulative < 0, (vec){}, cumulative), -b * by_b,
                                      a * by_a + b * by_b}};
 }
 
-static void evaluate(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
+static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span span,
                      const bcat__hazards *out)
 {
-    (void)family;
     over_spans(over, lanes, span, out);
 }
 

@@ -8,11 +8,11 @@
 #include "kernels/linear.h"
 
 /* A block of these cannot overflow a product. */
-#define MODERATE_ODDS 1e6
+constexpr double MODERATE_ODDS = 1e6;
 /* Neither can the exponentials of two of these. */
 #define MODERATE_LOG 300
 /* Up to this rate, the series in add_steps is exact to rounding. */
-#define SMALL_RATE 0.4
+constexpr double SMALL_RATE = 0.4;
 
 static inline double largest_of(size_t count, const vec *values)
 {
@@ -49,7 +49,7 @@ typedef struct cells {
 static inline void add_steps(collapse *s, const cells *c, const vec *risk, double top, double ratio,
                              vec *expected)
 {
-    vec sum = {0}, total = {0};
+    vec sum = {}, total = {};
     for (size_t v = 0; v < c->count; v++) {
         vec x = ratio * risk[v], q = x * x, events = vec_load(c->events + v * LANES), loss, slope;
         if (ratio * top <= SMALL_RATE) {
@@ -80,7 +80,7 @@ static inline void add_piece(collapse *s, const cells *c, const vec *risk, doubl
 {
     const double *exposures = c->exposures;
     size_t count = c->count, stride = c->stride;
-    vec sum = {0}, total = {0};
+    vec sum = {}, total = {};
     if (!s->odds) {
         for (size_t v = 0; v < count; v++) {
             vec events = vec_load(exposures + v * stride) * (ratio * risk[v]);
@@ -90,7 +90,7 @@ static inline void add_piece(collapse *s, const cells *c, const vec *risk, doubl
         total = sum;
     } else if (stride == 0 && ratio * top <= MODERATE_ODDS) {
         /* With equal exposures, the sum of logs is the log of a product, kept less one. */
-        vec days = vec_load(exposures), growth = {0};
+        vec days = vec_load(exposures), growth = {};
         for (size_t v = 0; v < count; v++) {
             vec odds = ratio * risk[v], chance = odds / (1 + odds);
             expected[v] += days * chance;
@@ -144,7 +144,7 @@ static void add_extreme_piece(collapse *s, const cells *c, const vec *etas, vec 
 static inline void add_whole_rates(collapse *s, const bcat__block *block, size_t count,
                                    const vec *risk, vec *expected)
 {
-    vec risks = {0};
+    vec risks = {};
     for (size_t v = 0; v < count; v++)
         risks += risk[v];
     double cumulative = 0;
@@ -163,7 +163,7 @@ static void add_own_piece(collapse *s, const bcat__block *block, const cells *c,
                           vec *expected)
 {
     const bcat__design *design = s->design;
-    vec risk[BLOCK_VECS] = {{0}}, events[BLOCK_VECS] = {{0}};
+    vec risk[BLOCK_VECS] = {{}}, events[BLOCK_VECS] = {{}};
     for (size_t v = 0; v < c->count; v++) {
         risk[v] = eta[v] + (s->baseline[c->piece] - s->baseline[0]);
         for (size_t column = design->steady; column < s->effects.columns; column++)
@@ -188,7 +188,7 @@ static void add_own_piece(collapse *s, const bcat__block *block, const cells *c,
 static inline void add_block(collapse *s, const bcat__block *block, const bcat__block *next)
 {
     size_t count = block->width / LANES, cell = block->width * (1 + s->steps);
-    vec risk[BLOCK_VECS], expected[BLOCK_VECS] = {{0}};
+    vec risk[BLOCK_VECS], expected[BLOCK_VECS] = {{}};
     linear_predict(&s->effects, block, s->baseline[0], risk);
     bool factorises = s->factorises && largest_of(count, risk) < MODERATE_LOG;
     for (size_t v = 0; v < count; v++) {
@@ -206,7 +206,7 @@ static inline void add_block(collapse *s, const bcat__block *block, const bcat__
         bool whole = piece >= block->whole_first && piece < block->whole_end;
         vec length = vec_fill(s->edges[piece + 1] - s->edges[piece]);
         const cells c = {piece, count, whole ? 0 : LANES, whole ? (const double *)&length : stored,
-                         s->steps && !whole ? stored + block->width : NULL};
+                         s->steps && !whole ? stored + block->width : nullptr};
         if (factorises)
             add_piece(s, &c, risk, top, s->ratios[piece], expected);
         else

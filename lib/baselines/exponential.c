@@ -1,9 +1,8 @@
 /* A constant hazard. */
 #include "baselines/weighted_basis.h"
 
-static double time_ratio(double shape)
+static double time_ratio(double)
 {
-    (void)shape;
     return -1;
 }
 

@@ -48,7 +48,7 @@ bcat_status bcat__family_init(bcat__family *family, bcat__arena *arena, bcat_err
     family->parameters = order == 1 ? pieces : order ? pieces + order - 2 : 2;
     if (order != BCAT_CUBIC)
         return BCAT_OK;
-    double(*polynomials)[BCAT_CUBIC][BCAT_CUBIC] = bcat__take(arena, pieces, sizeof *polynomials);
+    double (*polynomials)[BCAT_CUBIC][BCAT_CUBIC] = bcat__take(arena, pieces, sizeof *polynomials);
     if (!polynomials)
         return bcat__out_of_memory(err);
     for (size_t piece = 0; piece + 1 < pieces; piece++)

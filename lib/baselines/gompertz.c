@@ -20,10 +20,9 @@ ALWAYS_INLINE formulas over(vec location, vec shape, vec from, vec to)
                       {location + shape * to, vec_fill(1), to}};
 }
 
-static void evaluate(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
+static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span span,
                      const bcat__hazards *out)
 {
-    (void)family;
     over_spans(over, lanes, span, out);
 }
 

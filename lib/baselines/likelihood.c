@@ -34,7 +34,7 @@ static bcat__lanes some_of(const bcat__lanes *lanes, size_t first)
     bcat__lanes some = *lanes;
     some.count = bcat__min(lanes->count - first, WIDTH);
     some.parameters += first;
-    some.cure = lanes->cure ? lanes->cure + first : NULL;
+    some.cure = lanes->cure ? lanes->cure + first : nullptr;
     return some;
 }
 
@@ -43,7 +43,7 @@ static inline bcat__span span_before(const bcat__family *family, bcat__span span
 {
     for (size_t i = 0; family->onset > 0 && i < WIDTH; i++)
         onsets[i] = family->onset;
-    return (bcat__span){family->onset > 0 ? onsets : NULL, span.from, span.step};
+    return (bcat__span){family->onset > 0 ? onsets : nullptr, span.from, span.step};
 }
 
 /* Turns the hazards of those who can have the event into everyone's. Whoever lasts is more likely
@@ -51,7 +51,7 @@ static inline bcat__span span_before(const bcat__family *family, bcat__span span
 static void mix_with_cured(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
                            const bcat__hazards *out)
 {
-    _Alignas(vec) double onsets[WIDTH], past[WIDTH] = {0};
+    alignas(vec) double onsets[WIDTH], past[WIDTH] = {};
     if (span.from)
         family->baseline->evaluate(family, lanes, span_before(family, span, onsets),
                                    &(bcat__hazards){.cumulative = past});
@@ -72,10 +72,10 @@ static void hazards(const bcat__family *family, const bcat__lanes *lanes, bcat__
 {
     for (size_t first = 0; first < lanes->count; first += lanes->cure ? WIDTH : lanes->count) {
         bcat__lanes some = lanes->cure ? some_of(lanes, first) : *lanes;
-        bcat__span own = {span.from ? span.from + first * span.step : NULL,
+        bcat__span own = {span.from ? span.from + first * span.step : nullptr,
                           span.to + first * span.step, span.step};
         const bcat__hazards out = {.cumulative = cumulative + first,
-                                   .log_hazard = log_hazard ? log_hazard + first : NULL};
+                                   .log_hazard = log_hazard ? log_hazard + first : nullptr};
         family->baseline->evaluate(family, &some, own, &out);
         if (lanes->cure)
             mix_with_cured(family, &some, own, &out);
@@ -102,7 +102,7 @@ typedef struct parts {
     bcat__span lasting;
     const double *uppers;
     const double *cure; /* Its log odds, or NULL. */
-    _Alignas(vec) double values[PARTS][WIDTH];
+    alignas(vec) double values[PARTS][WIDTH];
 } parts;
 
 static inline bool has_past(const parts *p)
@@ -114,14 +114,14 @@ static inline bool has_past(const parts *p)
 static inline void find_parts(const bcat__family *family, const bcat__lanes *lanes, parts *p,
                               double *const slopes[PARTS])
 {
-    _Alignas(vec) double onsets[WIDTH];
+    alignas(vec) double onsets[WIDTH];
     if (has_past(p))
         family->baseline->evaluate(
             family, lanes, span_before(family, p->lasting, onsets),
             &(bcat__hazards){.cumulative = p->values[PAST], .cumulative_slopes = slopes[PAST]});
     family->baseline->evaluate(family, lanes, p->lasting,
                                &(bcat__hazards){p->values[LASTED],
-                                                p->kind == EXACT ? p->values[ENDED] : NULL,
+                                                p->kind == EXACT ? p->values[ENDED] : nullptr,
                                                 slopes[LASTED], slopes[ENDED]});
     if (p->kind == INTERVAL)
         family->baseline->evaluate(
@@ -131,14 +131,14 @@ static inline void find_parts(const bcat__family *family, const bcat__lanes *lan
 
 /* The log-likelihood of the lanes from `i`. `by` receives its derivatives by the parts; that by the
  * past is also that by the cure. */
-static inline __attribute__((always_inline)) vec join_parts(const parts *p, size_t i, vec by[PARTS])
+[[gnu::always_inline]] static inline vec join_parts(const parts *p, size_t i, vec by[PARTS])
 {
     vec lasted = vec_load(p->values[LASTED] + i), value = -lasted;
-    by[PAST] = by[ENDED] = (vec){0};
+    by[PAST] = by[ENDED] = (vec){};
     by[LASTED] = vec_fill(-1);
     if (p->cure) {
         vec log_odds = vec_load(p->cure + i), now, later;
-        log_odds += has_past(p) ? vec_load(p->values[PAST] + i) : (vec){0};
+        log_odds += has_past(p) ? vec_load(p->values[PAST] + i) : (vec){};
         if (p->kind == CENSORED) {
             value = softplus(-log_odds - lasted, &later) - softplus(-log_odds, &now);
             by[PAST] = now - later;
@@ -165,15 +165,15 @@ static void add_observation(const bcat__family *family, const bcat__lanes *lanes
     const vec entry = vec_fill(observed.entry), lower = vec_fill(observed.lower),
               upper = vec_fill(observed.upper);
     parts p;
-    p.lasting =
-        (bcat__span){observed.entry > 0 ? (const double *)&entry : NULL, (const double *)&lower, 0};
+    p.lasting = (bcat__span){observed.entry > 0 ? (const double *)&entry : nullptr,
+                             (const double *)&lower, 0};
     p.uppers = (const double *)&upper;
     p.kind = isinf(observed.upper) ? CENSORED : observed.upper > observed.lower ? INTERVAL : EXACT;
     for (size_t first = 0; first < lanes->count; first += WIDTH) {
         bcat__lanes some = some_of(lanes, first);
         vec unused[PARTS];
         p.cure = some.cure;
-        find_parts(family, &some, &p, (double *[PARTS]){0});
+        find_parts(family, &some, &p, (double *[PARTS]){});
         for (size_t i = 0; i < some.count; i += LANES)
             vec_store(sums + first + i, vec_load(sums + first + i) + join_parts(&p, i, unused));
     }
@@ -208,7 +208,7 @@ static inline void set_parameters(sweep *s, const bcat__block *block, const bcat
         linear_prefetch(&s->effects, next, v);
         for (size_t k = first; k < end; k++) {
             vec value = vec_fill(coefficients[block->baseline + k]), slope = vec_fill(1);
-            value += bcat__is_location(s->family, k) ? shared[v] : (vec){0};
+            value += bcat__is_location(s->family, k) ? shared[v] : (vec){};
             for (size_t column = design->steady; column < s->effects.columns; column++)
                 value += coefficients[design->column_slots[column] + 1 + k] *
                          linear_column(&s->effects, block, column, v);
@@ -223,7 +223,7 @@ static inline void set_parameters(sweep *s, const bcat__block *block, const bcat
 static inline void join_block(sweep *s, const bcat__block *block)
 {
     const double *weights = block->values + BCAT_WEIGHTS * block->width;
-    vec total = {0};
+    vec total = {};
     for (size_t v = 0; v < block->width / LANES; v++) {
         vec weight = vec_load(weights + v * LANES), by[PARTS];
         total += weight * join_parts(&s->parts, v * LANES, by);
@@ -239,20 +239,21 @@ static void add_own_parameters(sweep *s, const bcat__block *block, const bcat__b
     size_t first = bcat__first_parameter(family, block->first), count = block->width / LANES;
     size_t end = bcat__end_parameter(family, block->end);
     set_parameters(s, block, next, first, end);
-    find_parts(family,
-               &(bcat__lanes){block->width, WIDTH, block->first, block->end, s->parameters, NULL},
-               &s->parts, s->slopes);
+    find_parts(
+        family,
+        &(bcat__lanes){block->width, WIDTH, block->first, block->end, s->parameters, nullptr},
+        &s->parts, s->slopes);
     join_block(s, block);
     bool past = has_past(&s->parts), ended = s->parts.kind != CENSORED;
     memset(s->by_location, 0, sizeof s->by_location);
     for (size_t k = first; k < end; k++) {
-        vec sum = {0};
+        vec sum = {};
         for (size_t v = 0, at = k * WIDTH; v < count; v++, at += LANES) {
             vec slope = s->descents[LASTED][v] * vec_load(s->slopes[LASTED] + at);
-            slope += past ? s->descents[PAST][v] * vec_load(s->slopes[PAST] + at) : (vec){0};
-            slope += ended ? s->descents[ENDED][v] * vec_load(s->slopes[ENDED] + at) : (vec){0};
+            slope += past ? s->descents[PAST][v] * vec_load(s->slopes[PAST] + at) : (vec){};
+            slope += ended ? s->descents[ENDED][v] * vec_load(s->slopes[ENDED] + at) : (vec){};
             sum += slope *= vec_load(s->link_slopes + at);
-            s->by_location[v] += bcat__is_location(family, k) ? slope : (vec){0};
+            s->by_location[v] += bcat__is_location(family, k) ? slope : (vec){};
             for (size_t c = 0; c < s->design->changing; c++)
                 s->changing_sums[c * family->parameters + k] +=
                     slope * linear_column(&s->effects, block, s->design->steady + c, v);
@@ -266,7 +267,7 @@ static void add_on_shared_curve(sweep *s, const bcat__block *block, const bcat__
     parts *p = &s->parts;
     size_t count = block->width / LANES;
     const double *times[PARTS] = {p->lasting.from, p->lasting.to,
-                                  p->kind == INTERVAL ? p->uppers : NULL};
+                                  p->kind == INTERVAL ? p->uppers : nullptr};
     placed_times at[PARTS];
     vec risk[BLOCK_VECS], hazard[BLOCK_VECS], by_hazard[BLOCK_VECS], reached[PARTS][BLOCK_VECS];
     linear_predict(&s->effects, block, s->effects.coefficients[block->baseline], risk);
@@ -274,14 +275,14 @@ static void add_on_shared_curve(sweep *s, const bcat__block *block, const bcat__
         if (times[part])
             curve_at(&s->curve, at[part] = curve_place(&s->curve, block->width, times[part]),
                      (double *)reached[part],
-                     part == LASTED && p->kind == EXACT ? (double *)hazard : NULL);
+                     part == LASTED && p->kind == EXACT ? (double *)hazard : nullptr);
     for (size_t v = 0, i = 0; v < count; v++, i += LANES) {
         linear_prefetch(&s->effects, next, v);
-        vec eta = risk[v], past = times[PAST] ? reached[PAST][v] : (vec){0};
+        vec eta = risk[v], past = times[PAST] ? reached[PAST][v] : (vec){};
         risk[v] = vec_min(exp_or_infinity(eta), vec_fill(HUGE_RATE));
         vec_store(p->values[PAST] + i, risk[v] * past);
         vec_store(p->values[LASTED] + i, risk[v] * vec_abs(reached[LASTED][v] - past));
-        vec_store(p->values[ENDED] + i, p->kind == CENSORED ? (vec){0}
+        vec_store(p->values[ENDED] + i, p->kind == CENSORED ? (vec){}
                                         : p->kind == EXACT
                                             ? eta + vec_log(hazard[v] += TINY)
                                             : risk[v] * (reached[ENDED][v] - reached[LASTED][v]));
@@ -289,32 +290,32 @@ static void add_on_shared_curve(sweep *s, const bcat__block *block, const bcat__
     join_block(s, block);
     for (size_t v = 0, i = 0; v < count; v++, i += LANES) {
         vec past = s->descents[PAST][v], lasted = s->descents[LASTED][v];
-        vec ended = s->descents[ENDED][v], within = p->kind == INTERVAL ? ended : (vec){0};
+        vec ended = s->descents[ENDED][v], within = p->kind == INTERVAL ? ended : (vec){};
         s->by_location[v] = past * vec_load(p->values[PAST] + i) +
                             lasted * vec_load(p->values[LASTED] + i) +
                             (p->kind == EXACT ? ended : within * vec_load(p->values[ENDED] + i));
-        by_hazard[v] = p->kind == EXACT ? ended / hazard[v] : (vec){0};
+        by_hazard[v] = p->kind == EXACT ? ended / hazard[v] : (vec){};
         reached[PAST][v] = risk[v] * (past - lasted); /* Now the derivatives by them. */
         reached[LASTED][v] = risk[v] * (lasted - within);
         reached[ENDED][v] = risk[v] * within;
     }
     for (size_t part = 0; part < PARTS; part++)
         if (times[part])
-            curve_add(&s->curve, at[part], reached[part], part == LASTED ? by_hazard : NULL);
+            curve_add(&s->curve, at[part], reached[part], part == LASTED ? by_hazard : nullptr);
 }
 
 static void add_block(sweep *s, const bcat__block *block, const bcat__block *next)
 {
     vec cure[BLOCK_VECS];
     parts *p = &s->parts;
-    p->cure = s->cure.coefficients ? (const double *)cure : NULL;
+    p->cure = s->cure.coefficients ? (const double *)cure : nullptr;
     if (p->cure)
         linear_predict(&s->cure, block, s->cure.coefficients[block->baseline], cure);
     /* Within an interval the causes are tried in order, so the earlier ones were outlasted. */
     p->kind = block->outcome != s->cause + 1 ? CENSORED : block->interval ? INTERVAL : EXACT;
     p->uppers = block->values + BCAT_UPPERS * block->width;
     p->lasting = (bcat__span){
-        block->delayed ? block->values + BCAT_ENTRIES * block->width : NULL,
+        block->delayed ? block->values + BCAT_ENTRIES * block->width : nullptr,
         block->outcome > s->cause + 1 ? p->uppers : block->values + BCAT_LOWERS * block->width, 1};
     (s->curve.family ? add_on_shared_curve : add_own_parameters)(s, block, next);
     linear_add(&s->effects, block, s->by_location);
@@ -322,7 +323,7 @@ static void add_block(sweep *s, const bcat__block *block, const bcat__block *nex
         s->cure_sum += s->descents[PAST][v];
     if (p->cure)
         linear_add(&s->cure, block, s->descents[PAST]);
-    p->cure = NULL;
+    p->cure = nullptr;
 }
 
 static void finish_stratum(sweep *s, size_t baseline)
@@ -331,11 +332,11 @@ static void finish_stratum(sweep *s, size_t baseline)
         curve_finish(&s->curve, s->effects.gradient + baseline);
     for (size_t k = 0; k < s->family->parameters && !s->curve.family; k++) {
         s->effects.gradient[baseline + k] -= vec_sum(s->baseline_sums[k]);
-        s->baseline_sums[k] = (vec){0};
+        s->baseline_sums[k] = (vec){};
     }
     if (s->cure.coefficients)
         s->cure.gradient[baseline] -= vec_sum(s->cure_sum);
-    s->cure_sum = (vec){0};
+    s->cure_sum = (vec){};
 }
 
 static double over_blocks(const bcat__family *family, const bcat__design *design, size_t cause,
@@ -346,7 +347,7 @@ static double over_blocks(const bcat__family *family, const bcat__design *design
     s.family = family;
     s.design = design;
     s.cause = cause;
-    s.total = s.cure_sum = (vec){0};
+    s.total = s.cure_sum = (vec){};
     s.effects = linear_start(design, design->steady, slots.coefficients, slots.gradient, &scratch);
     s.cure = linear_start(design, cure.coefficients ? design->steady + design->changing : 0,
                           cure.coefficients, cure.gradient, &scratch);
@@ -359,7 +360,7 @@ static double over_blocks(const bcat__family *family, const bcat__design *design
     memset(s.baseline_sums, 0, (design->changing + 1) * own * sizeof(vec));
     bool shares = family->baseline->order && family->baseline->ratio == BCAT_HAZARD_RATIO &&
                   !design->changing;
-    s.curve = (shared_curve){shares ? family : NULL, scratch, (curve_piece *)(scratch + size)};
+    s.curve = (shared_curve){shares ? family : nullptr, scratch, (curve_piece *)(scratch + size)};
 
     for (size_t i = 0; i < design->block_count; i++) {
         const bcat__block *block = &design->blocks[i],
@@ -384,7 +385,7 @@ static double over_blocks(const bcat__family *family, const bcat__design *design
 BCAT_BASELINES
 #undef FAMILY
 #define FAMILY(name) &BCAT_OWN(bcat__##name),
-static const bcat__baseline *const baselines[] = {BCAT_BASELINES NULL};
+static const bcat__baseline *const baselines[] = {BCAT_BASELINES nullptr};
 
 BCAT_DEFINE_KERNELS(bcat__likelihood_kernels) = {.baselines = baselines,
                                                  .link = link,

@@ -9,10 +9,9 @@ ALWAYS_INLINE formulas at(vec location, vec log_shape, vec shape, vec log_time)
         {z - cumulative + log_shape - log_time, -shape * (1 - ended), 1 + z * (1 - ended)}};
 }
 
-static void evaluate(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
+static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span span,
                      const bcat__hazards *out)
 {
-    (void)family;
     over_log_times(at, lanes, span, out);
 }
 

@@ -2,7 +2,7 @@
 #include "baselines/parametric.h"
 #include "core/special.h"
 
-#define LOG_ROOT_2PI 0.9189385332046728
+constexpr double LOG_ROOT_2PI = 0.9189385332046728;
 
 /* The normal tail beyond a >= 0 over the density there. Times a + 4, it is smooth in
  * (a - 4) / (a + 4); this is Chebyshev's polynomial for that, good to 2e-15. */
@@ -17,7 +17,7 @@ ALWAYS_INLINE vec mills_ratio(vec a)
         -0.008722294934670206,   -0.018900450862729047,   0.15139176229082396,
         -0.4675409629983191,     0.970409554868127,       -1.5237709108199833,
         1.893219063308483};
-    vec scale = 1 / (a + 4), q = 1 - 8 * scale, square = q * q, odd = {0}, even = {0};
+    vec scale = 1 / (a + 4), q = 1 - 8 * scale, square = q * q, odd = {}, even = {};
     for (size_t i = 0; i < sizeof descending / sizeof *descending; i += 2) {
         odd = odd * square + descending[i];
         even = even * square + descending[i + 1];
@@ -32,7 +32,7 @@ ALWAYS_INLINE formulas at(vec location, vec log_sigma, vec sigma, vec log_time)
     vec ratio = mills_ratio(vec_abs(z)), tail = density * ratio;
     vec_mask late = z > 0;
     vec base = vec_select(late, ratio, 1 - tail);
-    vec cumulative = -vec_log(base) - vec_select(late, log_density, (vec){0});
+    vec cumulative = -vec_log(base) - vec_select(late, log_density, (vec){});
     cumulative =
         vec_select(~late & (tail < 1e-4), tail * (1 + tail * (0.5 + tail / 3)), cumulative);
     vec hazard = vec_select(late, vec_fill(1), density) / base; /* Of a standard normal. */
@@ -41,10 +41,9 @@ ALWAYS_INLINE formulas at(vec location, vec log_sigma, vec sigma, vec log_time)
                        (z - hazard) * z - 1}};
 }
 
-static void evaluate(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
+static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span span,
                      const bcat__hazards *out)
 {
-    (void)family;
     over_log_times(at, lanes, span, out);
 }
 

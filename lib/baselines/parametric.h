@@ -14,7 +14,7 @@ typedef struct formulas {
     sloped cumulative, log_hazard;
 } formulas;
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 ALWAYS_INLINE void store_sloped(sloped own, size_t i, size_t stride, double *values, double *slopes)
 {
@@ -38,7 +38,7 @@ ALWAYS_INLINE void over_spans(formulas (*over)(vec location, vec shape, vec from
 {
     const double *locations = lanes->parameters, *shapes = locations + lanes->stride;
     for (size_t i = 0; i < lanes->count; i += LANES) {
-        vec from = span.from ? vec_load(span.from + i * span.step) : (vec){0};
+        vec from = span.from ? vec_load(span.from + i * span.step) : (vec){};
         store_formulas(over(vec_load(locations + i), vec_load(shapes + i), from,
                             vec_load(span.to + i * span.step)),
                        i, lanes->stride, out);
@@ -49,9 +49,9 @@ ALWAYS_INLINE void over_spans(formulas (*over)(vec location, vec shape, vec from
 ALWAYS_INLINE sloped after_zero(vec time, sloped own)
 {
     vec_mask later = time > 0;
-    return (sloped){vec_select(later, own.value, (vec){0}),
-                    vec_select(later, own.by_location, (vec){0}),
-                    vec_select(later, own.by_shape, (vec){0})};
+    return (sloped){vec_select(later, own.value, (vec){}),
+                    vec_select(later, own.by_location, (vec){}),
+                    vec_select(later, own.by_shape, (vec){})};
 }
 
 /* For formulas that are written from time 0, in the log of time. */
@@ -60,7 +60,7 @@ over_log_times(formulas (*at)(vec location, vec log_shape, vec shape, vec log_ti
                const bcat__lanes *lanes, bcat__span span, const bcat__hazards *out)
 {
     const double *locations = lanes->parameters, *shapes = locations + lanes->stride;
-    vec from = {0}, to = {0}, log_from = {0}, log_to = {0};
+    vec from = {}, to = {}, log_from = {}, log_to = {};
     for (size_t i = 0; i < lanes->count; i += LANES) {
         if (i == 0 || span.step) {
             to = vec_load(span.to + i);

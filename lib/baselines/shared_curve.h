@@ -79,7 +79,7 @@ static inline void curve_at(const shared_curve *curve, placed_times at, double *
         const curve_piece *piece = &curve->pieces[p];
         const double *c = piece->powers, edge = curve->family->pieces.edges[p];
         for (size_t i = 0; i < at.count; i += LANES) {
-            vec time = vec_load(at.times + i), u = vec_max(time - piece->start, (vec){0});
+            vec time = vec_load(at.times + i), u = vec_max(time - piece->start, (vec){});
             vec own = piece->before + cubic_area(c, u);
             vec_store(cumulative + i,
                       p == at.first ? own : vec_select(time > edge, own, vec_load(cumulative + i)));
@@ -99,12 +99,12 @@ static inline void curve_add(const shared_curve *curve, placed_times at, const v
     const double *edges = curve->family->pieces.edges;
     for (size_t p = at.first; p <= at.last; p++) {
         curve_piece *piece = &curve->pieces[p];
-        vec before = {0}, powers[BCAT_CUBIC] = {{0}};
+        vec before = {}, powers[BCAT_CUBIC] = {{}};
         for (size_t i = 0; i < at.count; i += LANES) {
-            vec time = vec_load(at.times + i), u = vec_max(time - piece->start, (vec){0});
+            vec time = vec_load(at.times + i), u = vec_max(time - piece->start, (vec){});
             vec_mask here = (time > (p ? edges[p] : -1)) & (time <= edges[p + 1]);
-            vec area = vec_select(here, by_cumulative[i / LANES], (vec){0});
-            vec height = by_hazard ? vec_select(here, by_hazard[i / LANES], (vec){0}) : (vec){0};
+            vec area = vec_select(here, by_cumulative[i / LANES], (vec){});
+            vec height = by_hazard ? vec_select(here, by_hazard[i / LANES], (vec){}) : (vec){};
             before += area;
             area *= u;
             powers[0] += height + area;
@@ -122,7 +122,7 @@ static inline void curve_add(const shared_curve *curve, placed_times at, const v
 static inline void curve_finish(const shared_curve *curve, double *gradient)
 {
     const bcat__family *family = curve->family;
-    vec later = {0};
+    vec later = {};
     for (size_t i = family->pieces.count; i-- > 0;) {
         const curve_piece *piece = &curve->pieces[i];
         double by_powers[BCAT_CUBIC], reach = piece->width;

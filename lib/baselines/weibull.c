@@ -8,10 +8,9 @@ ALWAYS_INLINE formulas at(vec location, vec log_shape, vec shape, vec log_time)
                       {location + power + log_shape - log_time, vec_fill(1), 1 + power}};
 }
 
-static void evaluate(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
+static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span span,
                      const bcat__hazards *out)
 {
-    (void)family;
     over_log_times(at, lanes, span, out);
 }
 

@@ -17,15 +17,14 @@ static inline vec cubic_area(const double *c, vec u)
 }
 
 /* Writes each function's area over a span, and its height at the end. */
-static inline __attribute__((always_inline)) void basis_over(const bcat__family *family,
-                                                             size_t order, const bcat__lanes *lanes,
-                                                             vec from, vec to, vec *areas,
-                                                             vec *heights)
+[[gnu::always_inline]] static inline void basis_over(const bcat__family *family, size_t order,
+                                                     const bcat__lanes *lanes, vec from, vec to,
+                                                     vec *areas, vec *heights)
 {
     const double *edges = family->pieces.edges;
     size_t end = bcat__end_parameter(family, lanes->end);
     for (size_t k = bcat__first_parameter(family, lanes->first); order > 1 && k < end; k++)
-        areas[k] = heights[k] = (vec){0};
+        areas[k] = heights[k] = (vec){};
     for (size_t piece = lanes->first; piece < lanes->end; piece++) {
         vec low = vec_fill(edges[piece]), high = vec_fill(edges[piece + 1]);
         vec start = vec_min(vec_max(from, low), high) - low;
@@ -33,7 +32,7 @@ static inline __attribute__((always_inline)) void basis_over(const bcat__family 
         vec_mask ends_here = (to <= high) & (to > (piece ? low : vec_fill(-1)));
         if (order == 1) {
             areas[piece] = stop - start;
-            heights[piece] = vec_select(ends_here, vec_fill(1), (vec){0});
+            heights[piece] = vec_select(ends_here, vec_fill(1), (vec){});
             continue;
         }
         const double *c = family->polynomials + piece * order * order;
@@ -42,15 +41,15 @@ static inline __attribute__((always_inline)) void basis_over(const bcat__family 
             areas[k] += late ? cubic_area(c, stop) - cubic_area(c, start) : cubic_area(c, stop);
             if (any_ends)
                 heights[k] += vec_select(
-                    ends_here, c[0] + stop * (c[1] + stop * (c[2] + stop * c[3])), (vec){0});
+                    ends_here, c[0] + stop * (c[1] + stop * (c[2] + stop * c[3])), (vec){});
             c += order;
         }
     }
 }
 
-static inline __attribute__((always_inline)) void
-weigh_basis(const bcat__family *family, size_t order, const bcat__lanes *lanes, bcat__span span,
-            const bcat__hazards *wanted)
+[[gnu::always_inline]] static inline void weigh_basis(const bcat__family *family, size_t order,
+                                                      const bcat__lanes *lanes, bcat__span span,
+                                                      const bcat__hazards *wanted)
 {
     const bcat__hazards out = *wanted;
     const double *rates = lanes->parameters;
@@ -59,9 +58,9 @@ weigh_basis(const bcat__family *family, size_t order, const bcat__lanes *lanes, 
     vec areas[BCAT_MAX_PARAMETERS], heights[BCAT_MAX_PARAMETERS];
     for (size_t i = 0; i < lanes->count; i += LANES) {
         if (i == 0 || span.step)
-            basis_over(family, order, lanes, span.from ? vec_load(span.from + i) : (vec){0},
+            basis_over(family, order, lanes, span.from ? vec_load(span.from + i) : (vec){},
                        vec_load(span.to + i), areas, heights);
-        vec cumulative = {0}, hazard = vec_fill(TINY);
+        vec cumulative = {}, hazard = vec_fill(TINY);
         for (size_t k = first; k < end; k++) {
             vec rate = vec_load(rates + k * stride + i);
             cumulative += rate * areas[k];

@@ -135,7 +135,7 @@ static bcat_status sample_enough(trial *self, bcat__worker *worker, bcat_error *
     bool enough = false;
     for (size_t length = SHORT_CHAIN; !enough && length <= LONG_CHAIN; length *= 4) {
         bcat_draws_free(self->draws);
-        self->draws = NULL;
+        self->draws = nullptr;
         BCAT_TRY(bcat_nuts_set_length(self->nuts, length, err));
         BCAT_TRY(bcat_nuts_run(self->nuts, &self->draws, err));
         const bcat__estimate *estimates;
@@ -157,11 +157,11 @@ static bcat_status add_score(const trial *self, double *values, double *x, bcat_
 {
     size_t count = self->calibration->variables, dimension = self->density->shape.dimension;
     if (self->model)
-        return bcat_model_eval(self->model, count, values, &values[count], NULL, err);
+        return bcat_model_eval(self->model, count, values, &values[count], nullptr, err);
     if (!has_score(self))
         return BCAT_OK;
     BCAT_TRY(bcat_density_unconstrain(self->density, count, values, dimension, x, err));
-    return bcat_density_eval(self->density, dimension, x, &values[count], NULL, err);
+    return bcat_density_eval(self->density, dimension, x, &values[count], nullptr, err);
 }
 
 static bcat_status rank_truth(trial *self, bcat__ranks *ranks, size_t index, bcat_error *err)
@@ -211,7 +211,7 @@ static bcat_status run_trial(void *context, size_t index, bcat__worker *worker)
     run *all = context;
     trial self = {.calibration = all->calibration,
                   .random = bcat__stream(all->seed, BCAT_STREAM_CALIBRATION, index)};
-    bcat_error cause = {0};
+    bcat_error cause = {};
     bcat_status status = play_trial(all, &self, index, worker, &cause);
     if (status != BCAT_OK)
         bcat__describe(worker->err, status, "trial %zu: %s", index + 1, cause.message);
@@ -246,9 +246,9 @@ bcat_status bcat_calibration_run(const bcat_calibration *calibration, size_t tri
                                  bcat_error *err)
 {
     if (summary)
-        *summary = NULL;
+        *summary = nullptr;
     if (ranks)
-        *ranks = NULL;
+        *ranks = nullptr;
     BCAT_REQUIRE(calibrated);
     *calibrated = false;
     BCAT_REQUIRE(calibration);

@@ -30,7 +30,7 @@ static bcat_status list_subjects(bcat__prior_data *plan, const bcat__subjects *c
 bcat_status bcat__prior_data_init(bcat__prior_data *plan, const bcat_model *model, size_t size,
                                   bcat__arena *arena, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat__subjects cohorts;
     bcat_status status = bcat__choose_subjects(&cohorts, model->data, size, 0, &scratch, err);
     if (status == BCAT_OK)
@@ -92,7 +92,7 @@ bcat_status bcat__prior_data_draw(const bcat__prior_data *plan, const bcat_model
 {
     bcat_dataset *data;
     BCAT_TRY(bcat__dataset_take(model->data, plan->count, plan->rows, &data, err));
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = draw_waits(plan, model->spec, parameters, data, random, &arena, err);
     bcat__arena_release(&arena);
     if (status == BCAT_OK)

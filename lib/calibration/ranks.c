@@ -6,7 +6,7 @@
 #include "table/result.h"
 
 /* The chance that any variable of a right model fails. */
-#define FALSE_ALARMS 0.001
+constexpr double FALSE_ALARMS = 0.001;
 
 typedef struct finding {
     double bias, spread, p_value;
@@ -85,7 +85,7 @@ bcat_status bcat__ranks_test(const bcat__ranks *ranks, bool *calibrated, bcat_ta
     }
     free(shares);
     bcat__result *list =
-        listing ? bcat__result_new("$variable,trial,truth,rank,divergences") : NULL;
+        listing ? bcat__result_new("$variable,trial,truth,rank,divergences") : nullptr;
     if (list)
         list_ranks(list, ranks);
     BCAT_TRY(bcat__results_end(BCAT_OK, tests, summary, list, listing, err));

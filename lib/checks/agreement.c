@@ -9,9 +9,9 @@
 #include <bayescat/agreement.h>
 #include <string.h>
 
-static const double false_alarm_rate = 0.001;
+constexpr double false_alarm_rate = 0.001;
 /* Past this R-hat the errors are so wide that anything would agree. */
-static const double rhat_limit = 1.05;
+constexpr double rhat_limit = 1.05;
 
 typedef struct side {
     const bcat_draws *draws;
@@ -85,7 +85,7 @@ static bcat_status estimate_side(comparison *c, side *s, bcat_control control, b
 {
     size_t chains = bcat_draws_chains(s->draws), length = bcat_draws_length(s->draws);
     bcat_draws *moments;
-    BCAT_TRY(bcat__draws_blank(chains, length, 2 * c->shared, NULL, &moments, err));
+    BCAT_TRY(bcat__draws_blank(chains, length, 2 * c->shared, nullptr, &moments, err));
     for (size_t k = 0; k < c->shared; k++)
         copy_with_squares(chains * length, bcat_draws_values(s->draws, s->variables[k]),
                           bcat__draws_variable(moments, 2 * k));
@@ -112,7 +112,7 @@ static bool judge(const comparison *c, size_t k, double limit, bcat__result *res
     double difference = a->mean - b->mean, mcse = hypot(a->mcse_mean, b->mcse_mean);
     double z = difference / mcse, z_sd = (a->sd - b->sd) / hypot(mcse_of_sd(a), mcse_of_sd(b));
 
-    const char *note = NULL;
+    const char *note = nullptr;
     if (isnan(z))
         note = "undefined: the draws are constant, too few or not finite";
     else if (fmax(a->rhat, b->rhat) > rhat_limit)
@@ -155,7 +155,7 @@ bcat_status bcat_agreement_check(const bcat_draws *first, const bcat_draws *seco
                                  bcat_error *err)
 {
     if (out)
-        *out = NULL;
+        *out = nullptr;
     BCAT_REQUIRE(agree);
     *agree = false;
     BCAT_REQUIRE(first);

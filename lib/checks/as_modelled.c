@@ -61,7 +61,7 @@ bcat_status bcat__data_as_modelled(const bcat__spec *spec, const bcat__posterior
     for (size_t row = 0; row < data->rows; row++)
         subjects += is_interval(data, row) ? data->count[row] : 0;
     double per_subject = MOST_SUBJECTS / fmax(subjects, MOST_SUBJECTS);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__curves curves = bcat__curves_new(spec, 1, &arena);
     bcat_status status = split_rows(data, per_subject, &arena, out, err);
     bcat__random random = bcat__stream(seed, BCAT_STREAM_INTERVALS, 0);
@@ -91,7 +91,7 @@ bcat_status bcat__data_as_modelled(const bcat__spec *spec, const bcat__posterior
         }
     }
     if (status == BCAT_OK)
-        (*out)->upper = NULL;
+        (*out)->upper = nullptr;
     bcat__arena_release(&arena);
     return status;
 }

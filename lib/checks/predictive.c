@@ -71,13 +71,14 @@ static void add_band(bcat__result *result, const bcat__replicates *replicates, q
         double observed = value_of(bcat__measures_of(replicates, BCAT_OBSERVED, cause) + i, which);
         bcat__result_text(result, data->schema->grouping.names[replicates->cohort->group]);
         bcat__result_text(result, names[which]);
-        bcat__result_text(result, which == SURVIVAL ? NULL : data->schema->cause_names[cause]);
+        bcat__result_text(result, which == SURVIVAL ? nullptr : data->schema->cause_names[cause]);
         bcat__result_number(result, i ? replicates->times[i - 1] : 0);
         bcat__result_number(result, replicates->times[i]);
         bcat__result_number(result, observed);
         bcat__interval(bcat__max(defined, 1), values, interval);
         bcat__result_numbers(result, BCAT_INTERVAL_CELLS, interval);
-        const char *note = defined < BCAT_REPLICATES ? "nobody is at risk in some samples" : NULL;
+        const char *note =
+            defined < BCAT_REPLICATES ? "nobody is at risk in some samples" : nullptr;
         bcat__result_text(result, isnan(observed) ? "nobody is at risk in the data" : note);
     }
 }
@@ -114,7 +115,7 @@ static bcat_status add_groups(bcat__replicates plan, const bcat_control *control
         group.cohort = cohort;
         group.observed = &cohort->table;
         group.size = plan.size ? bcat__group_part(cohort, plan.size) : cohort->subjects.rows;
-        bcat__arena scratch = {0};
+        bcat__arena scratch = {};
         status = bcat__replicates_run(&group, control, &scratch, err);
         if (status == BCAT_OK) {
             add_band(bands, &group, SURVIVAL, 0);
@@ -148,10 +149,10 @@ static bcat_status check(bcat__replicates plan, const bcat__posterior *fitted,
     BCAT_TRY(
         bcat__data_as_modelled(plan.posterior->spec, fitted, plan.data, plan.seed, &data, err));
     plan.data = data;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__result *bands =
         bcat__result_new("$group,$quantity,$cause,from,time,observed,mean,sd,q5,q50,q95,$note");
-    bcat__result *curves = examples ? bcat__result_new("$group,sample,time,survival") : NULL;
+    bcat__result *curves = examples ? bcat__result_new("$group,sample,time,survival") : nullptr;
     bcat_status status = add_groups(plan, control, &arena, bands, curves, err);
     bcat__arena_release(&arena);
     bcat_dataset_free(data);
@@ -164,7 +165,7 @@ bcat_status bcat_predictive_posterior(const bcat_fit *fit, size_t size, size_t c
                                       bcat_table **examples, bcat_error *err)
 {
     if (examples)
-        *examples = NULL;
+        *examples = nullptr;
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
     BCAT_TRY(bcat__require_rows(fit, "a predictive check", err));
@@ -182,10 +183,10 @@ bcat_status bcat_predictive_prior(const bcat_model *model, size_t size, size_t c
                                   bcat_table **out, bcat_table **examples, bcat_error *err)
 {
     if (examples)
-        *examples = NULL;
+        *examples = nullptr;
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(model);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__posterior prior;
     bcat__replicates plan = {.posterior = &prior,
                              .data = model->data,
@@ -196,7 +197,7 @@ bcat_status bcat_predictive_prior(const bcat_model *model, size_t size, size_t c
     bcat_status status =
         bcat__posterior_from_prior(&prior, model->spec, BCAT_REPLICATES, seed, &arena, err);
     if (status == BCAT_OK)
-        status = check(plan, NULL, control, out, examples, err);
+        status = check(plan, nullptr, control, out, examples, err);
     bcat__arena_release(&arena);
     return status;
 }

@@ -86,7 +86,7 @@ static bcat_status cut_bins(drift_test *t, bcat__arena *arena, bool *enough, bca
 static void add_row(drift_test *t, const binned_row *r)
 {
     const bcat__spec *spec = t->spec;
-    double weight = t->data->weight[r->row], weights[3] = {0}, residuals[2] = {0};
+    double weight = t->data->weight[r->row], weights[3] = {}, residuals[2] = {};
     for (size_t bin = 0; bin + 1 < t->bins.count; bin++) {
         double own = weight * r->expected[bin * BATCH], share = t->shares[bin];
         double residual = (bin == r->event_bin ? weight * r->event : 0) - own;
@@ -162,14 +162,14 @@ static void visit_batch(drift_test *t, size_t first, size_t count, row_fn *visit
         from[i] = seen[i].lower;
         to[i] = bcat__last_seen(seen[i]);
     }
-    spec->kernels->hazards(&spec->family, &t->lanes, (bcat__span){from, to, 1}, within, NULL);
+    spec->kernels->hazards(&spec->family, &t->lanes, (bcat__span){from, to, 1}, within, nullptr);
     for (size_t bin = 0; bin + 1 < t->bins.count; bin++) {
         for (size_t i = 0; i < BATCH; i++) {
             from[i] = fmin(fmax(seen[i].entry, t->bins.edges[bin]), seen[i].lower);
             to[i] = fmax(fmin(seen[i].lower, t->bins.edges[bin + 1]), from[i]);
         }
         spec->kernels->hazards(&spec->family, &t->lanes, (bcat__span){from, to, 1}, expected[bin],
-                               NULL);
+                               nullptr);
     }
     for (size_t i = 0; i < count; i++) {
         size_t bin = isinf(seen[i].upper) ? BINS : bcat__piece_at(&t->bins, seen[i].upper);
@@ -224,7 +224,7 @@ static void condition_on_effects(drift_test *t, double *floors)
     size_t terms = t->terms;
     for (size_t j = 0; j < terms; j++)
         floors[j] = 1e-7 * information_at(t, 0, j, j) + 1e-12;
-    bcat__cholesky_rank(terms, t->information, floors, NULL);
+    bcat__cholesky_rank(terms, t->information, floors, nullptr);
     for (size_t a = 0; a < terms; a++) {
         for (size_t j = 0; j < terms; j++)
             t->loadings[a * terms + j] = information_at(t, 1, a, j);
@@ -252,7 +252,7 @@ static double test_terms(const drift_test *t, size_t first, size_t size, double 
         memcpy(variance + a * size, t->variance + (first + a) * t->terms + first,
                (a + 1) * sizeof *variance);
     }
-    size_t rank = bcat__cholesky_rank(size, variance, floors, NULL);
+    size_t rank = bcat__cholesky_rank(size, variance, floors, nullptr);
     bcat__forward_solve(size, variance, size, score);
     /* With few events the score has heavy tails, as Student's t has. */
     double df = t->events - (double)t->terms - 1;

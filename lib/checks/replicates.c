@@ -32,7 +32,7 @@ static bcat_status find_kinds(simulation *job, bcat__arena *arena, bcat_error *e
     job->by_kind = bcat__take(arena, rows, sizeof *job->by_kind);
     if (arena->failed)
         return bcat__out_of_memory(err);
-    BCAT_TRY(bcat__distinct_cases(inputs, values, rows, 0, NULL, arena, &job->kinds, err));
+    BCAT_TRY(bcat__distinct_cases(inputs, values, rows, 0, nullptr, arena, &job->kinds, err));
     job->values =
         bcat__gather_inputs(inputs, values, job->kinds.count, job->kinds.first_row, arena);
     for (size_t i = 0; i < rows; i++)
@@ -126,7 +126,7 @@ static bcat_status run_sample(void *context, size_t sample, bcat__worker *worker
 {
     const simulation *job = context;
     BCAT_TRY(simulate(job, sample, worker));
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__life_table table;
     bcat_status status =
         bcat__life_table_init(&table, &job->workspaces[worker->index].spells, &arena, worker->err);

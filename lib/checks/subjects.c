@@ -4,7 +4,7 @@
 #include "core/pieces.h"
 
 /* A cumulative hazard that nobody outlasts, and that can still be subtracted. */
-#define CERTAIN 40.0
+constexpr double CERTAIN = 40.0;
 
 size_t bcat__group_part(const bcat__group_subjects *cohort, size_t size)
 {
@@ -83,7 +83,7 @@ static bcat_status fill_cohorts(bcat__subjects *cohorts, const bcat_dataset *dat
     cohorts->groups = bcat__take(arena, data->schema->grouping.levels, sizeof *cohorts->groups);
     if (scratch->failed || arena->failed)
         return bcat__out_of_memory(err);
-    double total = count_in(data, data->rows, NULL), before = 0;
+    double total = count_in(data, data->rows, nullptr), before = 0;
     size = size ? size : (size_t)fmin(total, BCAT_USUAL_SUBJECTS);
 
     for (size_t group = 0; group < data->schema->grouping.levels; group++) {
@@ -114,9 +114,9 @@ bcat_status bcat__choose_subjects(bcat__subjects *cohorts, const bcat_dataset *d
     if (size > BCAT_MAX_SUBJECTS)
         return bcat__fail(err, BCAT_ERR_LIMIT, "size is %zu; the most is %d", size,
                           BCAT_MAX_SUBJECTS);
-    *cohorts = (bcat__subjects){0};
+    *cohorts = (bcat__subjects){};
     bcat__random random = bcat__stream(seed, BCAT_STREAM_COHORT, 0);
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status = fill_cohorts(cohorts, data, size, &random, &scratch, arena, err);
     bcat__arena_release(&scratch);
     return status;

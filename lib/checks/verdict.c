@@ -11,10 +11,10 @@
 #include <bayescat/predictive.h>
 
 enum { MAX_BINS = 32 };
-#define MISFIT_LEVEL 0.01
-#define DRIFT_LEVEL 0.04 /* Shared among the inputs. */
+constexpr double MISFIT_LEVEL = 0.01;
+constexpr double DRIFT_LEVEL = 0.04; /* Shared among the inputs. */
 /* Scores this close are tied: where a test has nothing to go on, they hold only rounding. */
-#define SAME_SCORE 1e-6
+constexpr double SAME_SCORE = 1e-6;
 
 typedef struct place {
     double gap;
@@ -230,7 +230,7 @@ static bcat_status report(const verdict *tests, const bcat_model *model, bcat__a
         bcat__result_numbers(
             result, 4, (double[]){worst->from, worst->time, worst->observed, worst->expected});
         bcat__result_text(result, describe(of, model, arena));
-        bcat__result_text(result, NULL);
+        bcat__result_text(result, nullptr);
         bcat__result_number(result, p_value(of) <= MISFIT_LEVEL);
     }
     for (size_t i = 0; i < schema->input_count; i++) {
@@ -238,7 +238,7 @@ static bcat_status report(const verdict *tests, const bcat_model *model, bcat__a
             continue;
         bcat__result_text(result, "proportionality");
         bcat__result_number(result, tests->drifts[i]);
-        bcat__result_text(result, NULL);
+        bcat__result_text(result, nullptr);
         bcat__result_text(result, schema->cause_names[0]);
         bcat__result_numbers(result, 4, (double[]){NAN, NAN, NAN, NAN});
         bcat__result_text(result, describe_drift(tests, model->spec, i, arena));
@@ -258,7 +258,7 @@ static bcat_status judge(const bcat_fit *fit, const bcat_dataset *data, uint64_t
     for (size_t i = 0; i < cohorts.count; i++) {
         bcat__replicates group = {
             .posterior = &fit->posterior, .data = data, .cohort = &cohorts.groups[i], .seed = seed};
-        bcat__arena scratch = {0};
+        bcat__arena scratch = {};
         bcat_status status = score_group(tests, group, control, &scratch, err);
         bcat__arena_release(&scratch);
         BCAT_TRY(status);
@@ -275,7 +275,7 @@ bcat_status bcat_predictive_verdict(const bcat_fit *fit, uint64_t seed, const bc
                                     bool *fits, bcat_table **details, bcat_error *err)
 {
     if (details)
-        *details = NULL;
+        *details = nullptr;
     BCAT_REQUIRE(fits);
     *fits = false;
     BCAT_REQUIRE(fit);
@@ -283,8 +283,8 @@ bcat_status bcat_predictive_verdict(const bcat_fit *fit, uint64_t seed, const bc
     bcat_dataset *data;
     BCAT_TRY(
         bcat__data_as_modelled(fit->spec, &fit->posterior, fit->model->data, seed, &data, err));
-    verdict tests = {0};
-    bcat__arena arena = {0};
+    verdict tests = {};
+    bcat__arena arena = {};
     bcat_status status = judge(fit, data, seed, control, &arena, &tests, err);
     if (status == BCAT_OK && details)
         status = report(&tests, fit->model, &arena, details, err);

@@ -12,7 +12,7 @@ static FILE *open_in(const char *folder, const char *name)
 {
     char path[LINE_SIZE];
     return bcat__format(path, sizeof path, "%s/%s", folder, name) < sizeof path ? fopen(path, "re")
-                                                                                : NULL;
+                                                                                : nullptr;
 }
 
 /* Passes over lines that do not fit, such as those of a mount with many layers. */
@@ -125,7 +125,7 @@ size_t bcat__cpu_quota(const char *root)
     char group[LINE_SIZE], line[LINE_SIZE];
     bool version_2;
     FILE *mounts =
-        find_group(root, group, &version_2) ? open_in(root, "proc/self/mountinfo") : NULL;
+        find_group(root, group, &version_2) ? open_in(root, "proc/self/mountinfo") : nullptr;
     size_t quota = SIZE_MAX;
     while (next_line(mounts, line))
         quota = bcat__min(quota, quota_under_mount(root, line, group, version_2));

@@ -43,7 +43,7 @@ void bcat_control_free(bcat_control *control)
 
 bcat_control bcat__control(const bcat_control *control)
 {
-    return control ? *control : (bcat_control){0};
+    return control ? *control : (bcat_control){};
 }
 
 bcat_control bcat__stage(const bcat_control *control, double from, double to)
@@ -71,7 +71,7 @@ static size_t recent_quota(void)
 {
     static atomic_size_t quota;
     static _Atomic time_t stale_from;
-    struct timespec now = {0};
+    struct timespec now = {};
     clock_gettime(CLOCK_MONOTONIC, &now);
     if (now.tv_sec >= stale_from) {
         quota = bcat__cpu_quota("");

@@ -46,7 +46,7 @@ typedef struct slot {
 /* Releases `slots`, even on failure. */
 static slot *grow(slot *slots, size_t size, size_t larger)
 {
-    slot *grown = bcat__resize_dense(NULL, larger, sizeof *grown);
+    slot *grown = bcat__resize_dense(nullptr, larger, sizeof *grown);
     if (grown)
         memset(grown, 0, larger * sizeof *grown);
     for (size_t i = 0; grown && i < size; i++) {
@@ -67,7 +67,7 @@ bcat_status bcat__distinct(size_t rows, size_t width, const bcat__key *keys, bca
     *kinds = (bcat__kinds){.of_row = bcat__take(arena, rows, sizeof(uint32_t)),
                            .first_row = bcat__take(arena, rows, sizeof(uint32_t))};
     size_t size = FIRST_SLOTS;
-    slot *slots = arena->failed ? NULL : bcat__alloc(size, sizeof *slots);
+    slot *slots = arena->failed ? nullptr : bcat__alloc(size, sizeof *slots);
     uint64_t hashes[BATCH];
     for (size_t row = 0; slots && row < rows; row++) {
         if (row % BATCH == 0) {

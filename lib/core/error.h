@@ -3,8 +3,8 @@
 
 #include <bayescat/core.h>
 
-__attribute__((format(printf, 3, 4), cold)) void bcat__describe(bcat_error *err, bcat_status status,
-                                                                const char *format, ...);
+[[gnu::format(printf, 3, 4), gnu::cold]] void bcat__describe(bcat_error *err, bcat_status status,
+                                                             const char *format, ...);
 
 /* Fills `err`, which may be NULL, and yields `status`. A macro, so that static analysis sees
  * which status comes back. */
@@ -24,7 +24,7 @@ __attribute__((format(printf, 3, 4), cold)) void bcat__describe(bcat_error *err,
 #define BCAT_REQUIRE_OUT(out)                                                                      \
     do {                                                                                           \
         BCAT_REQUIRE(out);                                                                         \
-        *(out) = NULL;                                                                             \
+        *(out) = nullptr;                                                                          \
     } while (0)
 
 /* Passes a failure on. Only for functions that own nothing yet. */

@@ -13,7 +13,7 @@ typedef double pair __attribute__((vector_size(2 * sizeof(double))));
 static double dot(size_t count, const double *a, const double *b)
 {
     enum { SUMS = 4 }; /* Enough in flight to hide the latency of an addition. */
-    pair sums[SUMS] = {{0}};
+    pair sums[SUMS] = {{}};
     size_t i = 0;
     for (; i + 2 * SUMS <= count; i += 2 * SUMS)
         for (size_t k = 0; k < SUMS; k++)

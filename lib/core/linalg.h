@@ -3,7 +3,6 @@
 #ifndef BCAT_CORE_LINALG_H
 #define BCAT_CORE_LINALG_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Replaces the lower triangle by L, where the matrix is L L', and gives the rank. The upper
@@ -21,7 +20,7 @@ size_t bcat__cholesky_rank(size_t size, double *matrix, const double *floors, si
 /* The same for a matrix that should be positive definite. False if it is not. */
 static inline bool bcat__cholesky(size_t size, double *matrix)
 {
-    return bcat__cholesky_rank(size, matrix, NULL, NULL) == size;
+    return bcat__cholesky_rank(size, matrix, nullptr, nullptr) == size;
 }
 
 /* Replace `x` by the solution of L y = x and of L' y = x, over the first `count` rows and columns

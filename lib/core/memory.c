@@ -14,12 +14,12 @@ static bool too_large(size_t count, size_t size)
 
 void *bcat__alloc(size_t count, size_t size)
 {
-    return too_large(count, size) ? NULL : calloc(bcat__max(count * size, 1), 1);
+    return too_large(count, size) ? nullptr : calloc(bcat__max(count * size, 1), 1);
 }
 
 void *bcat__resize(void *block, size_t count, size_t size)
 {
-    return too_large(count, size) ? NULL : realloc(block, bcat__max(count * size, 1));
+    return too_large(count, size) ? nullptr : realloc(block, bcat__max(count * size, 1));
 }
 
 static void *with_large_pages(char *block, size_t bytes)
@@ -40,7 +40,7 @@ char *bcat__copy_text(const char *text)
 {
     size_t size = strlen(text) + 1;
     char *copy = bcat__alloc(size, 1);
-    return copy ? memcpy(copy, text, size) : NULL;
+    return copy ? memcpy(copy, text, size) : nullptr;
 }
 
 /* Aligns by hand, because only calloc zeroes without touching fresh pages. */
@@ -48,7 +48,7 @@ static void *adopt(bcat__arena *arena, void **block)
 {
     if (!block) {
         arena->failed = true;
-        return NULL;
+        return nullptr;
     }
     *block = arena->blocks;
     arena->blocks = block;
@@ -66,15 +66,15 @@ static bool may_take(bcat__arena *arena, size_t count, size_t size)
 
 void *bcat__take(bcat__arena *arena, size_t count, size_t size)
 {
-    void *block = may_take(arena, count, size) ? bcat__alloc(count * size + ALIGNMENT, 1) : NULL;
+    void *block = may_take(arena, count, size) ? bcat__alloc(count * size + ALIGNMENT, 1) : nullptr;
     return adopt(arena, with_large_pages(block, count * size));
 }
 
 void *bcat__reserve(bcat__arena *arena, size_t count, size_t size)
 {
     return adopt(arena, may_take(arena, count, size)
-                            ? bcat__resize(NULL, count * size + ALIGNMENT, 1)
-                            : NULL);
+                            ? bcat__resize(nullptr, count * size + ALIGNMENT, 1)
+                            : nullptr);
 }
 
 void *bcat__take_copy(bcat__arena *arena, const void *source, size_t count, size_t size)
@@ -90,5 +90,5 @@ void bcat__arena_release(bcat__arena *arena)
         free(block);
         block = next;
     }
-    *arena = (bcat__arena){0};
+    *arena = (bcat__arena){};
 }

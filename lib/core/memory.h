@@ -3,7 +3,6 @@
 #define BCAT_CORE_MEMORY_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>

@@ -138,7 +138,7 @@ static void sort_items(const ordering *o, size_t count, item *items, bool all_ke
 bcat_status bcat__order(size_t count, const double *keys, uint32_t *order, bcat_error *err)
 {
     size_t tally_items = (MAX_PASSES << MAX_DIGIT_BITS) * sizeof(uint32_t) / sizeof(item);
-    item *items = bcat__resize_dense(NULL, 2 * count + tally_items, sizeof *items);
+    item *items = bcat__resize_dense(nullptr, 2 * count + tally_items, sizeof *items);
     if (!items)
         return bcat__out_of_memory(err);
     ordering o = {keys, items + count, (uint32_t *)(items + 2 * count)};

@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <time.h>
 
-#define TICKS_PER_TASK 0x1p20
+constexpr double TICKS_PER_TASK = 0x1p20;
 enum { WAIT_NANOSECONDS = 20000000, BILLION = 1000000000, HELPERS_ON_STACK = 127 };
 
 struct bcat__job {
@@ -70,7 +70,7 @@ bcat_status bcat__poll(bcat__worker *worker, double fraction)
 
 static void work(struct bcat__job *job, size_t index)
 {
-    bcat_error failure = {0};
+    bcat_error failure = {};
     bcat__worker worker = {.index = index, .err = &failure, .job = job};
     while (!atomic_load(&job->ending)) {
         size_t task = atomic_fetch_add(&job->next, 1);
@@ -89,7 +89,7 @@ static void *run_helper(void *argument)
 {
     const helper *self = argument;
     work(self->job, self->index);
-    return NULL;
+    return nullptr;
 }
 
 static size_t start_helpers(struct bcat__job *job, helper *helpers, size_t count)
@@ -105,10 +105,10 @@ static size_t start_helpers(struct bcat__job *job, helper *helpers, size_t count
     size_t started = 0;
     for (; started < count; started++) {
         helpers[started] = (helper){.index = started + 1, .job = job};
-        if (pthread_create(&helpers[started].thread, NULL, run_helper, &helpers[started]) != 0)
+        if (pthread_create(&helpers[started].thread, nullptr, run_helper, &helpers[started]) != 0)
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     return started;
 }
 
@@ -121,12 +121,12 @@ static void join_helper(struct bcat__job *job, pthread_t thread)
         deadline.tv_nsec += WAIT_NANOSECONDS;
         deadline.tv_sec += deadline.tv_nsec / BILLION;
         deadline.tv_nsec %= BILLION;
-        bool joined = pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+        bool joined = pthread_timedjoin_np(thread, nullptr, &deadline) == 0;
         report_progress(job);
         if (joined)
             return;
     }
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 bcat_status bcat__parallel_for(const bcat_control *control, size_t threads, size_t tasks,

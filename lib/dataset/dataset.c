@@ -10,19 +10,19 @@ bcat_status bcat__dataset_reserve(bcat_dataset *data, bool uppers, bool subjects
     size_t rows = data->rows;
     data->entry = bcat__doubles(arena, rows);
     data->time = bcat__doubles(arena, rows);
-    data->upper = uppers ? bcat__doubles(arena, rows) : NULL;
+    data->upper = uppers ? bcat__doubles(arena, rows) : nullptr;
     data->count = bcat__doubles(arena, rows);
     data->weight = data->weighted ? bcat__doubles(arena, rows) : data->count;
     data->outcome = bcat__take(arena, rows, sizeof *data->outcome);
     data->group = bcat__take(arena, rows, sizeof *data->group);
-    data->subject = subjects ? bcat__take(arena, rows, sizeof *data->subject) : NULL;
+    data->subject = subjects ? bcat__take(arena, rows, sizeof *data->subject) : nullptr;
     return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
 bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uint32_t *rows,
                                bcat_dataset **out, bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     bcat_dataset *subset = bcat__alloc(1, sizeof *subset);
     if (!subset)
         return bcat__out_of_memory(err);
@@ -57,7 +57,7 @@ bcat_status bcat__dataset_take(const bcat_dataset *data, size_t count, const uin
 bcat_status bcat__dataset_thin(const bcat_dataset *data, size_t most, bcat_dataset **out,
                                bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__row_groups subjects;
     size_t count = bcat__min(data->rows, most);
     bcat_status status = bcat__rows_by_subject(data, false, &arena, &subjects, err);

@@ -75,8 +75,8 @@ bcat_status bcat_dataset_table(const bcat_dataset *data, bcat_table **out, bcat_
         bcat__result_text(result, data->schema->grouping.names[data->group[row]]);
         bcat__result_number(result, data->entry[row]);
         bcat__result_number(result, data->time[row]);
-        bcat__result_text(result,
-                          outcome == BCAT_CENSORED ? NULL : data->schema->cause_names[outcome - 1]);
+        bcat__result_text(
+            result, outcome == BCAT_CENSORED ? nullptr : data->schema->cause_names[outcome - 1]);
         bcat__result_number(result, data->count[row]);
         bcat__result_number(result, bcat__end_of(data, row));
         bcat__result_number(result, data->weight[row] / data->count[row]);
@@ -89,7 +89,7 @@ bcat_status bcat_dataset_summary(const bcat_dataset *data, bcat_table **out, bca
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(data);
     enum { ROWS, EVENTS, COMPETING, CENSORED, EXPOSURE, EVENT_EXPOSURE, TOTALS };
-    double(*totals)[TOTALS] = bcat__alloc(data->schema->grouping.levels, sizeof *totals);
+    double (*totals)[TOTALS] = bcat__alloc(data->schema->grouping.levels, sizeof *totals);
     if (!totals)
         return bcat__out_of_memory(err);
     for (size_t row = 0; row < data->rows; row++) {

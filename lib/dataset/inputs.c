@@ -155,7 +155,7 @@ static bcat_status read_input(bcat__reading *reading, const bcat__role *role, bc
 /* The role that makes an input of this column, or NULL. A smooth takes the place of a covariate. */
 static const bcat__role *input_role_for(const bcat__reading *reading, const char *column)
 {
-    const bcat__role *found = NULL;
+    const bcat__role *found = nullptr;
     for (const bcat__role *role = reading->roles->first; role; role = role->next)
         if (is_input_role(role) &&
             (!found || (role->kind == BCAT_ROLE_SMOOTH && found->kind != role->kind)) &&
@@ -221,7 +221,7 @@ bcat_status bcat__read_inputs(bcat__reading *reading, bcat_error *err)
 
     for (const bcat__role *role = reading->roles->first; role; role = role->next) {
         const bcat__role *first =
-            is_input_role(role) ? input_role_for(reading, role->column) : NULL;
+            is_input_role(role) ? input_role_for(reading, role->column) : nullptr;
         bool replaced =
             first && first->kind == BCAT_ROLE_SMOOTH && role->kind == BCAT_ROLE_COVARIATE;
         if (first && ((first->kind != role->kind && !replaced) || !first->value != !role->value))

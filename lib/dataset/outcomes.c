@@ -10,7 +10,7 @@
 enum { UNASSIGNED = UINT8_MAX };
 
 /* An outcome rarer than this says too little for a hazard of its own. */
-#define RARE_SHARE 0.05
+constexpr double RARE_SHARE = 0.05;
 
 static uint8_t add_cause(bcat__schema *schema, const char *name)
 {

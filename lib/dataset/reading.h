@@ -40,8 +40,8 @@ static inline bool bcat__has_ended(const bcat__reading *reading, size_t source_r
 static inline bool bcat__same_column(const bcat_table *table, const char *a, const char *b)
 {
     size_t first, second;
-    return bcat_table_find(table, a, &first, NULL) == BCAT_OK &&
-           bcat_table_find(table, b, &second, NULL) == BCAT_OK && first == second;
+    return bcat_table_find(table, a, &first, nullptr) == BCAT_OK &&
+           bcat_table_find(table, b, &second, nullptr) == BCAT_OK && first == second;
 }
 
 /* Whether a missing cell of this column is a level of its own. */

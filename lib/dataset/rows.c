@@ -7,7 +7,7 @@
 
 /* Blank outcomes beyond both of these could change the answer. */
 #define FEW_BLANKS 2
-#define SMALL_SHARE 0.05
+constexpr double SMALL_SHARE = 0.05;
 
 /* Blank times depend on the outcome if their shares differ by this many standard errors. */
 #define CLEAR_DEPENDENCE 3
@@ -52,8 +52,8 @@ static bcat_status settle_outcomes(const bcat__reading *reading, bool *waits, bc
 /* Rows without a time can be left out only if they are like the others. */
 static bcat_status check_blank_times(const bcat__reading *reading, bcat_error *err)
 {
-    double sizes[2] = {0}, blank[2] = {0}; /* Of the rows that wait, and of those that ended. */
-    size_t first[2] = {0};
+    double sizes[2] = {}, blank[2] = {}; /* Of the rows that wait, and of those that ended. */
+    size_t first[2] = {};
     for (size_t row = 0; row < reading->data->rows; row++) {
         bool lacks = lacks_time(reading, row);
         const double *uppers = reading->line.uppers;

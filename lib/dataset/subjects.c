@@ -9,7 +9,7 @@
 static bcat_status read_counts(bcat__reading *reading, bcat_error *err)
 {
     bcat_dataset *data = reading->data;
-    const double *counts = NULL;
+    const double *counts = nullptr;
     BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_COUNT, BCAT_COLUMN_NUMBER, &counts, err));
     for (size_t row = 0; row < data->rows; row++) {
         double count = data->count[row] = counts ? counts[data->source_row[row]] : 1;
@@ -22,7 +22,7 @@ static bcat_status read_counts(bcat__reading *reading, bcat_error *err)
 bcat_status bcat__read_weights(bcat__reading *reading, bcat_error *err)
 {
     bcat_dataset *data = reading->data;
-    const double *weights = NULL;
+    const double *weights = nullptr;
     BCAT_TRY(read_counts(reading, err));
     BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_WEIGHT, BCAT_COLUMN_NUMBER, &weights, err));
     if (!weights)

@@ -5,8 +5,8 @@
 #include <math.h>
 
 /* Above this, doubles skip whole numbers. */
-#define LARGEST_WHOLE 0x1p53
-#define MILLISECONDS_PER_DAY 864e5
+constexpr double LARGEST_WHOLE = 0x1p53;
+constexpr double MILLISECONDS_PER_DAY = 864e5;
 
 bcat_status bcat__cells_of(const bcat__reading *reading, bcat__role_kind kind,
                            bcat_column_type type, const double **cells, bcat_error *err)
@@ -166,6 +166,6 @@ bcat_status bcat__read_times(bcat__reading *reading, bcat_error *err)
         BCAT_TRY(read_row(reading, row, err));
         intervals |= bcat__end_of(data, row) > data->time[row];
     }
-    data->upper = intervals ? data->upper : NULL;
+    data->upper = intervals ? data->upper : nullptr;
     return BCAT_OK;
 }

@@ -83,10 +83,8 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): the operations' types are fixed. */
-static void constrain(const void *self, const double *x, size_t count, double *values,
-                      double *scratch)
+static void constrain(const void *self, const double *x, size_t count, double *values, double *)
 {
-    (void)scratch;
     const callback *model = self;
     memmove(values, x, count * sizeof *x);
     for (size_t k = 0; k < model->bound_count && model->bounds[k].variable < count; k++) {
@@ -95,9 +93,8 @@ static void constrain(const void *self, const double *x, size_t count, double *v
     }
 }
 
-static void unconstrain(const void *self, const double *values, double *x, double *scratch)
+static void unconstrain(const void *self, const double *values, double *x, double *)
 {
-    (void)scratch;
     const callback *model = self;
     memmove(x, values, model->dimension * sizeof *x);
     for (size_t k = 0; k < model->bound_count; k++) {
@@ -133,7 +130,7 @@ static const bcat__density_ops callback_ops = {.eval = eval,
 /* Copies `names`, or numbers the variables if it is NULL. */
 static bcat_status replace_names(callback *model, const char *const *names, bcat_error *err)
 {
-    name_list list = {0};
+    name_list list = {};
     list.of_variable = bcat__take(&list.arena, model->dimension, sizeof *list.of_variable);
     for (size_t i = 0; i < model->dimension && !list.arena.failed; i++)
         list.of_variable[i] = names ? bcat__arena_format(&list.arena, "%s", names[i])
@@ -159,7 +156,7 @@ bcat_status bcat_density_new(size_t dimension, bcat_density_fn fn, void *user, b
     if (!model)
         return bcat__out_of_memory(err);
     *model = (callback){.fn = fn, .user = user, .dimension = dimension};
-    if (replace_names(model, NULL, err) != BCAT_OK) {
+    if (replace_names(model, nullptr, err) != BCAT_OK) {
         release(model);
         return BCAT_ERR_MEMORY;
     }
@@ -178,12 +175,12 @@ static bcat_status expect_callback(const bcat_density *density, size_t dimension
 
 static bcat_status check_names(size_t count, const char *const *names, bcat_error *err)
 {
-    struct hsearch_data seen = {0};
+    struct hsearch_data seen = {};
     if (!hcreate_r(2 * count, &seen))
         return bcat__out_of_memory(err);
     bcat_status status = BCAT_OK;
     for (size_t i = 0; i < count && status == BCAT_OK; i++) {
-        ENTRY entry = {(char *)names[i], (void *)&names[i]}, *found = NULL;
+        ENTRY entry = {(char *)names[i], (void *)&names[i]}, *found = nullptr;
         if (!names[i] || !*names[i])
             status = bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%zu] is NULL or empty", i);
         else if (hsearch_r(entry, ENTER, &found, &seen) && found->data != entry.data)

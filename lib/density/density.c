@@ -49,7 +49,7 @@ size_t bcat_density_variables(const bcat_density *density)
 const char *bcat_density_name(const bcat_density *density, size_t variable)
 {
     if (variable >= bcat_density_variables(density))
-        return NULL;
+        return nullptr;
     return density->ops->name(density->self, variable);
 }
 
@@ -92,8 +92,9 @@ bcat_status bcat_density_eval(const bcat_density *density, size_t dimension, con
     BCAT_REQUIRE(log_density);
     BCAT_TRY(bcat__density_expect("dimension", dimension, density->shape.dimension, err));
 
-    bcat__arena arena = {0};
-    double *scratch = density->shape.scratch ? bcat__doubles(&arena, density->shape.scratch) : NULL;
+    bcat__arena arena = {};
+    double *scratch =
+        density->shape.scratch ? bcat__doubles(&arena, density->shape.scratch) : nullptr;
     if (!gradient)
         gradient = bcat__doubles(&arena, dimension);
     bcat_status status = BCAT_OK;
@@ -114,7 +115,7 @@ bcat_status bcat_density_constrain(const bcat_density *density, size_t dimension
     BCAT_TRY(bcat__density_expect("dimension", dimension, density->shape.dimension, err));
     BCAT_TRY(bcat__density_expect("variables", variables, density->shape.variables, err));
 
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *scratch = bcat__doubles(&arena, density->shape.scratch);
     if (!scratch)
         return bcat__out_of_memory(err);
@@ -133,7 +134,7 @@ bcat_status bcat_density_unconstrain(const bcat_density *density, size_t variabl
     BCAT_TRY(bcat__density_expect("variables", variables, density->shape.variables, err));
     BCAT_TRY(bcat__density_expect("dimension", dimension, density->shape.dimension, err));
 
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *scratch = bcat__doubles(&arena, density->shape.scratch);
     if (!scratch)
         return bcat__out_of_memory(err);

@@ -105,14 +105,14 @@ bcat_status bcat_density_check_gradient(const bcat_density *density, size_t dime
                                         bool *agrees, bcat_table **details, bcat_error *err)
 {
     if (details)
-        *details = NULL;
+        *details = nullptr;
     BCAT_REQUIRE(agrees);
     *agrees = false;
     BCAT_REQUIRE(density);
     if (x)
         BCAT_TRY(bcat__density_expect("dimension", dimension, density->shape.dimension, err));
 
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__probe probe;
     bcat__result *result =
         bcat__result_new("$variable,x,gradient,finite_difference,tolerance,agrees");

@@ -8,13 +8,13 @@
 enum { PLAIN_TRIES = 100, TRIES = 1000, MAX_HALVINGS = 10 };
 
 /* No posterior's bulk is this far below an ordinary start. */
-static const double VERY_LOW = -1e8;
+constexpr double VERY_LOW = -1e8;
 
 bcat_status bcat_density_set_starts(bcat_density *density, size_t points, size_t variables,
                                     const double *values, bcat_error *err)
 {
     BCAT_REQUIRE(density);
-    double *starts = NULL;
+    double *starts = nullptr;
     if (points > 0) {
         BCAT_REQUIRE(values);
         BCAT_TRY(bcat__density_expect("variables", variables, density->shape.variables, err));

@@ -9,14 +9,17 @@
 
 /* Among many variables, some miss a limit by chance. A miss is forgiven while it stays within the
  * margin and at most `chance_share` of the variables miss. */
-static const double rhat_limit = 1.01, rhat_margin = 1.03;
-static const double ess_per_chain = 100, ess_margin_share = 0.5;
-static const double chance_share = 0.1;
+constexpr double rhat_limit = 1.01;
+constexpr double rhat_margin = 1.03;
+constexpr double ess_per_chain = 100;
+constexpr double ess_margin_share = 0.5;
+constexpr double chance_share = 0.1;
 
-static const double saturated_share = 0.1;
-static const double ebfmi_limit = 0.3;
+constexpr double saturated_share = 0.1;
+constexpr double ebfmi_limit = 0.3;
 /* A variable that is this far from converging, and this widely spread, is running away. */
-static const double runaway_rhat = 1.1, runaway_sd = 1e6;
+constexpr double runaway_rhat = 1.1;
+constexpr double runaway_sd = 1e6;
 
 enum { MAX_FINDINGS = 16, ESS_CHAINS = 4 };
 
@@ -69,7 +72,7 @@ static void report_variables(diagnosis *d, const char *check, bool serious, fail
 static void report(diagnosis *d, const char *check, bool serious, double count, double value,
                    const char *message)
 {
-    d->findings[d->found++] = (finding){check, serious, NULL, count, value, message};
+    d->findings[d->found++] = (finding){check, serious, nullptr, count, value, message};
 }
 
 static bool few_enough_for_chance(const diagnosis *d, failures group)
@@ -104,7 +107,7 @@ static void check_remarks(diagnosis *d)
          "often takes its largest value, as a discrete variable may, so its tail ESS is "
          "undefined."}};
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
-        failures group = {0};
+        failures group = {};
         for (size_t v = 0; v < d->draws->variables; v++)
             if (d->estimates[v].remark == kinds[k].remark)
                 add_failure(&group, v, 0);
@@ -114,7 +117,7 @@ static void check_remarks(diagnosis *d)
 
 static void check_rhat(diagnosis *d)
 {
-    failures group = {0};
+    failures group = {};
     for (size_t v = 0; v < d->draws->variables; v++)
         if (d->estimates[v].rhat > rhat_limit)
             add_failure(&group, v, d->estimates[v].rhat);
@@ -132,7 +135,7 @@ static void check_rhat(diagnosis *d)
 static void check_ess(diagnosis *d, bool tail)
 {
     double limit = ess_per_chain * (double)bcat__min(d->draws->chains, ESS_CHAINS);
-    failures group = {0};
+    failures group = {};
     for (size_t v = 0; v < d->draws->variables; v++) {
         double ess = tail ? d->estimates[v].ess_tail : d->estimates[v].ess_bulk;
         if (ess < limit)
@@ -154,7 +157,7 @@ static void check_ess(diagnosis *d, bool tail)
 /* In a flat direction a chain never turns back: it either outgrows any scale or fills its trees. */
 static void check_propriety(diagnosis *d)
 {
-    failures group = {0};
+    failures group = {};
     for (size_t v = 0; v < d->draws->variables; v++) {
         const bcat__estimate *e = &d->estimates[v];
         if (e->rhat > runaway_rhat && (e->sd > runaway_sd || d->saturated > 0.5))
@@ -169,7 +172,7 @@ static void check_propriety(diagnosis *d)
 static void check_sampler(diagnosis *d)
 {
     double divergences = 0, saturated = 0, total = (double)bcat__draws_total(d->draws);
-    failures low_ebfmi = {0};
+    failures low_ebfmi = {};
     for (size_t chain = 0; chain < d->draws->chains; chain++) {
         bcat__chain_record record = bcat__record_of_chain(d->draws, chain);
         divergences += record.divergences;
@@ -241,7 +244,7 @@ bcat_status bcat_draws_diagnose(const bcat_draws *draws, bool *trusted, bcat_tab
                                 bcat_error *err)
 {
     if (findings)
-        *findings = NULL;
+        *findings = nullptr;
     BCAT_REQUIRE(trusted);
     *trusted = false;
     BCAT_REQUIRE(draws);

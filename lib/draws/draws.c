@@ -31,7 +31,7 @@ static void copy_names(bcat_draws *draws, const char *const *names)
 static bcat_status create(size_t chains, size_t length, size_t variables, const char *const *names,
                           bool sampled, bcat_draws **out, bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     BCAT_TRY(check_shape(chains, length, err));
     bcat_draws *draws = bcat__alloc(1, sizeof *draws);
     if (!draws)
@@ -80,7 +80,7 @@ bcat_status bcat_draws_new(size_t chains, size_t length, size_t variables, const
     BCAT_REQUIRE(values);
     if (variables == 0)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "variables is 0; it must be at least 1");
-    bcat__spellings seen = {0};
+    bcat__spellings seen = {};
     bcat_status status = names ? check_names(variables, names, &seen, err) : BCAT_OK;
     bcat__spellings_release(&seen);
     BCAT_TRY(status);
@@ -109,7 +109,7 @@ double *bcat__draws_statistic(bcat_draws *draws, bcat__statistic statistic)
 void bcat__draws_set_sampling(bcat_draws *draws, const bcat__sampling *sampling)
 {
     if (!sampling) {
-        draws->statistics = NULL;
+        draws->statistics = nullptr;
         return;
     }
     draws->sampling = *sampling;
@@ -138,7 +138,7 @@ size_t bcat_draws_variables(const bcat_draws *draws)
 
 const char *bcat_draws_name(const bcat_draws *draws, size_t variable)
 {
-    return variable < bcat_draws_variables(draws) ? draws->names[variable] : NULL;
+    return variable < bcat_draws_variables(draws) ? draws->names[variable] : nullptr;
 }
 
 bcat_status bcat_draws_find(const bcat_draws *draws, const char *name, size_t *variable,
@@ -163,14 +163,14 @@ bcat_status bcat_draws_find(const bcat_draws *draws, const char *name, size_t *v
 const double *bcat_draws_values(const bcat_draws *draws, size_t variable)
 {
     if (variable >= bcat_draws_variables(draws))
-        return NULL;
+        return nullptr;
     return draws->values + variable * bcat__draws_total(draws);
 }
 
 const double *bcat_draws_statistic(const bcat_draws *draws, bcat_statistic statistic)
 {
     if (!draws || !draws->statistics || (size_t)statistic >= BCAT_STAT_COUNT)
-        return NULL;
+        return nullptr;
     return draws->statistics + statistic * bcat__draws_total(draws);
 }
 

@@ -19,7 +19,7 @@ enum {
 
 /* An antithetic chain forgets its side within a few draws. One whose correlation still swings by
  * this much at ALTERNATION_LAG is periodic. */
-static const double alternation_limit = 0.3;
+constexpr double alternation_limit = 0.3;
 
 /* Draws in ascending order of something, with the place of each in `values`. */
 typedef struct ranking {
@@ -148,7 +148,7 @@ static void assess_mixing(const job *j, scratch *s, double scale, bcat__estimate
 static void find_moments(const job *j, scratch *s, double scale, bcat__estimate *e)
 {
     const bcat__series_kernels *kernels = s->series.kernels;
-    double *centred = s->folded.keys, squares[BCAT_LAGS_AT_ONCE] = {0};
+    double *centred = s->folded.keys, squares[BCAT_LAGS_AT_ONCE] = {};
     e->mean = kernels->centre(j->total, s->values, scale, centred) / scale;
     kernels->add_lagged(j->total, centred, 0, squares);
     e->sd = sqrt(squares[0] / (double)(j->total - 1)) / scale;

@@ -42,7 +42,7 @@ bcat__series bcat__series_new(size_t chains, size_t length, bcat__arena *arena)
 
 static void sum_next_lags(bcat__series *series)
 {
-    double sums[BCAT_LAGS_AT_ONCE] = {0};
+    double sums[BCAT_LAGS_AT_ONCE] = {};
     for (size_t c = 0; c < series->chains; c++)
         series->kernels->add_lagged(series->length, series->centred + c * stride_of(series),
                                     series->known_lags, sums);

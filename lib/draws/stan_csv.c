@@ -106,9 +106,9 @@ static bcat_status open_for_chain(const bcat_draws *draws, size_t chain, const c
 bcat_status bcat_draws_write_stan_csv(const bcat_draws *draws, size_t chain, const char *path,
                                       bcat_error *err)
 {
-    bcat__output *output = NULL;
+    bcat__output *output = nullptr;
     BCAT_TRY(open_for_chain(draws, chain, path, &output, err));
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = write_chain(draws, chain, &arena, output, err);
     bcat__arena_release(&arena);
     return bcat__output_close(output, status, err);
@@ -118,7 +118,7 @@ bcat_status bcat_draws_write_stan_config(const bcat_draws *draws, size_t chain, 
                                          const char *path, bcat_error *err)
 {
     BCAT_REQUIRE(csv);
-    bcat__output *output = NULL;
+    bcat__output *output = nullptr;
     BCAT_TRY(open_for_chain(draws, chain, path, &output, err));
     char text[512];
     bcat__format(text, sizeof text,

@@ -25,16 +25,16 @@ typedef struct stan_array {
 
 static indices indices_of(const char *name)
 {
-    indices found = {0};
+    indices found = {};
     const char *at = strchr(name, '[');
     do {
         size_t digits = at ? strspn(++at, "0123456789") : 0;
         if (digits == 0 || digits > MOST_DIGITS || *at == '0' || found.count == MOST_INDICES)
-            return (indices){0};
-        found.at[found.count++] = strtoul(at, NULL, 10);
+            return (indices){};
+        found.at[found.count++] = strtoul(at, nullptr, 10);
         at += digits;
     } while (*at == ',');
-    return strcmp(at, "]") == 0 ? found : (indices){0};
+    return strcmp(at, "]") == 0 ? found : (indices){};
 }
 
 static bool is_letter(char c)
@@ -48,7 +48,7 @@ static char *identifier(const char *name, bcat__arena *arena)
     int length = (int)strcspn(name, "[");
     char *text = bcat__arena_format(arena, "%s%.*s", is_letter(*name) ? "" : "v", length, name);
     if (!text)
-        return NULL;
+        return nullptr;
     char *end = text;
     for (; *end; end++)
         if (!is_letter(*end) && (*end < '0' || *end > '9'))
@@ -60,7 +60,7 @@ static char *identifier(const char *name, bcat__arena *arena)
 
 static void *find_or_enter(struct hsearch_data *table, char *key, void *data)
 {
-    ENTRY *found = NULL;
+    ENTRY *found = nullptr;
     return key && hsearch_r((ENTRY){key, data}, ENTER, &found, table) ? found->data : data;
 }
 
@@ -84,7 +84,7 @@ static void gather(const bcat_draws *draws, stan_array *arrays, stan_array **of_
                    bcat__arena *arena)
 {
     size_t count = bcat_draws_variables(draws);
-    struct hsearch_data stems = {0}, taken = {0};
+    struct hsearch_data stems = {}, taken = {};
     arena->failed |= !hcreate_r(2 * count, &stems) || !hcreate_r(2 * count, &taken);
     for (size_t v = 0; v < count && !arena->failed; v++) {
         const char *name = bcat_draws_name(draws, v);
@@ -146,7 +146,7 @@ bcat_status bcat_draws_stan_labels(const bcat_draws *draws, bcat_table **out, bc
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(draws);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     const bcat__stan_column *columns = bcat__stan_columns(draws, &arena);
     bcat__result *result = bcat__result_new("$column,$stan_name,$variable");
     for (size_t c = 0; c < bcat_draws_variables(draws) && !arena.failed; c++) {

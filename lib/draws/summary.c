@@ -4,7 +4,7 @@
 #include "table/result.h"
 
 static const char *const notes[] = {
-    [BCAT_REMARK_NONE] = NULL,
+    [BCAT_REMARK_NONE] = nullptr,
     [BCAT_REMARK_NAN] = "undefined: a draw is NaN",
     [BCAT_REMARK_INFINITE] = "undefined: a draw is infinite",
     [BCAT_REMARK_TOO_FEW] = "undefined: too few draws",
@@ -33,7 +33,7 @@ bcat_status bcat_draws_summary(const bcat_draws *draws, bcat_table **out, bcat_e
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(draws);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     const bcat__estimate *estimates;
     bcat_status status = bcat__estimate_all(draws, &arena, &estimates, err);
     if (status == BCAT_OK)

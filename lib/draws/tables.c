@@ -10,7 +10,7 @@ static bcat_status add_index(const bcat_draws *draws, const char *name, const ch
                              const double *values, bcat_table *table, bcat_error *err)
 {
     size_t variable;
-    bool taken = bcat_draws_find(draws, name, &variable, NULL) == BCAT_OK;
+    bool taken = bcat_draws_find(draws, name, &variable, nullptr) == BCAT_OK;
     return bcat_table_add_numbers(table, taken ? other_name : name, values, err);
 }
 
@@ -42,7 +42,7 @@ bcat_status bcat_draws_table(const bcat_draws *draws, bcat_table **out, bcat_err
     free(index);
     if (status != BCAT_OK) {
         bcat_table_free(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }
@@ -92,7 +92,7 @@ bcat_status bcat_draws_ranks(const bcat_draws *draws, size_t variable, size_t bi
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "bins is %zu; it must be from 1 to the length of a chain, %zu", bins,
                           draws->length);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = count_ranks(draws, variable, bins, &arena, out, err);
     bcat__arena_release(&arena);
     return status;

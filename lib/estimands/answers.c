@@ -140,7 +140,7 @@ static bcat_status answer_batch(answering *a, size_t first, size_t count, size_t
         if (!a->reference)
             return bcat__out_of_memory(err);
     }
-    return bcat__parallel_for(NULL, a->threads, count * a->inquiry->count, summarise, a, err);
+    return bcat__parallel_for(nullptr, a->threads, count * a->inquiry->count, summarise, a, err);
 }
 
 static bcat_status answer_all(answering *a, bcat_error *err)
@@ -188,7 +188,7 @@ static void add_row(const answering *a, size_t cell, bool difference)
         is_beyond_data(a, cohort, index) || (difference && is_beyond_data(a, reference, index));
     const char *note = bcat__qualify(own, other, beyond, cells);
     bcat__result_text(a->result, cohorts[cohort].label);
-    bcat__result_text(a->result, difference ? cohorts[reference].label : NULL);
+    bcat__result_text(a->result, difference ? cohorts[reference].label : nullptr);
     bcat__add_question(a->posterior.spec, question, a->result);
     bcat__result_numbers(a->result, BCAT_INTERVAL_CELLS, cells);
     bcat__result_text(a->result, cohorts[cohort].fault ? cohorts[cohort].fault : note);

@@ -12,7 +12,7 @@ enum { MOST_DRAWS = 1000 };
 
 /* If more than this share has the event only after the follow-up, nothing that was seen tells them
  * from the cured. */
-#define MOST_LATE 0.05
+constexpr double MOST_LATE = 0.05;
 
 typedef struct cure_sums {
     bcat__posterior posterior;
@@ -55,7 +55,7 @@ static void add_group(cure_sums *s, const bcat__cohort *cohort, double last, bca
     bcat__result_numbers(result, BCAT_INTERVAL_CELLS, cured);
     bcat__result_numbers(result, 3, (double[]){last, late[0], told});
     bcat__result_text(
-        result, told ? NULL
+        result, told ? nullptr
                      : bcat__arena_format(arena,
                                           "the follow-up cannot tell the cured share: it ends at "
                                           "time %g, when about %.0f%% have yet to have the event, "
@@ -86,7 +86,7 @@ bcat_status bcat_fit_cure(const bcat_fit *fit, bcat_table **out, bcat_error *err
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
     BCAT_TRY(bcat__require_rows(fit, "the cured share of a group", err));
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__result *result = bcat__result_new("$group,mean,sd,q5,q50,q95,follow_up,late,told,$note");
     bcat_status status = fit->spec->family.cure ? tabulate(fit, &arena, result, err) : BCAT_OK;
     bcat__arena_release(&arena);

@@ -71,15 +71,16 @@ static void add_effect(ratio_table *t, size_t predictor, const bcat__term *term,
     bcat__result_text(t->result, MEASURES[measure]);
     add_ratio(t);
     bcat__result_text(t->result, cure ? "cure" : spec->schema->cause_names[predictor]);
-    bcat__result_text(t->result, term->part_count == 1 ? input->column : NULL);
-    bcat__result_text(
-        t->result, term->part_count == 1 && input->levels ? input->names[input->reference] : NULL);
+    bcat__result_text(t->result, term->part_count == 1 ? input->column : nullptr);
+    bcat__result_text(t->result, term->part_count == 1 && input->levels
+                                     ? input->names[input->reference]
+                                     : nullptr);
     bcat__result_numbers(t->result, 2, span);
     bcat__result_text(t->result,
                       cure                      ? "on the odds of a cure"
                       : whole && term->changing ? "the mean of an effect that changes over time"
                       : input->kind == BCAT_INPUT_SMOOTH ? "only the straight part of a curve"
-                                                         : NULL);
+                                                         : nullptr);
 }
 
 /* What a variable's name holds between its brackets. */

@@ -12,10 +12,13 @@ enum { DRAWS_OF_ALL_INPUTS = 2000, FEWEST_DRAWS = 100, MOST_DRAWS = 400 };
 
 /* The default limit on a run, in exponentials, of which the most take under a second. More rows
  * narrow the posterior, and so call for a smaller error. */
-static const double LEAST_WORK = 1.2e8, WORK_PER_ROW = 2000, MOST_WORK = 4e8;
+constexpr double LEAST_WORK = 1.2e8;
+constexpr double WORK_PER_ROW = 2000;
+constexpr double MOST_WORK = 4e8;
 
 /* What a prediction costs beside its curve. */
-static const double OVERHEAD = 4, TERMS_PER_EXPONENTIAL = 8;
+constexpr double OVERHEAD = 4;
+constexpr double TERMS_PER_EXPONENTIAL = 8;
 
 /* However costly the predictions, every input keeps this many start rows. */
 enum { FEWEST_STARTS = 80 };
@@ -143,7 +146,7 @@ static bcat_status start_comparison(predictor *p, bcat__arena *scratch, bcat_apc
                                     bcat_error *err)
 {
     const bcat_model *model = p->fit->model;
-    bcat_table *inputs = NULL;
+    bcat_table *inputs = nullptr;
     size_t draws =
         bcat__min(bcat__max(DRAWS_OF_ALL_INPUTS / model->spec->schema->input_count, FEWEST_DRAWS),
                   MOST_DRAWS);
@@ -184,12 +187,12 @@ bcat_status bcat_fit_apc(const bcat_fit *fit, bcat_quantity quantity, double hor
     if (!p)
         return bcat__out_of_memory(err);
     *p = (predictor){.fit = bcat__fit_retain(fit), .question = {quantity, 0, horizon}};
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status = start_comparison(p, &scratch, out, err);
     bcat__arena_release(&scratch);
     if (status != BCAT_OK) {
         bcat_apc_free(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

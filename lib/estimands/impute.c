@@ -103,7 +103,7 @@ bcat_status bcat_fit_impute(const bcat_fit *fit, const bcat_control *control, bc
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
     BCAT_TRY(bcat__require_rows(fit, "imputation", err));
-    imputer im = {0};
+    imputer im = {};
     bcat_status status = impute(&im, fit, control, out, err);
     bcat_dataset_free(im.censored);
     bcat__arena_release(&im.arena);

@@ -28,7 +28,7 @@ static void find_risks(const bcat__mixer *m, double *risks[2])
  * them by the next cause's. */
 static bcat_status add_risk_keys(const bcat__mixer *m, double *keys, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     double *risks[] = {bcat__doubles(&scratch, m->rows), bcat__doubles(&scratch, m->rows)};
     if (!scratch.failed)
         find_risks(m, risks);
@@ -52,7 +52,7 @@ static bcat_status add_risk_keys(const bcat__mixer *m, double *keys, bcat_error 
 bcat_status bcat__mixer_prepare(bcat__mixer *m, bcat_error *err)
 {
     BCAT_TRY(bcat__distinct_cases(m->centre->spec->schema->input_count, m->values, m->rows,
-                                  m->groups != NULL, &(bcat__key){.codes = m->groups}, m->arena,
+                                  m->groups != nullptr, &(bcat__key){.codes = m->groups}, m->arena,
                                   &m->kinds, err));
     size_t count = m->kinds.count;
     m->sorted = bcat__take(m->arena, count, sizeof *m->sorted);
@@ -107,7 +107,7 @@ bcat_status bcat__mix_rows(const bcat__mixer *m, const double *weights, bcat__ri
             m->shares[j] /= total;
         if (count > m->most_cases)
             count = sample_cases(count, m->chosen + kept, m->shares + kept, m->most_cases);
-        sets[group * stride].cases = (bcat__cases){kept, count, NULL};
+        sets[group * stride].cases = (bcat__cases){kept, count, nullptr};
         kept += count;
     }
     const double **values = bcat__gather_inputs(m->centre->spec->schema->input_count, m->values,

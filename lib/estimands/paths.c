@@ -63,7 +63,7 @@ static bcat_status cut_stages(const bcat__spec *spec, const bcat_dataset *data, 
 bcat_status bcat__find_paths(const bcat__spec *spec, const bcat_dataset *data, bcat__arena *arena,
                              bcat__paths *paths, bcat_error *err)
 {
-    *paths = (bcat__paths){0};
+    *paths = (bcat__paths){};
     if (data->delayed && data->schema->regression) {
         uint32_t *earliest = bcat__take(arena, data->subjects, sizeof *earliest);
         bool *first = bcat__take(arena, data->rows, sizeof *first);
@@ -73,7 +73,7 @@ bcat_status bcat__find_paths(const bcat__spec *spec, const bcat_dataset *data, b
         if (!mark_first_rows(data, earliest, first))
             return cut_stages(spec, data, arena, &paths->stages, err);
     }
-    return bcat__pieces_from_breaks(0, NULL, arena, &paths->stages, err);
+    return bcat__pieces_from_breaks(0, nullptr, arena, &paths->stages, err);
 }
 
 typedef struct follower {

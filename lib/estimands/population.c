@@ -16,7 +16,7 @@ enum {
 /* Curves that cost more than this get a quarter of the cases. */
 #define DEAR_CURVES 60
 
-static const double WHOLE = 1;
+constexpr double WHOLE = 1;
 
 typedef struct assembly {
     const bcat_fit *fit;
@@ -33,7 +33,7 @@ bcat_status bcat__select_contrast(const bcat_fit *fit, size_t input, bcat__arena
 {
     const bcat__input *described = &fit->spec->schema->inputs[input];
     bcat__kinds kinds = {.count = described->levels};
-    const double *values = NULL;
+    const double *values = nullptr;
     if (described->levels == 0) {
         BCAT_TRY(bcat__require_rows(fit, "a contrast of a number", err));
         values = fit->model->data->values[input];
@@ -104,7 +104,7 @@ static bcat_status by_row(assembly *a, const char *const *labels, const char *co
     BCAT_TRY(reserve(a, a->mixer.rows, err));
     for (size_t row = 0; row < a->mixer.rows; row++) {
         a->sets[row] = (bcat__risk_set){0, {row, 1, a->mixer.values}, &WHOLE};
-        add_cohort(a, labels[row], row)->fault = faults ? faults[row] : NULL;
+        add_cohort(a, labels[row], row)->fault = faults ? faults[row] : nullptr;
     }
     return BCAT_OK;
 }
@@ -121,7 +121,7 @@ static bcat_status by_level(assembly *a, bcat_error *err)
         levels[level] = (double)level;
     a->mixer.rows = groups->levels;
     a->population->reference = groups->reference;
-    return by_row(a, groups->names, NULL, err);
+    return by_row(a, groups->names, nullptr, err);
 }
 
 /* The same values, but for one input that is `setting` in every row. NULL if the arena fails. */
@@ -132,7 +132,7 @@ static const double **with_setting(const assembly *a, const double *const *value
     const double **changed = bcat__take_copy(a->mixer.arena, values, inputs, sizeof *values);
     double *column = bcat__doubles(a->mixer.arena, rows);
     if (a->mixer.arena->failed)
-        return NULL;
+        return nullptr;
     for (size_t row = 0; row < rows; row++)
         column[row] = setting;
     changed[a->selection->contrast] = column;
@@ -191,10 +191,10 @@ bcat_status bcat__population_new(const bcat_fit *fit, const bcat__selection *sel
     *population = (bcat__population){.reference = BCAT_NO_INDEX};
     bcat__posterior centre;
     assembly a = {.fit = fit,
-                  .data = selection->given.values || !fit->model ? NULL : fit->model->data,
+                  .data = selection->given.values || !fit->model ? nullptr : fit->model->data,
                   .selection = selection,
                   .population = population,
-                  .mixer = {&centre, arena, selection->rows, selection->given.values, NULL, 1}};
+                  .mixer = {&centre, arena, selection->rows, selection->given.values, nullptr, 1}};
     bool contrasts = selection->contrast != BCAT_NO_INDEX;
     if (a.data || contrasts)
         BCAT_TRY(bcat__posterior_centre(&fit->posterior, arena, &centre, err));

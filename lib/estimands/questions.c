@@ -5,7 +5,7 @@
 enum { ARRAYS = 6, MOST_POINTS = 2000 };
 
 /* Keeps a mean over those still waiting defined when none is left. */
-#define NEXT_TO_NOBODY 1e-200
+constexpr double NEXT_TO_NOBODY = 1e-200;
 
 bcat_status bcat__check_question(const bcat__question *question, bcat_error *err)
 {
@@ -35,7 +35,7 @@ void bcat__add_question(const bcat__spec *spec, const bcat__question *question,
     const char *const *causes = spec->schema->cause_names;
     bcat__result_text(result, bcat__quantity_name(question->quantity));
     bcat__result_text(result,
-                      bcat__is_per_cause(question->quantity) ? causes[question->cause] : NULL);
+                      bcat__is_per_cause(question->quantity) ? causes[question->cause] : nullptr);
     bcat__result_number(result, question->at);
 }
 
@@ -94,13 +94,13 @@ const char *bcat__qualify(double events, double other, bool beyond_follow_up, do
     if (!isfinite(*mean))
         return "some draws give an infinite wait; use q50";
     return beyond_follow_up ? "this lies beyond the follow-up, so it rests on the model alone"
-                            : NULL;
+                            : nullptr;
 }
 
 const char *bcat__fault_in_waited(double waited)
 {
     if (waited >= 0 && isfinite(waited))
-        return NULL;
+        return nullptr;
     return isnan(waited) ? "the time waited is missing" : "the time waited is negative or infinite";
 }
 

@@ -27,12 +27,12 @@ bcat_status bcat_waits_new(const bcat_fit *fit, bcat_waits **out, bcat_error *er
 static bcat_status label_rows(const bcat_table *rows, const char *column, bcat__arena *arena,
                               bcat__selection *selection, bcat_error *err)
 {
-    bcat_table *categories = NULL;
+    bcat_table *categories = nullptr;
     if (column)
         BCAT_TRY(bcat__categories_of(rows, column, &categories, err));
     selection->labels = bcat__take(arena, selection->rows, sizeof *selection->labels);
     for (size_t row = 0; row < selection->rows && !arena->failed; row++) {
-        const char *label = categories ? bcat_table_text(categories, 0, row) : NULL;
+        const char *label = categories ? bcat_table_text(categories, 0, row) : nullptr;
         selection->labels[row] = label ? bcat__arena_format(arena, "%s", label)
                                        : bcat__arena_format(arena, "%zu", row + 1);
     }
@@ -49,7 +49,7 @@ bcat_status bcat_waits_set_rows(bcat_waits *waits, const bcat_table *rows, const
     selection.rows = bcat_table_rows(rows);
     if (selection.rows == 0)
         return bcat__fail(err, BCAT_ERR_DATA, "the table has no rows");
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_table *kept;
     BCAT_TRY(bcat__table_share(rows, &kept, err));
     bcat_status status =
@@ -62,7 +62,7 @@ bcat_status bcat_waits_set_rows(bcat_waits *waits, const bcat_table *rows, const
     waits->rows = kept;
     waits->row_arena = arena;
     waits->selection = selection;
-    waits->each_waited = NULL;
+    waits->each_waited = nullptr;
     return BCAT_OK;
 }
 
@@ -70,7 +70,7 @@ bcat_status bcat_waits_set_contrast(bcat_waits *waits, const char *column, bcat_
 {
     BCAT_REQUIRE(waits);
     size_t input;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = BCAT_OK;
     if (column) {
         BCAT_TRY(bcat__find_input(waits->fit->spec->schema, column, &input, err));
@@ -91,7 +91,7 @@ bcat_status bcat_waits_set_waited(bcat_waits *waits, double time, bcat_error *er
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "time is %g; it must be finite and not negative",
                           time);
     waits->waited = time;
-    waits->each_waited = NULL;
+    waits->each_waited = nullptr;
     return BCAT_OK;
 }
 
@@ -135,7 +135,7 @@ static bcat_status ask(const bcat_waits *waits, size_t count, const bcat_quantit
                        size_t step, const double *at, bool lists_draws, bcat_table **out,
                        bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__question *questions;
     BCAT_TRY(bcat__list_questions(waits->fit->spec->schema->causes, count, quantities, step, at,
                                   &arena, &questions, &count, err));

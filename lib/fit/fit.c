@@ -31,7 +31,7 @@ bcat_status bcat__fit_new(const bcat__spec *spec, const bcat_model *model, const
     if (!fit)
         return bcat__out_of_memory(err);
     fit->spec = bcat__spec_retain(spec);
-    fit->model = model ? bcat__model_outline(model) : NULL;
+    fit->model = model ? bcat__model_outline(model) : nullptr;
     fit->draws = bcat__draws_retain(draws);
     if (model)
         fit->approximation.rows = fit->approximation.sampled = (double)model->data->rows;
@@ -75,8 +75,8 @@ bcat_status bcat_fit_thin(const bcat_fit *fit, size_t most, bcat_fit **out, bcat
         *out = bcat__fit_retain(fit);
         return BCAT_OK;
     }
-    bcat__arena arena = {0};
-    bcat_draws *draws = NULL;
+    bcat__arena arena = {};
+    bcat_draws *draws = nullptr;
     bcat_status status = thin_draws(fit, length, &arena, &draws, err);
     bcat__arena_release(&arena);
     if (status == BCAT_OK)
@@ -99,7 +99,7 @@ bcat_status bcat_fit_log_likelihood(const bcat_fit *fit, size_t first, size_t co
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "first is %zu and count %zu, but there are %zu rows", first, count,
                           data->rows);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *sums =
         bcat__doubles(&arena, bcat__padded(draws) + bcat__pointwise_scratch(fit->spec, draws));
     if (!sums)
@@ -117,12 +117,13 @@ bcat_status bcat_fit_log_likelihood(const bcat_fit *fit, size_t first, size_t co
 
 const char *bcat_fit_cause(const bcat_fit *fit, size_t cause)
 {
-    return fit && cause < fit->spec->schema->causes ? fit->spec->schema->cause_names[cause] : NULL;
+    return fit && cause < fit->spec->schema->causes ? fit->spec->schema->cause_names[cause]
+                                                    : nullptr;
 }
 
 const bcat_draws *bcat_fit_draws(const bcat_fit *fit)
 {
-    return fit ? fit->draws : NULL;
+    return fit ? fit->draws : nullptr;
 }
 
 bcat_status bcat__require_rows(const bcat_fit *fit, const char *what, bcat_error *err)

@@ -10,8 +10,8 @@ enum { MOST_SAMPLES = 3 };
 
 /* An error with this sd moves no mean by more than as many posterior sds, which is below the Monte
  * Carlo error of 4,000 draws. */
-#define MOST_ERROR 0.01
-#define MOST_TAIL_ERROR 0.1
+constexpr double MOST_ERROR = 0.01;
+constexpr double MOST_TAIL_ERROR = 0.1;
 /* The first sample aims at this, and each later one at half as much. */
 #define FIRST_AIM (0.4 * MOST_ERROR)
 
@@ -19,7 +19,7 @@ static bcat_status run_nuts(const bcat_model *model, uint64_t seed, const bcat_c
                             bcat_draws **draws, bcat_error *err)
 {
     bcat_density *density;
-    bcat_nuts *nuts = NULL;
+    bcat_nuts *nuts = nullptr;
     BCAT_TRY(bcat_model_density(model, &density, err));
     bcat_status status = bcat_nuts_new(density, &nuts, err);
     if (status == BCAT_OK)
@@ -68,7 +68,7 @@ static bcat_status try_samples(bcat__subsampler *s, uint64_t seed, const bcat_co
             return bcat__report(control, 1, err);
         }
         bcat_draws_free(*draws);
-        *draws = NULL;
+        *draws = nullptr;
     }
     return BCAT_OK;
 }
@@ -80,7 +80,7 @@ bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed, const bcat_c
     BCAT_REQUIRE(model);
     bcat__approximation record = {.rows = (double)model->data->rows,
                                   .sampled = (double)model->data->rows};
-    bcat_draws *draws = NULL;
+    bcat_draws *draws = nullptr;
     bcat_status status = BCAT_OK;
     double done = 0;
     if (bcat__worth_subsampling(model)) {

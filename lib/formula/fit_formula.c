@@ -8,14 +8,14 @@ bcat_status bcat_fit_formula(const bcat_table *table, const char *formula, uint6
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(table);
     BCAT_REQUIRE(formula);
-    bcat_roles *roles = NULL;
-    bcat_dataset *data = NULL;
-    bcat_model *model = NULL;
+    bcat_roles *roles = nullptr;
+    bcat_dataset *data = nullptr;
+    bcat_model *model = nullptr;
     bcat_status status = bcat_roles_from_formula(table, formula, &roles, err);
     if (status == BCAT_OK)
         status = bcat_dataset_new(table, roles, &data, err);
     if (status == BCAT_OK)
-        status = bcat_model_new(data, BCAT_CODING_AUTO, NULL, &model, err);
+        status = bcat_model_new(data, BCAT_CODING_AUTO, nullptr, &model, err);
     if (status == BCAT_OK)
         status = bcat_fit_sample(model, seed, control, out, err);
     bcat_model_free(model);

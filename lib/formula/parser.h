@@ -31,10 +31,10 @@ typedef struct bcat__parser {
 
 bcat_status bcat__tokenise(bcat__parser *p, const char *formula);
 
-__attribute__((format(printf, 4, 5), cold)) void bcat__describe_at(const bcat__parser *p,
-                                                                   const bcat__token *at,
-                                                                   bcat_status status,
-                                                                   const char *format, ...);
+[[gnu::format(printf, 4, 5), gnu::cold]] void bcat__describe_at(const bcat__parser *p,
+                                                                const bcat__token *at,
+                                                                bcat_status status,
+                                                                const char *format, ...);
 
 /* As bcat__fail, with the position of a token. */
 #define bcat__fail_at(p, at, status, ...)                                                          \

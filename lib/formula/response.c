@@ -138,7 +138,7 @@ static bcat_status decode_status(const bcat__parser *p, const surv_argument *a,
         flags += bcat__truth(text) >= 0;
         codes += bcat__parse_value(text, BCAT_COLUMN_NUMBER, &code) && (code == 1 || code == 2);
     }
-    *value = flags == levels ? NULL : "2";
+    *value = flags == levels ? nullptr : "2";
     if (flags == levels || (codes == levels && a->shape == PLAIN))
         return BCAT_OK;
     const char *name = name_of(p, a->column);
@@ -173,7 +173,7 @@ static bcat_status create_roles(bcat__parser *p, const char *time, const surv_ar
     static const char *const zero[] = {"0"};
     if (a->shape == FACTOR)
         return add_causes(p, time, a, outcomes);
-    const char *value = NULL;
+    const char *value = nullptr;
     bcat__condition condition = a->condition;
     if (a->shape != COMPARISON)
         BCAT_TRY(decode_status(p, a, outcomes, &value));
@@ -189,7 +189,7 @@ static bcat_status create_roles(bcat__parser *p, const char *time, const surv_ar
 static bcat_status read_status(bcat__parser *p, const char *time, const surv_argument *a)
 {
     if (!a)
-        return bcat_roles_new(time, NULL, NULL, &p->roles, p->err);
+        return bcat_roles_new(time, nullptr, nullptr, &p->roles, p->err);
     if (a->shape == DIFFERENCE || a->shape == WORD)
         return bcat__refuse(p, a->at,
                             "the status is a column, or a comparison such as status == 2");
@@ -236,13 +236,13 @@ static bcat_status check_time(const bcat__parser *p, const surv_argument *a,
 bcat_status bcat__read_response(bcat__parser *p)
 {
     const bcat__token *start = p->next;
-    surv_argument given[PARAMETERS] = {0};
+    surv_argument given[PARAMETERS] = {};
     if (!bcat__accept_call(p, "Surv"))
         return bcat__unexpected(p, "Surv(time, status)");
     BCAT_TRY(read_arguments(p, given));
     if (!given[TIME].at)
         return bcat__refuse(p, start, "Surv needs a time");
-    size_t count = 1U + (given[TIME2].at != NULL) + (given[EVENT].at != NULL);
+    size_t count = 1U + (given[TIME2].at != nullptr) + (given[EVENT].at != nullptr);
     if (given[TYPE].at)
         BCAT_TRY(check_type(p, &given[TYPE], count));
     bool interval = given[TYPE].at && strcmp(given[TYPE].at->text, "interval2") == 0;
@@ -250,14 +250,14 @@ bcat_status bcat__read_response(bcat__parser *p)
         return bcat__refuse(p, given[EVENT].at, "an interval takes time and time2, and no event");
 
     const surv_argument *time = &given[count == 3 ? TIME2 : TIME];
-    const surv_argument *beside = count == 3 ? &given[TIME] : interval ? &given[TIME2] : NULL;
+    const surv_argument *beside = count == 3 ? &given[TIME] : interval ? &given[TIME2] : nullptr;
     const surv_argument *status = &given[given[EVENT].at ? EVENT : TIME2];
-    BCAT_TRY(check_time(p, time, NULL));
+    BCAT_TRY(check_time(p, time, nullptr));
     if (beside)
         BCAT_TRY(check_time(p, beside, time));
-    BCAT_TRY(read_status(p, name_of(p, time->column), interval || count == 1 ? NULL : status));
+    BCAT_TRY(read_status(p, name_of(p, time->column), interval || count == 1 ? nullptr : status));
     if (time->shape == DIFFERENCE)
-        BCAT_TRY(bcat_roles_set_origin(p->roles, name_of(p, time->subtracted), NULL, p->err));
+        BCAT_TRY(bcat_roles_set_origin(p->roles, name_of(p, time->subtracted), nullptr, p->err));
     if (!beside)
         return BCAT_OK;
     return (interval ? bcat_roles_set_upper

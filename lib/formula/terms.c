@@ -20,7 +20,7 @@ bcat__formula_term *bcat__find_term(const bcat__term_set *set, bcat__formula_ter
     for (size_t i = 0; i < set->count; i++)
         if (memcmp(set->terms[i].factors, term.factors, sizeof term.factors) == 0)
             return &set->terms[i];
-    return NULL;
+    return nullptr;
 }
 
 static bcat_status add_term(term_reader *r, bcat__term_set *set, bcat__formula_term term)
@@ -81,7 +81,7 @@ static bool multiply_term(bcat__formula_term *term, const bcat__formula_term *by
 static bcat_status multiply(term_reader *r, bcat__term_set *set, const bcat__term_set *by,
                             bool crossed, const bcat__token *at)
 {
-    bcat__term_set product = {0};
+    bcat__term_set product = {};
     if (!set->count || !by->count)
         return bcat__refuse(r->p, at, "%s needs a column on each side", at->text);
     if (crossed) {
@@ -227,9 +227,9 @@ static bcat_status read_power(term_reader *r, bcat__term_set *set)
 /* Operands joined by * if `crossed`, and else by a colon. */
 static bcat_status read_product(term_reader *r, bcat__term_set *set, bool crossed)
 {
-    for (const bcat__token *at = NULL; !at || bcat__accept(r->p, crossed ? "*" : ":");
+    for (const bcat__token *at = nullptr; !at || bcat__accept(r->p, crossed ? "*" : ":");
          at = r->p->next) {
-        bcat__term_set operand = {0}, *into = at ? &operand : set;
+        bcat__term_set operand = {}, *into = at ? &operand : set;
         BCAT_TRY(crossed ? read_product(r, into, false) : read_power(r, into));
         if (at)
             BCAT_TRY(multiply(r, set, &operand, crossed, at));
@@ -245,7 +245,7 @@ static bcat_status read_sum(term_reader *r, bcat__term_set *set)
         bcat__accept(p, "+");
     do {
         const bcat__token *at = p->next;
-        bcat__term_set operand = {0};
+        bcat__term_set operand = {};
         if (accept_number(p, minus ? "1" : "0") || (r->depth && accept_number(p, "1")))
             return bcat__refuse(p, at,
                                 "the baseline is the intercept, which cannot be taken out; the "
@@ -271,7 +271,7 @@ bcat_status bcat__read_terms(bcat__parser *p, const bcat__formula_variable **var
     if (!r.variables)
         return bcat__out_of_memory(p->err);
     *variables = r.variables;
-    *set = (bcat__term_set){0};
+    *set = (bcat__term_set){};
     BCAT_TRY(read_sum(&r, set));
     return p->next->kind == BCAT_TOKEN_END ? BCAT_OK : bcat__unexpected(p, "+, -, *, : or the end");
 }

@@ -8,15 +8,15 @@
 enum { BLOCK_ROWS = 4, BLOCK_COLUMNS = LANES == 8 ? 4 : 2, CHAINS = 8 };
 
 /* Past the last column it repeats that one, and drops the result. */
-__attribute__((always_inline)) static inline void dot_block(size_t length, size_t a_count,
-                                                            const double *const *a, size_t width,
-                                                            const double *const *b, size_t stride,
-                                                            double *out)
+[[gnu::always_inline]] static inline void dot_block(size_t length, size_t a_count,
+                                                    const double *const *a, size_t width,
+                                                    const double *const *b, size_t stride,
+                                                    double *out)
 {
     const double *left[BLOCK_ROWS];
     for (size_t i = 0; i < BLOCK_ROWS; i++)
         left[i] = a[i < a_count ? i : a_count - 1];
-    vec sums[BLOCK_ROWS][BLOCK_COLUMNS] = {{{0}}};
+    vec sums[BLOCK_ROWS][BLOCK_COLUMNS] = {{{}}};
     for (size_t at = 0; at < length; at += LANES)
         for (size_t i = 0; i < BLOCK_ROWS; i++)
             for (size_t j = 0; j < width; j++)
@@ -38,11 +38,12 @@ static void dots(size_t length, size_t a_count, const double *const *a, size_t b
     }
 }
 
-__attribute__((always_inline)) static inline void
-combine_run(size_t at, size_t vectors, size_t count, const double *const *columns,
-            const double *factors, double keep, double *out)
+[[gnu::always_inline]] static inline void combine_run(size_t at, size_t vectors, size_t count,
+                                                      const double *const *columns,
+                                                      const double *factors, double keep,
+                                                      double *out)
 {
-    vec sums[CHAINS] = {{0}};
+    vec sums[CHAINS] = {{}};
     for (size_t c = 0; c < vectors && keep != 0; c++)
         sums[c] = keep * vec_load(out + at + c * LANES);
     for (size_t i = 0; i < count; i++)
@@ -100,7 +101,7 @@ static void multiply(size_t length, const double *in, bcat__function function, d
 
 static double press(size_t length, const double *residuals, const double *leverage, double cap)
 {
-    vec sum = {0};
+    vec sum = {};
     for (size_t i = 0; i < length; i += LANES) {
         vec error = vec_load(residuals + i) / (1 - vec_min(vec_load(leverage + i), vec_fill(cap)));
         sum += error * error;
@@ -121,7 +122,7 @@ static void bin(size_t length, const double *interleaved, size_t count, const ui
                 bcat__screened *sums)
 {
     memset(sums, 0, count * sizeof *sums);
-    const uint8_t *local[BCAT_BINNED_AT_ONCE] = {0}; /* Stores could otherwise alias them. */
+    const uint8_t *local[BCAT_BINNED_AT_ONCE] = {}; /* Stores could otherwise alias them. */
     memcpy(local, bins, count * sizeof *bins);
     for (size_t i = 0; i < length; i++)
         for (size_t lane = 0; lane < BCAT_SCREENED; lane += LANES) {
@@ -138,11 +139,11 @@ static void score(const double *sums, const double *functions, const bcat__score
                   const double *scales, double *scores, double *greatest)
 {
     for (size_t lane = 0; lane < BCAT_SCREENED; lane += LANES, sums += LANES, scores += LANES) {
-        vec total = {0}, first = {0}, best = {0}, scale = vec_load(scales + lane);
+        vec total = {}, first = {}, best = {}, scale = vec_load(scales + lane);
         for (size_t b = 0; b < BCAT_BINS; b++)
             total += vec_load(sums + b * BCAT_SCREENED);
         for (size_t k = 0; k < BCAT_BINS; k += CHAINS) {
-            vec s[CHAINS] = {{0}};
+            vec s[CHAINS] = {{}};
             for (size_t b = 0; functions && b < BCAT_BINS; b++)
                 for (size_t c = 0; c < CHAINS; c++)
                     s[c] += functions[(k + c) * BCAT_BINS + b] * vec_load(sums + b * BCAT_SCREENED);

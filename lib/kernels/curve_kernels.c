@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* Keeps products of odds finite. */
-#define MOST_DAILY_ODDS 1e9
+constexpr double MOST_DAILY_ODDS = 1e9;
 
 static void add_scaled(size_t count, double weight, const double *values, double *sums)
 {
@@ -40,7 +40,7 @@ static void add_combination(size_t count, size_t terms, const double *weights,
 
 static double largest_size(size_t count, const double *values)
 {
-    vec top = {0}, sum = {0};
+    vec top = {}, sum = {};
     for (size_t i = 0; i < count; i += LANES) {
         vec own =
             i + LANES <= count ? vec_load(values + i) : vec_load_first(values + i, count - i, 0);

@@ -4,8 +4,6 @@
 
 #include "kernels/isa.h"
 
-#include <stdbool.h>
-
 /* One piece of many survival curves. Arrays are padded to whole vectors; those of the next piece
  * are `next` further on, and those of the next cause `next_cause`. */
 typedef struct bcat__curve_piece {

@@ -4,7 +4,6 @@
 
 #include "kernels/isa.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum {

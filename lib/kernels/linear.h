@@ -31,7 +31,7 @@ static inline linear linear_start(const bcat__design *design, size_t used,
     *scratch += (BCAT_MAX_LANES + 1) * bcat__padded(columns);
     for (size_t column = 0; column < used; column++) {
         l.slopes[column] = coefficients[design->column_slots[column]];
-        l.sums[column] = (vec){0};
+        l.sums[column] = (vec){};
     }
     return l;
 }
@@ -52,7 +52,7 @@ static inline void linear_predict(const linear *l, const bcat__block *block, dou
         for (size_t factor = 0; factor < l->design->factors; factor++) {
             const uint32_t *slots = block->slots + factor * block->width + tile * BCAT_TILE;
             for (size_t v = 0; v < TILE_VECS; v++) {
-                vec effects = {0};
+                vec effects = {};
                 for (size_t lane = 0; lane < LANES; lane++)
                     effects[lane] = l->coefficients[slots[v * LANES + lane]];
                 sums[v] += effects;

@@ -7,11 +7,11 @@
 #include <math.h>
 
 /* Up to these odds, log1p_of_small is exact to rounding. */
-#define SMALL_ODDS 0.35
+constexpr double SMALL_ODDS = 0.35;
 
 /* Keeps a product of an infinite hazard and no time, or the log of no hazard, a number. */
-#define TINY 1e-300
-#define HUGE_RATE 1e300
+constexpr double TINY = 1e-300;
+constexpr double HUGE_RATE = 1e300;
 
 /* Infinite above 700, so that such a point is rejected rather than misjudged. */
 static inline vec exp_or_infinity(vec x)
@@ -37,13 +37,13 @@ static inline vec log1p_of_odds(vec odds)
 /* log(1 + exp(x)), with its derivative. */
 static inline vec softplus(vec x, vec *logistic)
 {
-    vec odds = vec_select(vec_abs(x) < 700, vec_exp_moderate(-vec_abs(x)), (vec){0});
+    vec odds = vec_select(vec_abs(x) < 700, vec_exp_moderate(-vec_abs(x)), (vec){});
     *logistic = vec_select(x < 0, odds, vec_fill(1)) / (1 + odds);
     /* Halving 1 + odds brings it within reach of the series. */
     vec_mask halved = odds > M_SQRT2 - 1;
     vec s =
         vec_select(halved, odds - 1, odds) / (odds + vec_select(halved, vec_fill(3), vec_fill(2)));
-    return vec_select(x < 0, (vec){0}, x) + vec_select(halved, vec_fill(M_LN2), (vec){0}) +
+    return vec_select(x < 0, (vec){}, x) + vec_select(halved, vec_fill(M_LN2), (vec){}) +
            log1p_of_small(s);
 }
 
@@ -54,7 +54,7 @@ typedef struct passage {
 
 static inline passage pass(vec x)
 {
-    vec stay = vec_select(x < 700, vec_exp_moderate(-x), (vec){0});
+    vec stay = vec_select(x < 700, vec_exp_moderate(-x), (vec){});
     /* Where 1 - stay cancels. */
     vec few = x * (1 - x * (1.0 / 2 - x * (1.0 / 6 - x * (1.0 / 24 - x * (1.0 / 120)))));
     return (passage){stay, vec_select(x < 4e-3, few, 1 - stay)};

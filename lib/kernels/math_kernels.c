@@ -34,7 +34,7 @@ static void map_log1p(size_t count, const double *in, double *out)
 static double dot(size_t count, const double *a, const double *b)
 {
     enum { CHAINS = 4, STRIDE = CHAINS * LANES }; /* Enough sums in flight to hide FMA latency. */
-    vec sums[CHAINS] = {{0}};
+    vec sums[CHAINS] = {{}};
     size_t i = 0;
     for (; i + STRIDE <= count; i += STRIDE)
         for (size_t k = 0; k < CHAINS; k++)
@@ -50,7 +50,7 @@ static double dot(size_t count, const double *a, const double *b)
 static double standard_normal(size_t count, const double *z, double *gradient)
 {
     enum { CHAINS = 2, STRIDE = CHAINS * LANES };
-    vec squares[CHAINS] = {{0}};
+    vec squares[CHAINS] = {{}};
     size_t i = 0;
     for (; i + STRIDE <= count; i += STRIDE) {
         for (size_t k = 0; k < CHAINS; k++) {

@@ -58,7 +58,7 @@ static size_t within(const bcat__points *points, const double *query, size_t fir
     double all[BCAT_LEAF_POINTS];
     uint64_t inside = 0;
     for (size_t i = 0; i < BCAT_LEAF_POINTS && wanted >> i; i += STEP) {
-        vec sums[CHAINS] = {{0}};
+        vec sums[CHAINS] = {{}};
         add_distances(points, query, first + i, sums);
         for (size_t c = 0; c < CHAINS; c++) {
             vec_store(all + i + c * LANES, sums[c]);
@@ -80,7 +80,7 @@ static void reach(const bcat__points *low, const bcat__points *high, const doubl
 {
     for (size_t i = 0; i < BCAT_BRANCHES; i += LANES) {
         const double *from = low->columns + first + i, *to = high->columns + first + i;
-        vec sum = {0};
+        vec sum = {};
         for (size_t k = 0; k < low->dimension; k++, from += low->stride, to += low->stride) {
             vec gap = vec_min(vec_max(vec_load(from), vec_fill(query[k])), vec_load(to)) - query[k];
             sum += gap * gap;
@@ -130,8 +130,7 @@ static double select_few(size_t count, const double *values, const double *mass,
 {
     vec least = vec_fill(INFINITY);
     for (size_t i = 0; i < count; i += 2 * LANES) {
-        vec a = vec_load(values + i), b = vec_load(values + i + LANES), below_a = {0},
-            below_b = {0};
+        vec a = vec_load(values + i), b = vec_load(values + i + LANES), below_a = {}, below_b = {};
         for (size_t j = 0; j < count; j++) {
             vec weight = vec_fill(mass ? mass[j] : 1);
             below_a += only(a >= values[j], weight);
@@ -155,7 +154,7 @@ static void fill(size_t count, double value, double *out)
 
 static double sum(size_t count, const double *values)
 {
-    vec sums[CHAINS] = {{0}};
+    vec sums[CHAINS] = {{}};
     size_t i = 0;
     for (; i + STEP <= count; i += STEP)
         for (size_t c = 0; c < CHAINS; c++)
@@ -183,7 +182,7 @@ static inline void add_pairs(vec_sums *sums, vec weight, vec du, vec df)
 static bcat__sums compare(size_t count, const double *weights, const double *u, const double *f,
                           double own_u, double own_f)
 {
-    vec_sums a = {0}, b = {0};
+    vec_sums a = {}, b = {};
     size_t i = 0;
     for (size_t j = LANES; j + LANES <= count; i = j + LANES, j = i + LANES) {
         add_pairs(&a, vec_load(weights + i), vec_load(u + i) - own_u, vec_load(f + i) - own_f);
@@ -200,7 +199,7 @@ static bcat__sums compare(size_t count, const double *weights, const double *u, 
 
 static bcat__sums compare_few(const double *weights, const double *u, const double *f)
 {
-    vec_sums sums = {0};
+    vec_sums sums = {};
     for (size_t i = 0; i < BCAT_FEW_VALUES; i += LANES)
         for (size_t j = 0; j < BCAT_FEW_VALUES; j++)
             add_pairs(&sums, vec_load(weights + i) * weights[j], vec_load(u + i) - u[j],

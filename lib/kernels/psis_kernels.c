@@ -11,7 +11,7 @@ static inline vec bounded_exp(vec exponent)
 static double exponentiate(size_t count, const double *values, double shift, double scale,
                            double *out)
 {
-    vec sums = {0};
+    vec sums = {};
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         vec power = bounded_exp((vec_load(values + i) - shift) * scale);
@@ -31,7 +31,7 @@ enum { WORD_BITS = 64 };
 /* A bit for each of WORD_BITS values that is at most `bound`. */
 static inline uint64_t mark(const double *values, double bound)
 {
-    vec_mask marks = {0}, bits = {0};
+    vec_mask marks = {}, bits = {};
     for (size_t lane = 0; lane < LANES; lane++)
         bits[lane] = 1 << lane;
 #pragma GCC unroll 32
@@ -57,10 +57,10 @@ static size_t gather(size_t count, const double *values, double bound, double *o
 
 static double sum_reciprocals(size_t count, const double *values, const double *keys, double bound)
 {
-    vec sums = {0};
+    vec sums = {};
     size_t i = 0;
     for (; i + LANES <= count; i += LANES)
-        sums += vec_select(vec_load(keys + i) > bound, 1 / vec_load(values + i), (vec){0});
+        sums += vec_select(vec_load(keys + i) > bound, 1 / vec_load(values + i), (vec){});
     double sum = vec_sum(sums);
     for (; i < count; i++)
         sum += keys[i] > bound ? 1 / values[i] : 0;
@@ -72,7 +72,7 @@ static void sum_logs(size_t grid, const double *thetas, size_t count, const doub
                      double *sums)
 {
     for (size_t g = 0; g < grid; g += LANES) {
-        vec theta = vec_load(thetas + g), sum = {0};
+        vec theta = vec_load(thetas + g), sum = {};
         for (size_t i = 0; i < count;) {
             size_t end = count - i < block ? count : i + block;
             vec even = vec_fill(1), odd = even;

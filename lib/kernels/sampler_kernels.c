@@ -5,12 +5,12 @@
 /* Vectors in a unit of padding: a loop over them keeps as many sums in flight. */
 enum { GROUP = BCAT_MAX_LANES / LANES };
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 ALWAYS_INLINE void project_block(size_t count, bcat__rows rows, size_t first, const double *vector,
                                  double *out)
 {
-    vec sums[4][GROUP] = {{{0}}};
+    vec sums[4][GROUP] = {{{}}};
     for (size_t i = 0; i < rows.width; i += BCAT_MAX_LANES)
         for (size_t r = 0; r < count; r++)
             for (size_t k = 0; k < GROUP; k++)
@@ -61,7 +61,7 @@ ALWAYS_INLINE void combine_onto(bcat__rows rows, const double *weights, size_t s
 
 static void combine(bcat__rows rows, const double *weights, size_t stride, double *out)
 {
-    combine_onto(rows, weights, stride, NULL, out);
+    combine_onto(rows, weights, stride, nullptr, out);
 }
 
 static void stretch(bcat__rows rows, const double *factors, const double *vector, double *out,
@@ -130,7 +130,7 @@ ALWAYS_INLINE double second_kick(bool diagonal, bcat__metric metric, bcat__state
                                  bcat__leap leap)
 {
     double kick = leap.kick;
-    vec square = {0};
+    vec square = {};
     for (size_t i = 0; i < metric.rows.width; i += LANES) {
         vec force = force_at(diagonal, metric.scale, to, i), half = vec_load(to.momentum + i);
         vec momentum = half + kick * force;
@@ -151,7 +151,7 @@ static double arrive(const bcat__metric *metric, bcat__state *to, bcat__leap lea
 static double refresh(size_t count, double kept, double added, const double *normals,
                       double *momentum)
 {
-    vec square = {0};
+    vec square = {};
     for (size_t i = 0; i < count; i += LANES) {
         vec normal =
             i + LANES <= count ? vec_load(normals + i) : vec_load_first(normals + i, count - i, 0);
@@ -166,7 +166,7 @@ static double refresh(size_t count, double kept, double added, const double *nor
 ALWAYS_INLINE bool join_parts(bool points, size_t width, bcat__ends early, bcat__ends late,
                               double *sum)
 {
-    vec dots[8] = {{0}};
+    vec dots[8] = {{}};
     for (size_t i = 0; i < width; i += LANES) {
         vec early_sum = vec_load(early.sum + i), late_sum = vec_load(late.sum + i);
         vec first = points ? early_sum : vec_load(early.first + i);

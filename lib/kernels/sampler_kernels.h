@@ -5,7 +5,6 @@
 
 #include "kernels/isa.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A matrix, stored by rows. */

@@ -9,7 +9,7 @@ enum { SUMS = 4, STRIDE = SUMS * LANES }; /* Enough sums in flight to hide the l
 static void range(size_t count, const double *values, double *low, double *high)
 {
     vec least = vec_fill(values[0]), most = least;
-    vec_mask undefined = {0};
+    vec_mask undefined = {};
     for (size_t i = 0; i < count; i += LANES) {
         vec value = i + LANES <= count ? vec_load(values + i)
                                        : vec_load_first(values + i, count - i, values[0]);
@@ -33,7 +33,7 @@ static double centre(size_t count, const double *values, double scale, double *o
     /* Sums are taken from the first value, so that a large offset costs no digits and a constant
      * chain gives exact zeros. */
     double origin = values[0] * scale;
-    vec sums[SUMS] = {{0}};
+    vec sums[SUMS] = {{}};
     size_t i = 0;
     for (; i + STRIDE <= count; i += STRIDE)
         for (size_t k = 0; k < SUMS; k++)
@@ -52,7 +52,7 @@ static double centre(size_t count, const double *values, double scale, double *o
 
 static void add_lagged(size_t count, const double *values, size_t lag, double *sums)
 {
-    vec products[BCAT_LAGS_AT_ONCE] = {{0}};
+    vec products[BCAT_LAGS_AT_ONCE] = {{}};
     for (size_t i = 0; i + lag < count; i += LANES) {
         vec value = vec_load(values + i);
         for (size_t k = 0; k < BCAT_LAGS_AT_ONCE; k++)

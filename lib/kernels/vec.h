@@ -58,7 +58,7 @@ static inline void vec_store(double *to, vec value)
 
 static inline vec vec_fill(double value)
 {
-    return value - (vec){0};
+    return value - (vec){};
 }
 
 /* The first `count` lanes, for the end of an array that is not padded; `rest` fills the others. */
@@ -129,7 +129,7 @@ static inline vec vec_sqrt(vec value)
 /* The sine of pi times the value, with its cosine. */
 static inline vec vec_sincospi(vec value, vec *cosine)
 {
-    __auto_type pair = SLEEF_NAME(sincospi, u35)(value);
+    auto pair = SLEEF_NAME(sincospi, u35)(value);
     *cosine = pair.y;
     return pair.x;
 }

@@ -100,7 +100,7 @@ bcat_status bcat__loo_score(const bcat__loo_source *source, const bcat_control *
         return bcat__out_of_memory(err);
     loo->draws = source->chains * source->length;
     loo->observations = source->units;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = score_all(source, control, loo, &arena, err);
     bcat__arena_release(&arena);
     if (status == BCAT_OK)

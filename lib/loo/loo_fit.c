@@ -11,7 +11,7 @@
 enum { UNITS_TIMES_DRAWS = 1 << 25, FEWEST_DRAWS = 1000, SCREENING_DRAWS = 64 };
 
 /* Below this variance of its log-likelihood, two moments score a unit to within 1e-5. */
-#define SLIGHT_VARIANCE 1e-3
+constexpr double SLIGHT_VARIANCE = 1e-3;
 
 typedef struct scoring {
     const bcat_fit *fit;
@@ -33,9 +33,8 @@ static void sum_rows(const scoring *s, const bcat__posterior *posterior, size_t 
 }
 
 static bcat_status fill_unit(const void *context, size_t unit, double *log_likelihoods,
-                             bcat_error *err)
+                             bcat_error *)
 {
-    (void)err;
     sum_rows(context, &((const scoring *)context)->posterior, unit, log_likelihoods);
     return BCAT_OK;
 }
@@ -105,7 +104,8 @@ static bcat_status score(scoring *s, bool unseen, const bcat_control *control, b
                                .unseen = unseen,
                                .labels = labels,
                                .scratch = bcat__pointwise_scratch(s->fit->spec, s->posterior.draws),
-                               .screen = affordable < FEWEST_DRAWS && !unseen ? screen_unit : NULL,
+                               .screen =
+                                   affordable < FEWEST_DRAWS && !unseen ? screen_unit : nullptr,
                                .fill = fill_unit,
                                .context = s};
     BCAT_TRY(bcat__loo_score(&source, control, out, err));
@@ -116,12 +116,12 @@ bcat_status bcat__loo_of(const bcat_fit *fit, const bcat_dataset *data, bool uns
                          const bcat_control *control, bcat_loo **out, bcat_error *err)
 {
     scoring s = {.fit = fit, .data = data};
-    *out = NULL;
+    *out = nullptr;
     bcat_status status = score(&s, unseen, control, out, err);
     bcat__arena_release(&s.arena);
     if (status != BCAT_OK) {
         bcat_loo_free(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

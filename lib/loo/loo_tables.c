@@ -8,7 +8,7 @@
 #include <math.h>
 
 static const char *const tail_notes[] = {
-    [BCAT_TAIL_GOOD] = NULL,
+    [BCAT_TAIL_GOOD] = nullptr,
     [BCAT_TAIL_HEAVY] = "unreliable: k is too high",
     [BCAT_TAIL_CONSTANT] = "k is not estimable: the log-likelihood is constant",
     [BCAT_TAIL_SLIGHT] = "k is not needed: one of so many observations hardly moves the fit",
@@ -127,7 +127,7 @@ static bcat_status check_models(size_t count, const char *const *names,
 static void add_model(const char *name, const bcat_loo *loo, const bcat_loo *best,
                       bcat__result *result)
 {
-    bcat__total total = bcat__loo_total(loo, NULL);
+    bcat__total total = bcat__loo_total(loo, nullptr);
     bcat__total gain = loo == best ? (bcat__total){0, 0} : bcat__loo_total(loo, best);
     bcat__reliability r = bcat__loo_reliability(loo);
     const double cells[] = {total.sum, total.se,       r.p_loo,        gain.sum,
@@ -136,7 +136,7 @@ static void add_model(const char *name, const bcat_loo *loo, const bcat_loo *bes
     bcat__result_numbers(result, sizeof cells / sizeof *cells, cells);
 
     char text[128];
-    const char *note = r.observations <= 1 ? "one observation has no standard error" : NULL;
+    const char *note = r.observations <= 1 ? "one observation has no standard error" : nullptr;
     if (r.unreliable > 0) {
         bcat__format(
             text, sizeof text,
@@ -156,7 +156,7 @@ static bcat_status rank_models(size_t count, const char *const *names,
     if (arena->failed)
         return bcat__out_of_memory(err);
     for (size_t m = 0; m < count; m++)
-        losses[m] = -bcat__loo_total(models[m], NULL).sum;
+        losses[m] = -bcat__loo_total(models[m], nullptr).sum;
     BCAT_TRY(bcat__order(count, losses, order, err));
     bcat__result *result = bcat__result_new(
         "$model,elpd_loo,se,p_loo,elpd_diff,se_diff,observations,max_pareto_k,unreliable,$note");
@@ -172,7 +172,7 @@ bcat_status bcat_loo_compare(size_t count, const char *const *names, const bcat_
     BCAT_REQUIRE(names);
     BCAT_REQUIRE(models);
     BCAT_TRY(check_models(count, names, models, err));
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = rank_models(count, names, models, &arena, out, err);
     bcat__arena_release(&arena);
     return status;

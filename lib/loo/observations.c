@@ -34,7 +34,7 @@ static bcat_status extend(histories *h, const bcat__observations *observations,
         h->next[left++] = kind_of_row[observations->rows[observations->start[i] + depth]];
     }
     h->unfinished = left;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__kinds longer;
     const bcat__key keys[] = {{.codes = h->past}, {.codes = h->next}};
     bcat_status status = bcat__distinct(left, 2, keys, &arena, &longer, err);

@@ -32,7 +32,7 @@ static bcat_status read_column(cutting *c, const char *name, bcat_error *err)
 static bcat_status find_values(cutting *c, uint32_t *members, bcat_error *err)
 {
     size_t count = c->observations->count;
-    const uint32_t *codes = c->categories ? bcat__table_codes(c->categories, 0) : NULL;
+    const uint32_t *codes = c->categories ? bcat__table_codes(c->categories, 0) : nullptr;
     for (size_t i = 0; i < count; i++) {
         size_t row = bcat__first_row(c->observations, i);
         size_t code = codes ? codes[c->data->source_row[row]] : row;

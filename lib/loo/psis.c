@@ -10,10 +10,11 @@
 enum { MIN_TAIL = 5, MIN_GRID = 30, SAMPLE_STEP = 16 };
 
 /* The weak prior on k: as many pseudo-draws as this, at this value. */
-static const double prior_draws = 10, prior_k = 0.5;
+constexpr double prior_draws = 10;
+constexpr double prior_k = 0.5;
 
 /* Log-likelihoods that differ by less leave only rounding in the tail, and nothing to smooth. */
-static const double negligible_spread = 1e-12;
+constexpr double negligible_spread = 1e-12;
 
 typedef struct pareto {
     double k, sigma;

@@ -63,8 +63,8 @@ static bcat_status refit(refitting *r, size_t part, bool others, bcat_fit **out,
 {
     bcat__random seeds = bcat__stream(r->seed, BCAT_STREAM_SPLIT, 2 * part + others);
     bcat_control control = next_step(r);
-    bcat_dataset *data = NULL;
-    bcat_model *model = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_model *model = nullptr;
     bcat_status status = take_rows(r->split, part, others, &data, err);
     if (status == BCAT_OK)
         status = bcat__model_rebind(r->split->combined->model, data, &model, err);
@@ -80,7 +80,7 @@ static bcat_status score_part(refitting *r, size_t part, const bcat_fit *fit, in
 {
     bcat_split *split = r->split;
     bool trusted;
-    BCAT_TRY(bcat_draws_diagnose(fit->draws, &trusted, NULL, err));
+    BCAT_TRY(bcat_draws_diagnose(fit->draws, &trusted, nullptr, err));
     split->doubtful[part] |= !trusted;
     bcat_control control = next_step(r);
     bcat_loo *loo;
@@ -204,10 +204,10 @@ static void add_scores(const bcat_split *split, size_t first, size_t last, bcat_
     bcat__result_text(result, partition->to[last]);
     bcat__result_number(result, combined.observations);
     bcat__result_number(result, events);
-    bcat__result_number(result, bcat__loo_total(&views[COMBINED], NULL).sum);
+    bcat__result_number(result, bcat__loo_total(&views[COMBINED], nullptr).sum);
     for (int predictor = SEPARATE; predictor < PREDICTORS; predictor++) {
         bcat__total gain = bcat__loo_total(&views[predictor], &views[COMBINED]);
-        bcat__result_number(result, bcat__loo_total(&views[predictor], NULL).sum);
+        bcat__result_number(result, bcat__loo_total(&views[predictor], nullptr).sum);
         bcat__result_numbers(result, 2, (double[]){gain.sum, gain.se});
     }
     bcat__result_number(result, unreliable);
@@ -216,7 +216,7 @@ static void add_scores(const bcat_split *split, size_t first, size_t last, bcat_
     size_t left_out = first < last ? split->observations.count - count : 0;
     bcat__format(missing, sizeof missing, "a missing cell left %zu of %zu in no part", left_out,
                  split->observations.count);
-    const char *note = left_out > 0 ? missing : NULL;
+    const char *note = left_out > 0 ? missing : nullptr;
     if (doubtful)
         note = "a refit cannot be trusted: diagnose its draws";
     else if (!note && unreliable > 0)
@@ -267,7 +267,7 @@ bcat_status bcat_split_estimates(const bcat_split *split, bcat_table **out, bcat
 
 const bcat_fit *bcat_split_fit(const bcat_split *split, size_t part)
 {
-    return split && part < split->partition.parts ? split->fits[part] : NULL;
+    return split && part < split->partition.parts ? split->fits[part] : nullptr;
 }
 
 void bcat_split_free(bcat_split *split)

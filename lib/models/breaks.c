@@ -9,10 +9,10 @@ enum { CANDIDATES = 1024, MOST_QUANTILES = 20, MOST_PIECES = 32 };
 
 /* The deviance that a further break must remove. The best of all candidates seldom removes as much
  * from a constant hazard. */
-#define CLEAR_CHANGE 16.0
+constexpr double CLEAR_CHANGE = 16.0;
 
 /* Only a hazard that stays put after this share of the events can be told from a cure. */
-#define LAST_BREAK_WITH_CURE 0.75
+constexpr double LAST_BREAK_WITH_CURE = 0.75;
 
 /* Running totals up to each candidate edge. */
 typedef struct survey {
@@ -141,7 +141,7 @@ static size_t list_breaks(const survey *s, double last_share, double *breaks)
 bcat_status bcat__choose_breaks(const bcat__spec *spec, const bcat_dataset *data, size_t *count,
                                 double *breaks, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     survey s;
     bcat_status status = take_survey(&spec->clock, data, &scratch, &s, err);
     if (status == BCAT_OK) {

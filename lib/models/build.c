@@ -40,7 +40,7 @@ bcat_status bcat_model_new(const bcat_dataset *data, bcat_coding coding,
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "coding is %d, which is not a bcat_coding",
                           coding);
     options = options ? options : &bcat__default_options;
-    bcat__spec *spec = NULL;
+    bcat__spec *spec = nullptr;
     bcat_status status = bcat__specify(data, coding, options, &spec, err);
     if (status == BCAT_OK)
         status = bind(spec, data, out, err);
@@ -54,7 +54,7 @@ bcat_status bcat_model_new(const bcat_dataset *data, bcat_coding coding,
 bcat_status bcat__model_rebind(const bcat_model *model, const bcat_dataset *data, bcat_model **out,
                                bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     BCAT_TRY(bind(model->spec, data, out, err));
     (*out)->exact = model->exact;
     return BCAT_OK;

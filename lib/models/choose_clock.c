@@ -6,11 +6,11 @@
 /* A continuous curve cuts through the middle of a tie. Below both of these, half a tie is within a
  * quarter of the curve's standard error, or is chance. */
 #define LEAST_TIE 5
-#define TIE_PER_ROOT_EVENT 0.25
+constexpr double TIE_PER_ROOT_EVENT = 0.25;
 
 /* Times such as months in years to two decimals miss their grid by this share of a step. */
-#define MOST_SLACK 0.05
-#define ROUNDING 1e-6
+constexpr double MOST_SLACK = 0.05;
+constexpr double ROUNDING = 1e-6;
 
 enum { MOST_STEPS_PER_GAP = 12 };
 
@@ -116,7 +116,7 @@ static bcat_status choose(const bcat_dataset *data, double step, bcat__arena *ar
 bcat_status bcat__choose_clock(const bcat_dataset *data, double step, bcat__clock *clock,
                                bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = choose(data, step, &arena, clock, err);
     bcat__arena_release(&arena);
     return status;

@@ -83,7 +83,7 @@ static bcat_status find_cases(collapser *c, bcat__arena *scratch, bcat_error *er
     if (scratch->failed || c->d->scratch.failed)
         return bcat__out_of_memory(err);
     bcat__kinds kinds;
-    BCAT_TRY(bcat__distinct_cases(data->schema->input_count, data->values, data->rows, 0, NULL,
+    BCAT_TRY(bcat__distinct_cases(data->schema->input_count, data->values, data->rows, 0, nullptr,
                                   scratch, &kinds, err));
     for (size_t row = 0; row < data->rows; row++)
         next[kinds.of_row[row] + 1]++;
@@ -220,7 +220,7 @@ bcat_status bcat__collapse_rows(bcat__designer *d, double *scores, bcat_error *e
         for (size_t cause = 0; cause < d->data->schema->causes; cause++)
             add_scores(&c, some, cause, scores + cause * d->spec->stride);
     }
-    bcat__arena scratch = {0}; /* Gone before the design takes its memory. */
+    bcat__arena scratch = {}; /* Gone before the design takes its memory. */
     bcat_status status = find_cases(&c, &scratch, err);
     if (status == BCAT_OK)
         status = form_blocks(&c, &scratch, err);

@@ -6,11 +6,11 @@
 #include "spec/variables.h"
 
 /* Heavy tails smooth the noise, but let a real jump through. */
-#define HEAVY_DF 4.0
-#define STEP_SCALE 0.8
-#define DRIFT_SCALE 0.3
-#define POOLING_SCALE 1.0
-#define CURE_SD 1.7 /* Nearly uniform on the share. */
+constexpr double HEAVY_DF = 4.0;
+constexpr double STEP_SCALE = 0.8;
+constexpr double DRIFT_SCALE = 0.3;
+constexpr double POOLING_SCALE = 1.0;
+constexpr double CURE_SD = 1.7; /* Nearly uniform on the share. */
 
 typedef struct assignment {
     bcat__spec *spec;

@@ -6,7 +6,7 @@
 #include "spec/spec.h"
 
 /* Of the default priors on the baseline and the effects. */
-#define BCAT_WEAK_SD 2.5
+constexpr double BCAT_WEAK_SD = 2.5;
 
 /* `crude` holds each cause's linear predictor under a constant hazard, over all the rows. */
 bcat_status bcat__set_priors(bcat__spec *spec, const bcat_model_options *options,

@@ -63,7 +63,7 @@ void bcat__add_block(bcat__designer *d, bcat__block block, size_t row, size_t co
 static const double *plain_column(const bcat__term *term, const double *const *values)
 {
     const bcat__part *part = &term->parts[0];
-    return term->part_count == 1 && part->level == BCAT_NO_INDEX ? values[part->input] : NULL;
+    return term->part_count == 1 && part->level == BCAT_NO_INDEX ? values[part->input] : nullptr;
 }
 
 const double *bcat__term_values(const bcat__term *term, bcat__cases cases, double *room)

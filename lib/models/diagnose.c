@@ -10,10 +10,10 @@
 #include "table/result.h"
 
 /* A covariate is collinear when less than this share of its variance is its own. */
-#define LEAST_OWN_VARIANCE 1e-6
+constexpr double LEAST_OWN_VARIANCE = 1e-6;
 
 /* A first entry is worth a mention after this share of the longest time. */
-#define LATE_START 0.05
+constexpr double LATE_START = 0.05;
 
 enum { ROWS_BETWEEN_REPORTS = 4096 };
 
@@ -92,7 +92,7 @@ static void examine_pieces(examiner *e)
     const bcat__clock *clock = &e->spec->clock;
     bcat__piece_totals totals;
     if (pieces->count == 1 || e->spec->family.baseline->order != 1 ||
-        bcat__total_by_piece(clock, e->data, pieces, &e->arena, &totals, NULL) != BCAT_OK)
+        bcat__total_by_piece(clock, e->data, pieces, &e->arena, &totals, nullptr) != BCAT_OK)
         return;
     for (size_t cell = 0; cell < e->data->schema->causes * pieces->count; cell++) {
         size_t cause = cell / pieces->count, piece = cell % pieces->count;
@@ -124,16 +124,16 @@ static double *cross_products(examiner *e, size_t size)
     for (size_t row = 0; row < e->data->rows && !e->arena.failed; row++) {
         if (row % ROWS_BETWEEN_REPORTS == 0)
             e->cancelled =
-                bcat__report(e->control, (double)row / (double)e->data->rows, NULL) != BCAT_OK;
+                bcat__report(e->control, (double)row / (double)e->data->rows, nullptr) != BCAT_OK;
         if (e->cancelled)
-            return NULL;
+            return nullptr;
         for (size_t i = 0; i < size; i++) {
             values[i] = i ? standard_value(&e->spec->terms[i - 1], e->data->values, row) : 1;
             if (values[i] != 0)
                 e->spec->lanes->add_scaled(i + 1, values[i], values, sums + i * size);
         }
     }
-    return e->arena.failed ? NULL : sums;
+    return e->arena.failed ? nullptr : sums;
 }
 
 /* Names the term that weighs most in the combination that row `i` of the factor describes. */
@@ -146,19 +146,19 @@ static const char *chief_partner(examiner *e, double *factor, size_t size, size_
         chief = fabs(weights[j]) >= heaviest ? j : chief;
         heaviest = fmax(heaviest, fabs(weights[j]));
     }
-    return heaviest > LEAST_OWN_VARIANCE ? e->spec->terms[chief - 1].name : NULL;
+    return heaviest > LEAST_OWN_VARIANCE ? e->spec->terms[chief - 1].name : nullptr;
 }
 
 static void examine_collinearity(examiner *e)
 {
     size_t size = e->spec->fixed_terms + 1;
     double *floors = bcat__doubles(&e->arena, size),
-           *factor = size > 1 ? cross_products(e, size) : NULL;
+           *factor = size > 1 ? cross_products(e, size) : nullptr;
     if (!factor)
         return;
     for (size_t i = 1; i < size; i++)
         floors[i] = LEAST_OWN_VARIANCE * factor[i * size + i] + 1e-20 * (double)e->data->rows;
-    bcat__cholesky_rank(size, factor, floors, NULL);
+    bcat__cholesky_rank(size, factor, floors, nullptr);
     for (size_t i = 1; i < size; i++) {
         if (factor[i * size + i] > 0)
             continue;
@@ -251,7 +251,7 @@ bcat_status bcat_model_diagnose(const bcat_model *model, const bcat_control *con
                   .findings = bcat__result_new("$variable,$message,$severity"),
                   .control = control};
     examine(&e);
-    e.cancelled = e.cancelled || bcat__report(control, 1, NULL) != BCAT_OK;
+    e.cancelled = e.cancelled || bcat__report(control, 1, nullptr) != BCAT_OK;
     bcat_status status =
         e.arena.failed ? bcat__out_of_memory(err)
         : e.cancelled  ? bcat__fail(err, BCAT_ERR_CANCELLED, "cancelled by the progress callback")

@@ -6,14 +6,14 @@
 
 enum { MOST_HESSIANS = 30, STEPS_PER_CLIMB = 12, MOST_HALVINGS = 40 };
 
-#define DIFFERENCE 1e-3 /* In units of a coordinate's scale. */
-#define NEAR_MODE 1e-2  /* Twice the log-density that is left to gain. */
+constexpr double DIFFERENCE = 1e-3; /* In units of a coordinate's scale. */
+constexpr double NEAR_MODE = 1e-2;  /* Twice the log-density that is left to gain. */
 
 bcat_status bcat__expansion_new(const bcat_model *model, size_t count, const size_t *coordinates,
                                 bcat__arena *arena, bcat__expansion *e, bcat_error *err)
 {
     size_t dimension = model->shape.dimension;
-    size_t *all = coordinates ? NULL : bcat__take(arena, count, sizeof *all);
+    size_t *all = coordinates ? nullptr : bcat__take(arena, count, sizeof *all);
     *e = (bcat__expansion){.count = count,
                            .coordinates = coordinates ? coordinates : all,
                            .point = bcat__doubles(arena, dimension),
@@ -67,7 +67,7 @@ static bcat_status difference_column(void *context, size_t column, bcat__worker 
     double *room = d->memory + worker->index * d->room,
            step = DIFFERENCE * e->scale[e->coordinates[column]];
     const double *gradient = room + bcat__padded(d->model->shape.dimension);
-    evaluate(d, room, NULL, column, step);
+    evaluate(d, room, nullptr, column, step);
     for (size_t i = 0; i < e->count; i++)
         e->precision[column * e->count + i] = (e->gradient[i] - gradient[e->coordinates[i]]) / step;
     return BCAT_OK;
@@ -99,14 +99,14 @@ static bool start(differencing *d, size_t threads, bcat__arena *arena)
     d->room = 2 * bcat__padded(shape->dimension) + bcat__padded(shape->scratch);
     d->memory = bcat__doubles(arena, threads * d->room);
     if (!arena->failed)
-        move_to(d, d->memory, evaluate(d, d->memory, NULL, 0, 0));
+        move_to(d, d->memory, evaluate(d, d->memory, nullptr, 0, 0));
     return !arena->failed;
 }
 
 bcat_status bcat__expand(const bcat_model *model, const bcat_control *control, bcat__expansion *e,
                          bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     differencing d = {.model = model, .e = e};
     size_t threads = bcat__thread_count(control, e->count, false);
     bcat_status status = start(&d, threads, &arena) ? bcat__parallel_for(control, threads, e->count,
@@ -183,7 +183,7 @@ static bool take_step(const differencing *d, climb_history *h)
 bcat_status bcat__climb(const bcat_model *model, const bcat_control *control, bcat__expansion *e,
                         bool *arrived, bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     differencing d = {.model = model, .e = e};
     climb_history h = {.steps = bcat__doubles(&arena, STEPS_PER_CLIMB * e->count),
                        .falls = bcat__doubles(&arena, STEPS_PER_CLIMB * e->count)};

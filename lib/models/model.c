@@ -20,7 +20,8 @@ size_t bcat_model_parameters(const bcat_model *model)
 
 const char *bcat_model_name(const bcat_model *model, size_t parameter)
 {
-    return parameter < bcat_model_parameters(model) ? model->spec->variables[parameter].name : NULL;
+    return parameter < bcat_model_parameters(model) ? model->spec->variables[parameter].name
+                                                    : nullptr;
 }
 
 bcat_status bcat_model_eval(const bcat_model *model, size_t count, const double *parameters,
@@ -33,7 +34,7 @@ bcat_status bcat_model_eval(const bcat_model *model, size_t count, const double 
                           count, model->spec->variable_count);
     for (size_t i = 0; i < count; i++)
         BCAT_TRY(bcat__check_range(model->spec, i, 1, &parameters[i], err));
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *scratch = bcat__doubles(&arena, model->shape.scratch);
     if (!scratch)
         return bcat__out_of_memory(err);
@@ -53,7 +54,7 @@ bcat_status bcat_model_pieces(const bcat_model *model, bcat_table **out, bcat_er
     BCAT_REQUIRE(model);
     const bcat__clock *clock = &model->spec->clock;
     const bcat__pieces *pieces = &model->spec->family.pieces;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__piece_totals totals;
     bcat_status status = bcat__total_by_piece(clock, model->data, pieces, &arena, &totals, err);
     bcat__result *result = bcat__result_new("$cause,from,to,events,exposure");
@@ -80,7 +81,7 @@ bcat_model *bcat__model_outline(const bcat_model *model)
 {
     bcat_model *outline = bcat__alloc(1, sizeof *outline);
     if (!outline)
-        return NULL;
+        return nullptr;
     outline->spec = bcat__spec_retain(model->spec);
     outline->data = bcat__dataset_retain(model->data);
     outline->chains = model->chains;

@@ -23,7 +23,7 @@ static bcat_status add_setting(bcat_model_options *options, bcat__setting **list
 {
     options->arena.failed = false;
     setting.next = *list;
-    setting.name = setting.name ? bcat__arena_format(&options->arena, "%s", setting.name) : NULL;
+    setting.name = setting.name ? bcat__arena_format(&options->arena, "%s", setting.name) : nullptr;
     bcat__setting *kept = bcat__take_copy(&options->arena, &setting, 1, sizeof setting);
     if (options->arena.failed)
         return bcat__out_of_memory(err);
@@ -87,7 +87,7 @@ const char *bcat_baseline_name(size_t index)
     for (; *known; known++) /* Odds per day belong to the chapter's codings. */
         if ((*known)->ratio != BCAT_ODDS_RATIO && index-- == 0)
             return (*known)->name;
-    return NULL;
+    return nullptr;
 }
 
 bcat_status bcat_model_options_set_baseline(bcat_model_options *options, const char *name,
@@ -122,7 +122,7 @@ bcat_status bcat_model_options_set_cure(bcat_model_options *options, bool cure, 
 {
     BCAT_REQUIRE(options);
     options->cure = cure;
-    options->curing = NULL;
+    options->curing = nullptr;
     return BCAT_OK;
 }
 
@@ -162,7 +162,7 @@ void bcat_model_options_free(bcat_model_options *options)
 bool bcat__choose_prior(bcat__choices *choices, bcat_prior prior, const char *name, double *first,
                         double *second)
 {
-    const bcat__setting *chosen = NULL;
+    const bcat__setting *chosen = nullptr;
     bool *used = choices->used;
     for (const bcat__setting *set = choices->options->priors; set; set = set->next, used++) {
         if (set->prior != prior || (set->name && (!name || strcmp(set->name, name) != 0)))

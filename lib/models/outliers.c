@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* The gap to the rest, over their range, beyond which any value stands out, and a row of nines. */
-#define FAR 4.0
-#define FAR_FOR_A_CODE 0.25
+constexpr double FAR = 4.0;
+constexpr double FAR_FOR_A_CODE = 0.25;
 
 static bool is_nines(double value)
 {
@@ -46,5 +46,5 @@ bcat__stray bcat__find_stray(size_t count, const double *values, bool only_codes
                                                           : FAR)))
             return stray;
     }
-    return (bcat__stray){0};
+    return (bcat__stray){};
 }

@@ -2,7 +2,6 @@
 #ifndef BCAT_MODELS_OUTLIERS_H
 #define BCAT_MODELS_OUTLIERS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct bcat__stray {

@@ -13,7 +13,7 @@
 enum { MAX_LATENTS = 10000000, LATENT_NAME_SIZE = 32 };
 
 /* The sd of the normal that holds an observed wait in the pinned layout. */
-#define PIN_SD 0.01
+constexpr double PIN_SD = 0.01;
 
 typedef struct rate_cell {
     double events;
@@ -94,9 +94,8 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
     return BCAT_OK;
 }
 
-static double log_likelihood(const bcat_model *model, const double *parameters, double *scratch)
+static double log_likelihood(const bcat_model *model, const double *parameters, double *)
 {
-    (void)scratch;
     const rate_cell *cells = ((const rate_totals *)model->statistics)->cells;
     double sum = 0;
     for (size_t i = 0; i < model->spec->variable_count; i++) {
@@ -112,9 +111,8 @@ static const bcat__prior *prior_of(const bcat_model *model, size_t variable)
     return &model->spec->priors[model->spec->variables[variable].slot];
 }
 
-static double log_prior(const bcat_model *model, const double *parameters, double *scratch)
+static double log_prior(const bcat_model *model, const double *parameters, double *)
 {
-    (void)scratch;
     double sum = 0, unused = 0;
     for (size_t i = 0; i < model->spec->variable_count; i++) {
         const bcat__prior *prior = prior_of(model, i);
@@ -142,9 +140,8 @@ static rate_cell with_prior(const bcat_model *model, size_t variable)
 }
 
 static bcat_status eval(const void *self, const double *x, double *log_density, double *gradient,
-                        double *scratch)
+                        double *)
 {
-    (void)scratch;
     const bcat_model *model = self;
     const rate_totals *stats = model->statistics;
     size_t rates = model->spec->variable_count;
@@ -194,9 +191,8 @@ static void constrain(const void *self, const double *x, size_t count, double *v
     }
 }
 
-static void unconstrain(const void *self, const double *values, double *x, double *scratch)
+static void unconstrain(const void *self, const double *values, double *x, double *)
 {
-    (void)scratch;
     const bcat_model *model = self;
     const bcat_dataset *data = model->data;
     const uint32_t *latent_rows = ((const rate_totals *)model->statistics)->latent_rows;

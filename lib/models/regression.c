@@ -140,7 +140,7 @@ static double sum_over_blocks(const bcat_model *model, size_t first, size_t coun
     for (size_t cause = 0; cause < spec->schema->causes; cause++) {
         bcat__predictor_slots own = {v->user + cause * spec->stride,
                                      v->gradient + cause * spec->stride};
-        bcat__predictor_slots cure = {0};
+        bcat__predictor_slots cure = {};
         if (spec->family.cure && cause == 0)
             cure = (bcat__predictor_slots){v->user + cured, v->gradient + cured};
         sum += r->scores
@@ -403,7 +403,7 @@ bcat_status bcat__likelihood_at(const bcat_model *model, size_t count, const dou
                        .room = 2 * POINTS_PER_PASS * bcat__coefficient_count(model->spec) +
                                bcat__padded(model->shape.scratch)};
     size_t threads = bcat__thread_count(control, s.passes, false);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     s.values = values;
     s.gradients = gradients;
     s.memory = bcat__doubles(&arena, threads * s.room);
@@ -428,7 +428,7 @@ bcat_status bcat__regression_over(const bcat_model *model, const bcat_dataset *d
     bcat__copy_members(part, model, bcat_model, evaluator);
     part->parent = bcat__model_retain(model);
     part->spec = bcat__spec_retain(model->spec);
-    part->data = data ? bcat__dataset_retain(data) : NULL;
+    part->data = data ? bcat__dataset_retain(data) : nullptr;
     part->chains = model->chains;
     part->length = model->length;
     part->cases = 0;
@@ -436,14 +436,14 @@ bcat_status bcat__regression_over(const bcat_model *model, const bcat_dataset *d
     part->statistics = r;
     if (r) {
         r->design.block_count = 0;
-        r->scores = NULL;
+        r->scores = nullptr;
     }
     bcat_status status = !r     ? bcat__out_of_memory(err)
                          : data ? lay_out_rows(part, r, err)
                                 : BCAT_OK;
     if (status != BCAT_OK) {
         bcat_model_free(part);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

@@ -8,7 +8,7 @@
 enum { POINTS = 4 * BCAT_DIRECTIONS, ROWS_PER_TASK = 4096 };
 
 /* These many are spread evenly, in case the directions miss some rows' remainders. */
-#define EVEN_ROWS 1000.0
+constexpr double EVEN_ROWS = 1000.0;
 
 typedef struct survey_of_rows {
     const bcat_dataset *data;
@@ -49,7 +49,7 @@ bcat_status bcat__measure_remainders(const bcat_model *model, const double *cent
     size_t dimension = model->shape.dimension;
     size_t tasks = (model->data->rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
     size_t threads = bcat__thread_count(control, tasks, false);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     survey_of_rows survey = {.data = model->data,
                              .room = POINTS + bcat__pointwise_scratch(model->spec, POINTS)};
     survey.remainders = remainders;
@@ -100,7 +100,7 @@ bcat_status bcat__sample_rows(const bcat_model *model, const bcat__row_chances *
                               bcat__random *random, bcat_model **out, bcat_error *err)
 {
     const bcat_dataset *data = model->data;
-    uint32_t *rows = bcat__resize(NULL, data->rows, sizeof *rows);
+    uint32_t *rows = bcat__resize(nullptr, data->rows, sizeof *rows);
     if (!rows)
         return bcat__out_of_memory(err);
     size_t count = 0;
@@ -112,7 +112,7 @@ bcat_status bcat__sample_rows(const bcat_model *model, const bcat__row_chances *
             owed--;
         }
     }
-    bcat_dataset *sample = NULL;
+    bcat_dataset *sample = nullptr;
     bcat_status status = bcat__dataset_take(data, count, rows, &sample, err);
     for (size_t i = 0; i < count && status == BCAT_OK; i++)
         sample->weight[i] /= chance_of(chances, rows[i]);

@@ -10,8 +10,9 @@
  */
 enum { MOST_EXPANDED = 400, MOST_STRETCHED = 2500 };
 
-#define DIFFERENCE 1e-3     /* In units of a coordinate's scale. */
-#define LEAST_VARIANCE 0.25 /* Over the posterior's. A few scores can understate it by chance. */
+constexpr double DIFFERENCE = 1e-3; /* In units of a coordinate's scale. */
+constexpr double LEAST_VARIANCE =
+    0.25; /* Over the posterior's. A few scores can understate it by chance. */
 
 typedef struct sandwich {
     bcat_model *model;
@@ -168,11 +169,11 @@ static bcat_status make(sandwich *s, bcat_error *err)
     s->meat = bcat__doubles(&s->arena, count * count);
     BCAT_TRY(bcat__expansion_new(s->model, count, order, &s->arena, &s->whole, err));
     BCAT_TRY(bcat__expansion_new(s->model, count, order, &s->arena, &s->prior, err));
-    BCAT_TRY(bcat__expand_at_mode(s->model, NULL, &s->whole, err));
+    BCAT_TRY(bcat__expand_at_mode(s->model, nullptr, &s->whole, err));
     bcat_model *without_rows;
-    BCAT_TRY(bcat__regression_over(s->model, NULL, &without_rows, err));
+    BCAT_TRY(bcat__regression_over(s->model, nullptr, &without_rows, err));
     s->prior.point = s->whole.point;
-    bcat_status status = bcat__expand(without_rows, NULL, &s->prior, err);
+    bcat_status status = bcat__expand(without_rows, nullptr, &s->prior, err);
     bcat_model_free(without_rows);
     BCAT_TRY(status);
     BCAT_TRY(add_scores(s, err));

@@ -75,8 +75,8 @@ static void remove_line(const bcat__pieces *knots, const points *p, spline f, do
 static bool rotate(const points *p, double *left, bcat__smooth *smooth)
 {
     size_t count = smooth->functions, cells = smooth->knots.count * BCAT_CUBIC;
-    spline bends[FUNCTIONS] = {{{0}}};
-    double products[FUNCTIONS * FUNCTIONS] = {0}, vectors[FUNCTIONS * FUNCTIONS], trace = 0;
+    spline bends[FUNCTIONS] = {{{}}};
+    double products[FUNCTIONS * FUNCTIONS] = {}, vectors[FUNCTIONS * FUNCTIONS], trace = 0;
     double values[FUNCTIONS], work[2 * FUNCTIONS];
     for (size_t j = 0; j < count; j++) {
         bend_at(&smooth->knots, j + 2, bends[j]);
@@ -128,7 +128,7 @@ static bcat_status choose(const bcat_dataset *data, size_t input, bcat__arena *s
 bcat_status bcat__choose_smooth(const bcat_dataset *data, size_t input, bcat__arena *arena,
                                 bcat__smooth *smooth, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status = choose(data, input, &scratch, arena, smooth, err);
     bcat__arena_release(&scratch);
     return status;

@@ -154,7 +154,7 @@ static bcat_status check_coding(const bcat__spec *spec, const bcat_dataset *data
                          : data->schema->causes > 1 ? "competing outcomes"
                          : data->upper              ? "intervals"
                          : data->weighted           ? "sampling weights"
-                                                    : NULL;
+                                                    : nullptr;
     return beyond ? bcat__fail(err, BCAT_ERR_ARGUMENT,
                                "%s need the default, the geometric or the poisson model", beyond)
                   : BCAT_OK;
@@ -250,7 +250,7 @@ bcat_status bcat__specify(const bcat_dataset *data, bcat_coding coding,
 {
     BCAT_TRY(bcat__spec_new(data->schema, out, err));
     bcat__spec *spec = *out;
-    double crude[BCAT_MAX_CAUSES] = {0};
+    double crude[BCAT_MAX_CAUSES] = {};
     spec->coding = coding;
     spec->recurs = bcat__recurs(data);
     BCAT_TRY(choose_family(spec, data, options, err));

@@ -3,8 +3,9 @@
 #include "core/special.h"
 #include "models/default_priors.h"
 
-#define BULK_SDS 2.5   /* The bulk lies this near its centre, */
-#define HEAVY_TAIL 0.6 /* and is trimmed again while that shrinks its sd by this factor. */
+constexpr double BULK_SDS = 2.5; /* The bulk lies this near its centre, */
+constexpr double HEAVY_TAIL =
+    0.6;               /* and is trimmed again while that shrinks its sd by this factor. */
 #define GROSS_RATIO 30 /* Of the whole sd to the bulk's, above which outliers are reported. */
 #define CLEAR_EFFECT 3 /* In standard errors. */
 

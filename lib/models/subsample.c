@@ -16,13 +16,13 @@ enum {
     CHECKED = EVEN_DRAWS + TAIL_DRAWS
 };
 
-#define PILOT_ROWS 4000.0
+constexpr double PILOT_ROWS = 4000.0;
 /* The pilot may lack a rare level, so each coordinate keeps this much of its guessed precision. */
-#define PILOT_DIAGONAL 0.3
+constexpr double PILOT_DIAGONAL = 0.3;
 /* A centre within this squared distance of the mode, in sds, adds little to the remainders. */
-#define NEAR_ENOUGH 1.0
+constexpr double NEAR_ENOUGH = 1.0;
 /* Of a standard coefficient, for the Hessian. Its error is one more part of the remainder. */
-#define DIFFERENCE 1e-5
+constexpr double DIFFERENCE = 1e-5;
 
 bool bcat__worth_subsampling(const bcat_model *model)
 {
@@ -34,7 +34,7 @@ bool bcat__worth_subsampling(const bcat_model *model)
 static bcat_status approach_mode(bcat__subsampler *s, const bcat_control *control, bcat_error *err)
 {
     const bcat__row_chances even = {.least = PILOT_ROWS / (double)s->model->data->rows};
-    bcat_model *pilot = NULL;
+    bcat_model *pilot = nullptr;
     bcat_status status = bcat__sample_rows(s->model, &even, &s->random, &pilot, err);
     bool arrived = false;
     s->posterior.least_diagonal = PILOT_DIAGONAL;
@@ -128,7 +128,7 @@ bcat_status bcat__subsampler_init(bcat__subsampler *s, const bcat_model *model, 
     size_t count = model->shape.dimension;
     *s =
         (bcat__subsampler){.model = model, .random = bcat__stream(seed, BCAT_STREAM_ROW_SAMPLE, 1)};
-    BCAT_TRY(bcat__expansion_new(model, count, NULL, &s->arena, &s->posterior, err));
+    BCAT_TRY(bcat__expansion_new(model, count, nullptr, &s->arena, &s->posterior, err));
     s->centre = bcat__doubles(&s->arena, count);
     s->scale = bcat__doubles(&s->arena, count);
     s->scratch = bcat__doubles(&s->arena, model->shape.scratch);
@@ -138,7 +138,7 @@ bcat_status bcat__subsampler_init(bcat__subsampler *s, const bcat_model *model, 
     s->excess = blank_quadratic(s);
     if (s->arena.failed)
         return bcat__out_of_memory(err);
-    BCAT_TRY(bcat__regression_over(model, NULL, &s->no_rows, err));
+    BCAT_TRY(bcat__regression_over(model, nullptr, &s->no_rows, err));
     bcat__add_quadratic(s->no_rows, &s->whole);
 
     bcat_control stage = bcat__stage(control, 0, 0.4);
@@ -166,7 +166,7 @@ bcat_status bcat__draw_subsample(bcat__subsampler *s, double sd, const bcat_cont
     const bcat_model *model = s->model;
     size_t count = model->shape.dimension;
     bcat_model_free(s->sample);
-    s->sample = NULL;
+    s->sample = nullptr;
     BCAT_TRY(
         bcat__measure_remainders(model, s->centre, s->directions, control, s->remainders, err));
     bcat__row_chances chances = bcat__chances_for(model->data->rows, s->remainders, sd);
@@ -219,7 +219,7 @@ static bcat_status find_errors(checking *c, const bcat_control *control, bcat_er
     }
     BCAT_TRY(bcat__order(c->total, c->departures, c->order, err));
     bcat_model *prior;
-    BCAT_TRY(bcat__regression_over(s->model, NULL, &prior, err));
+    BCAT_TRY(bcat__regression_over(s->model, nullptr, &prior, err));
     double claimed[CHECKED];
     for (size_t i = 0; i < CHECKED; i++) {
         move_to_draw(c, i < EVEN_DRAWS ? (2 * i + 1) * c->total / (2 * EVEN_DRAWS)
@@ -263,7 +263,7 @@ bcat_status bcat__check_subsample(bcat__subsampler *s, const bcat_draws *draws,
 {
     const bcat__density_shape *shape = &s->model->shape;
     size_t total = bcat_draws_chains(draws) * bcat_draws_length(draws);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     checking c = {.s = s,
                   .draws = draws,
                   .total = total,

@@ -7,9 +7,9 @@
 
 #include <math.h>
 
-#define Z_975 1.959963984540054
+constexpr double Z_975 = 1.959963984540054;
 /* How far rounding can take a long product from one half. */
-#define NEAR_HALF 1e-10
+constexpr double NEAR_HALF = 1e-10;
 
 static bcat_status count_groups(bcat_km *km, bool by_group, bcat__arena *scratch, bcat_error *err)
 {
@@ -44,7 +44,7 @@ bcat_status bcat_km_new(const bcat_dataset *data, bool by_group, bcat_km **out, 
     if (!km)
         return bcat__out_of_memory(err);
     km->data = bcat__dataset_retain(data);
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status = count_groups(km, by_group, &scratch, err);
     bcat__arena_release(&scratch);
     if (status == BCAT_OK)
@@ -81,7 +81,7 @@ static const char *note_on(const bcat__walk *walk, double share)
         return "Turnbull's estimate has no standard error";
     if (share == 0)
         return "a share of 0 has no interval";
-    return walk->at_risk == 0 && walk->survival > 0 ? "nobody is at risk" : NULL;
+    return walk->at_risk == 0 && walk->survival > 0 ? "nobody is at risk" : nullptr;
 }
 
 static void add_survival(bcat__result *result, const bcat__walk *walk, double time)
@@ -134,7 +134,7 @@ bcat_status bcat_km_survival(const bcat_km *km, size_t count, const double *time
     bcat__result *result = bcat__result_new(
         "$group,time,at_risk,events,survival,se,lower,upper,censored,$note,cumulative_hazard");
     for (size_t group = 0; group < km->count; group++)
-        add_curve(result, &km->groups[group], 0, NULL, count, times);
+        add_curve(result, &km->groups[group], 0, nullptr, count, times);
     return bcat__result_finish(result, out, err);
 }
 
@@ -181,7 +181,7 @@ static void add_summary(bcat__result *result, const bcat__km_group *group, doubl
     for (size_t step = 0; step < table->steps; step++)
         events += table->ended[step];
     double median = median_of(table, VALUE), upper = median_of(table, UPPER);
-    const char *note = NULL;
+    const char *note = nullptr;
     if (isnan(median))
         note = "the median is not reached";
     else if (walk.at_risk == 0 && walk.survival > 0)

@@ -10,9 +10,9 @@ bcat__spells bcat__spells_take(const bcat_dataset *data, size_t rows, bcat__aren
 {
     return (bcat__spells){.rows = rows,
                           .causes = data->schema->causes,
-                          .entry = data->delayed ? bcat__doubles(arena, rows) : NULL,
+                          .entry = data->delayed ? bcat__doubles(arena, rows) : nullptr,
                           .time = bcat__doubles(arena, rows),
-                          .count = data->weighted ? bcat__doubles(arena, rows) : NULL,
+                          .count = data->weighted ? bcat__doubles(arena, rows) : nullptr,
                           .outcome = bcat__take(arena, rows, sizeof(uint8_t)),
                           .row = bcat__take(arena, rows, sizeof(uint32_t))};
 }
@@ -22,7 +22,7 @@ bcat__spells *bcat__spells_of(const bcat_dataset *data, bool by_group, bcat__are
     size_t count = by_group ? data->schema->grouping.levels : 1;
     bcat__spells *groups = bcat__take(arena, count, sizeof *groups);
     if (!groups)
-        return NULL;
+        return nullptr;
     for (size_t row = 0; row < data->rows; row++)
         groups[by_group ? data->group[row] : 0].rows++;
     for (bcat__spells *group = groups; group < groups + count; group++) {
@@ -31,7 +31,7 @@ bcat__spells *bcat__spells_of(const bcat_dataset *data, bool by_group, bcat__are
         group->rows = 0;
     }
     if (arena->failed)
-        return NULL;
+        return nullptr;
     for (size_t row = 0; row < data->rows; row++) {
         bcat__spells *group = &groups[by_group ? data->group[row] : 0];
         size_t i = group->rows++;
@@ -130,7 +130,7 @@ static bcat_status build(bcat__life_table *table, const bcat__spells *spells, bc
     /* The events follow the censored, so that an outcome indexes both. */
     table->censored = bcat__doubles(arena, (1 + spells->causes) * table->steps);
     table->at_risk = bcat__doubles(arena, table->steps);
-    table->ended = spells->causes > 1 ? bcat__doubles(arena, table->steps) : NULL;
+    table->ended = spells->causes > 1 ? bcat__doubles(arena, table->steps) : nullptr;
     if (arena->failed)
         return bcat__out_of_memory(err);
     table->events = table->censored + table->steps;
@@ -142,7 +142,7 @@ static bcat_status build(bcat__life_table *table, const bcat__spells *spells, bc
 bcat_status bcat__life_table_init(bcat__life_table *table, const bcat__spells *spells,
                                   bcat__arena *arena, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status = build(table, spells, &scratch, arena, err);
     bcat__arena_release(&scratch);
     return status;

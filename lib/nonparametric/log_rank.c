@@ -62,7 +62,7 @@ bcat_status bcat_km_log_rank(const bcat_km *km, bcat_table **out, bcat_error *er
         excess[g] = s->observed[g] - s->expected[g];
         floors[g] = 1e-8 * s->expected[g];
     }
-    size_t df = bcat__cholesky_rank(km->count, s->variance, floors, NULL);
+    size_t df = bcat__cholesky_rank(km->count, s->variance, floors, nullptr);
     bcat__forward_solve(km->count, s->variance, km->count, excess);
     for (size_t g = 0; g < km->count; g++)
         statistic += excess[g] * excess[g];

@@ -5,8 +5,8 @@
 #include "core/error.h"
 #include "core/pieces.h"
 
-#define TOLERANCE 1e-10 /* Of the change in the survival curve. */
-#define MOST_WORK 3e8   /* Intervals and steps, times iterations. */
+constexpr double TOLERANCE = 1e-10; /* Of the change in the survival curve. */
+constexpr double MOST_WORK = 3e8;   /* Intervals and steps, times iterations. */
 
 enum { FEWEST_ITERATIONS = 200, MOST_ITERATIONS = 100000 };
 
@@ -139,7 +139,7 @@ static bcat_status estimate(estimation *e, const bcat_dataset *data, const bcat_
 bcat_status bcat__turnbull(bcat__life_table *table, const bcat_dataset *data,
                            const bcat__spells *spells, bcat__arena *arena, bcat_error *err)
 {
-    bcat__arena scratch = {0};
+    bcat__arena scratch = {};
     bcat_status status =
         estimate(&(estimation){.table = table}, data, spells, &scratch, arena, err);
     bcat__arena_release(&scratch);

@@ -52,7 +52,7 @@ bcat_status bcat__take_hessian(bcat__run *run, const bcat_control *control,
 {
     size_t width = run->width;
     bcat__arena_release(&hessian->arena);
-    *hessian = (bcat__hessian){0};
+    *hessian = (bcat__hessian){};
     bcat__arena *arena = &hessian->arena;
     differencing job = {run, point, scale, bcat__take(arena, run->threads, sizeof *job.probes),
                         bcat__rows_take(width, width, arena)};

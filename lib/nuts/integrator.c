@@ -6,14 +6,15 @@
 enum { GRADIENTS_PER_POLL = 32 };
 
 /* Stan's limit on the rise in energy, so that counts of divergences can be compared. */
-static const double DIVERGENCE = 1000;
+constexpr double DIVERGENCE = 1000;
 /* A tuned step's error has an sd below 1. One beyond this comes of a place that it is too long
  * for. */
-static const double LARGE_ERROR = 2;
+constexpr double LARGE_ERROR = 2;
 /* Keeps a sum of weights finite while a chain falls towards the posterior's bulk. */
-static const double GREATEST_FALL = 600;
+constexpr double GREATEST_FALL = 600;
 /* Past this energy, which only a poor start has, rounding alone would reject every step. */
-static const double ROUNDED_ENERGY = 1e14, ROUNDING_ALLOWANCE = 1e-12;
+constexpr double ROUNDED_ENERGY = 1e14;
+constexpr double ROUNDING_ALLOWANCE = 1e-12;
 
 bcat__integrator *bcat__integrator_take(const bcat_density *density,
                                         const bcat__sampler_kernels *kernels, size_t max_depth,
@@ -27,7 +28,7 @@ bcat__integrator *bcat__integrator_take(const bcat_density *density,
     double *vectors = bcat__doubles(arena, (4 * count + sums + 2) * width);
     double *scratch = bcat__doubles(arena, density->shape.scratch);
     if (arena->failed)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < count; i++, vectors += 4 * width)
         states[i] = (bcat__state){.x = vectors,
                                   .gradient = vectors + width,
@@ -78,7 +79,7 @@ void bcat__begin_transition(bcat__integrator *self, bcat__dynamics dynamics)
 {
     self->dynamics = dynamics;
     self->leap = leap_of(dynamics.step_size, dynamics.exact_step);
-    self->transition = (bcat__transition){0};
+    self->transition = (bcat__transition){};
 }
 
 void bcat__reverse_time(bcat__integrator *self)

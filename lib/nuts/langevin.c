@@ -1,7 +1,7 @@
 #include "nuts/langevin.h"
 
 /* Lengths vary by this share either way, so that none keeps time with an oscillation. */
-static const double JITTER = 0.3;
+constexpr double JITTER = 0.3;
 
 /* True if the chain moved. One level serves every chance, as exactness needs. */
 static bool follow_trajectory(bcat__integrator *integrator, size_t steps)

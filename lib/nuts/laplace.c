@@ -12,12 +12,12 @@ enum { MOST_ROUNDS = 6, LEAST_BUDGET = 40 };
 enum { TRIES = 4 };
 
 /* In standard deviations, squared. */
-static const double AT_THE_MODE = 0.1;
+constexpr double AT_THE_MODE = 0.1;
 /* Where the density is nearly straight, Newton's step is far too long. It may be this many times
  * the size of a coordinate. */
-static const double NEWTON_REACH = 10;
+constexpr double NEWTON_REACH = 10;
 /* A draw's gradient may differ by this much from the normal's: a mean square, once whitened. */
-static const double TOLERABLE_MISFIT = 4;
+constexpr double TOLERABLE_MISFIT = 4;
 
 typedef struct mode_search {
     bcat__run *run;

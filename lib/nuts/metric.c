@@ -12,11 +12,13 @@
 enum { MOST_LOW_RANK = 64 };
 
 /* A sum over the coordinates, and the log of a variance. */
-static const double NEGLIGIBLE_MISFIT = 0.02, VERY_WIDE = 2.5;
+constexpr double NEGLIGIBLE_MISFIT = 0.02;
+constexpr double VERY_WIDE = 2.5;
 /* The most that a scale may exceed its coordinate's sd by. */
-static const double REACH = 3;
+constexpr double REACH = 3;
 /* A normal's misfit and widest variance stay below these in a window of 80 draws. */
-static const double NORMAL_MISFIT = 0.1, NORMAL_WIDEST = 1.15;
+constexpr double NORMAL_MISFIT = 0.1;
+constexpr double NORMAL_WIDEST = 1.15;
 
 typedef struct fitting {
     bcat__run *run;

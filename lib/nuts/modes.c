@@ -6,12 +6,14 @@
 
 /* Logs of ratios of mass. The first allows for the error of each coordinate's scale, and of a
  * short window. Below the second, a mode of the bulk's width holds under 1 draw in 1000. */
-static const double NEGLIGIBLE_MASS = 20, SCALE_ERROR = 0.5, LEAST_LOG_RATIO = -7;
+constexpr double NEGLIGIBLE_MASS = 20;
+constexpr double SCALE_ERROR = 0.5;
+constexpr double LEAST_LOG_RATIO = -7;
 /* Between two points of one mode the log-density seldom dips at all. */
-static const double LEAST_DIP = 1;
+constexpr double LEAST_DIP = 1;
 enum { POINTS_BETWEEN = 3 };
 /* A chain is at rest if it would take this many half windows to reach the highest. */
-static const double AT_REST = 10;
+constexpr double AT_REST = 10;
 
 /* As a normal's would be, up to a constant. */
 static double log_mass(const bcat__run *run, const bcat__window *window, size_t chain)

@@ -8,7 +8,7 @@
 
 enum { MEMORY = 12, MAX_TRIES = 30 };
 
-static const double NEGLIGIBLE_GAIN = 0.005;
+constexpr double NEGLIGIBLE_GAIN = 0.005;
 
 typedef struct climb {
     const bcat__run *run;
@@ -153,7 +153,7 @@ static bcat_status ascend_repeatedly(climb *c, size_t budget)
 bcat_status bcat__optimise(const bcat__run *run, const bcat__metric *metric, size_t budget,
                            bcat__probe *point, uint64_t *gradients, bcat__worker *worker)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     climb c = {.run = run,
                .metric = metric,
                .worker = worker,

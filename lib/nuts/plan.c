@@ -5,24 +5,24 @@
 
 /* Exact steps ignore most of a normal's error, which lets them grow too long for a tail that
  * warm-up did not see. An unknown density gets them only up to this size. */
-static const double CAUTIOUS_EXACT_STEP = 0.5;
+constexpr double CAUTIOUS_EXACT_STEP = 0.5;
 /* Steps may shrink 32 times. Halvings come out of the user's depth, beyond the least. */
 enum { MOST_HALVINGS = 5, LEAST_DEPTH = 5 };
 
 /* The time for each draw. Rare parts of a density are found in proportion to it, and with less they
  * are missed more often than by trees that run to their U-turn. */
-static const double DRAW_TIME = 4;
+constexpr double DRAW_TIME = 4;
 /* A tree that lasts longer than this shows a poor metric, and all times grow with it. */
-static const double WHITENED_TREE_TIME = 5.3;
+constexpr double WHITENED_TREE_TIME = 5.3;
 /* Minus the log of the momentum's correlation from one draw to the next. */
-static const double FRICTION = 0.8;
+constexpr double FRICTION = 0.8;
 /* The time between refreshments, unless one step is longer. */
-static const double TRAJECTORY_TIME = 0.55;
+constexpr double TRAJECTORY_TIME = 0.55;
 /* Trees adapt their length to the place, so they leave a wide region that fixed times would not. */
 enum { TREE_INTERVAL = 16 };
 /* A path this much short of a quarter oscillation leaves a correlation of 0.3, which costs less
  * than another step. */
-static const double NEARLY_A_QUARTER = 0.8;
+constexpr double NEARLY_A_QUARTER = 0.8;
 
 /* A tuned step is safe to make exact only under a metric that was learnt. */
 static double exact_step(const bcat__run *run)

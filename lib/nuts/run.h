@@ -7,7 +7,7 @@
 #include "nuts/step.h"
 
 typedef struct bcat__chain {
-    _Alignas(64) bcat__probe point;
+    alignas(64) bcat__probe point;
     bcat__noise noise;
     bcat__step_tuner step;
     uint64_t gradients; /* Before the first kept draw. */

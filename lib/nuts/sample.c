@@ -122,7 +122,7 @@ bcat_status bcat_nuts_run(const bcat_nuts *nuts, bcat_draws **out, bcat_error *e
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(nuts);
     bcat__run run;
-    bcat_draws *draws = NULL;
+    bcat_draws *draws = nullptr;
     bcat_status status = prepare(nuts, &run, err);
     if (status == BCAT_OK)
         status = blank_draws(&run, &draws, err);

@@ -120,7 +120,7 @@ bcat_status bcat_nuts_set_metric(bcat_nuts *nuts, bcat_metric metric, bcat_error
     if (metric == BCAT_METRIC_DENSE && nuts->density->shape.dimension > MAX_DENSE)
         return bcat__fail(err, BCAT_ERR_LIMIT, "a dense metric has at most %d dimensions, not %zu",
                           MAX_DENSE, nuts->density->shape.dimension);
-    return replace_metric(nuts, metric, NULL);
+    return replace_metric(nuts, metric, nullptr);
 }
 
 static bool take_roots(size_t count, double *variances)
@@ -194,7 +194,7 @@ bcat_status bcat_nuts_set_variables(bcat_nuts *nuts, size_t count, const char *c
 {
     BCAT_REQUIRE(nuts);
     const bcat_density *density = nuts->density;
-    size_t kept = 0, *variables = NULL;
+    size_t kept = 0, *variables = nullptr;
     BCAT_TRY(set_count("count", count, 0, density->shape.variables, &kept, err));
     if (names && count > 0) {
         variables = bcat__alloc(count, sizeof *variables);

@@ -8,7 +8,7 @@
 
 enum { POWER_STEPS = 3 };
 
-static const double RIDGE = 1e-8;
+constexpr double RIDGE = 1e-8;
 
 static void orthonormalise(const bcat__sampler_kernels *kernels, bcat__rows basis,
                            const double *minus_ones, double *work)

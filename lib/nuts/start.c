@@ -11,19 +11,19 @@ enum { BLOCK = 4 };
 /* Longer trajectories under so poor a metric teach no more. */
 enum { DEPTH = 5 };
 /* The most that a scale may exceed a coordinate's moves by. */
-static const double REACH = 10;
+constexpr double REACH = 10;
 /* A scale that grew by more than this is still far too small. */
-static const double GROWTH = 4;
+constexpr double GROWTH = 4;
 /* Stan's usual mean acceptance of 0.8. */
-static const double TARGET_ERROR = 0.2;
+constexpr double TARGET_ERROR = 0.2;
 /* Starts on (-2, 2) may all lie in one basin. Every other chain of an unknown density takes one
  * transition with a momentum this many times too large, which carries it into any that are near. */
-static const double DISPERSING_MOMENTUM = 3;
+constexpr double DISPERSING_MOMENTUM = 3;
 
 bcat_status bcat__place_chain(const bcat__run *run, size_t index, bcat_error *err)
 {
     bcat__chain *chain = &run->chains[index];
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     size_t start = chain->restarts * run->nuts->chains + index;
     /* Pairs of chains start opposite each other, so that two modes about the centre get one each.
      */
@@ -100,7 +100,7 @@ bcat_status bcat__burn_in(const bcat__run *run, size_t index, double *scale, siz
     bcat__integrator *integrator = run->integrators[worker->index];
     bcat__metric own = {.scale = scale, .rows.width = run->width};
     bool fixed = run->nuts->fixed_metric, arrived = false;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     block_sums sums = {bcat__doubles(&arena, run->width), bcat__doubles(&arena, run->width),
                        -INFINITY};
     bcat_status status = arena.failed ? bcat__out_of_memory(worker->err) : BCAT_OK;

@@ -7,16 +7,20 @@
 
 /* These only keep the arithmetic finite on a density that is flat, or that rejects every step. */
 enum { MOST_DOUBLINGS = 60 };
-static const double SMALLEST_STEP = 1e-100, LARGEST_STEP = 1e10;
+constexpr double SMALLEST_STEP = 1e-100;
+constexpr double LARGEST_STEP = 1e10;
 
 /* A single step errs less than a trajectory does, and the search ends below the step it tests. */
-static const double SEARCH_ACCEPTANCE = 0.7;
+constexpr double SEARCH_ACCEPTANCE = 0.7;
 /* The first update moves the log of the size by at most a third upwards, and by at most 4/3
  * downwards, however small the target. */
-static const double FIRST_DIVISOR = 3, GREATEST_CUT = 4, LEAST_TARGET = 0.1;
+constexpr double FIRST_DIVISOR = 3;
+constexpr double GREATEST_CUT = 4;
+constexpr double LEAST_TARGET = 0.1;
 /* The final size may exceed those that were tried by this factor at most. Fewer transitions than
  * this are no evidence that a size is safe, and with none the factor is halved. */
-static const double EXTRAPOLATION = 1.2, CONCLUSIVE_TRANSITIONS = 60;
+constexpr double EXTRAPOLATION = 1.2;
+constexpr double CONCLUSIVE_TRANSITIONS = 60;
 
 void bcat__step_restart(bcat__step_tuner *tuner, double target, double largest, bool gentle)
 {

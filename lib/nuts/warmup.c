@@ -27,29 +27,39 @@ enum {
 enum { MOST_RESTARTS = 3 };
 
 /* The mean error that steps are tuned to. Learning the metric needs less care than sampling. */
-static const double WINDOW_ERROR = 0.17, FINAL_ERROR = 0.1;
+constexpr double WINDOW_ERROR = 0.17;
+constexpr double FINAL_ERROR = 0.1;
 /* Trees may grow with the window, as the metric improves: to depth 5 in the first, 7 in the third.
  */
-static const double FIRST_DEPTH = 4, DEPTH_PER_DOUBLING = 0.6;
+constexpr double FIRST_DEPTH = 4;
+constexpr double DEPTH_PER_DOUBLING = 0.6;
 
 /* Gradients for each transition. The first is a whitened density's. Past the second the next metric
  * may need quite another step, and past the third there may be correlations to find. */
-static const double LOW_COST = 8, HIGH_COST = 16, VERY_HIGH_COST = 25;
+constexpr double LOW_COST = 8;
+constexpr double HIGH_COST = 16;
+constexpr double VERY_HIGH_COST = 25;
 /* Variance between chains over that within, of the log-density and of a coordinate. The worst of
  * many coordinates disagrees more by chance. */
-static const double MOST_DRIFT = 0.5, MOST_DISAGREEMENT = 0.4, DISAGREEMENT_BY_CHANCE = 0.05;
+constexpr double MOST_DRIFT = 0.5;
+constexpr double MOST_DISAGREEMENT = 0.4;
+constexpr double DISAGREEMENT_BY_CHANCE = 0.05;
 /* The metric is still improving while a scale changes, or the cost falls, by these factors. */
-static const double LARGE_CHANGE = 2, LARGE_SAVING = 0.7;
+constexpr double LARGE_CHANGE = 2;
+constexpr double LARGE_SAVING = 0.7;
 /* A whitened variance that may come of correlations, and the draws per dimension that show them. */
-static const double WIDE = 4, DRAWS_FOR_CORRELATIONS = 3;
+constexpr double WIDE = 4;
+constexpr double DRAWS_FOR_CORRELATIONS = 3;
 /* Draws per dimension that teach as much as a Hessian. One may cost a quarter of a window. */
-static const double DRAWS_FOR_HESSIAN = 1.4, HESSIAN_SHARE = 0.25;
+constexpr double DRAWS_FOR_HESSIAN = 1.4;
+constexpr double HESSIAN_SHARE = 0.25;
 
 /* A scale that multiplies by this in so many windows running, or reaches the last, has no end. */
-static const double RUNAWAY_GROWTH = 10, RUNAWAY_SCALE = 1e100;
+constexpr double RUNAWAY_GROWTH = 10;
+constexpr double RUNAWAY_SCALE = 1e100;
 enum { RUNAWAY_WINDOWS = 3 };
 /* With the dimension, more than the log-density varies by in the bulk. */
-static const double LEVEL = 10;
+constexpr double LEVEL = 10;
 
 typedef struct warmup {
     bcat__run *run;
@@ -187,7 +197,7 @@ static bcat_status start_chains(warmup *w, size_t iterations, bcat_error *err)
         BCAT_TRY(bcat__place_chain(run, c, err));
     if (nuts->fixed_metric)
         use_fixed_metric(run);
-    w->visits = bcat__record_visits(run, NULL);
+    w->visits = bcat__record_visits(run, nullptr);
     if (run->arena.failed)
         return bcat__out_of_memory(err);
     w->search = true;
@@ -311,7 +321,7 @@ static bcat_status learn_metric(warmup *w, size_t iterations, bcat_error *err)
     double planned = FIRST_WINDOW;
     for (size_t k = 0; run->warmup < iterations && !(automatic && settled); k++) {
         size_t length = scaled(w, planned), left = iterations - run->warmup;
-        bcat__arena arena = {0};
+        bcat__arena arena = {};
         bool restarted = false;
         bcat_status status = run_window(w, left < 2 * length ? left : length, &arena, err);
         if (status == BCAT_OK && k > 0)
@@ -338,7 +348,7 @@ static bcat_status tune_transitions(warmup *w, size_t length, bcat_error *err)
 {
     bcat__run *run = w->run;
     const bcat_nuts *nuts = run->nuts;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     w->last = true;
     bcat_status status = run_window(w, length, &arena, err);
     bcat__arena_release(&arena);

@@ -4,7 +4,7 @@
 #include "nuts/run.h"
 
 /* The share of the progress that warm-up reports. */
-#define BCAT_WARMUP_SHARE 0.2
+constexpr double BCAT_WARMUP_SHARE = 0.2;
 
 /* Starts the chains, and tunes the metric and the transitions. */
 bcat_status bcat__warm_up(bcat__run *run, bcat_error *err);

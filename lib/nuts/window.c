@@ -127,7 +127,7 @@ bcat__moments bcat__moments_of(const bcat__run *run, bcat__sample sample, bcat__
 {
     bcat__rows sums = bcat__rows_take(SUMS, run->width, arena);
     if (arena->failed)
-        return (bcat__moments){0};
+        return (bcat__moments){};
     add_moments(sample, sums);
     return moments_in(run, sums);
 }

@@ -77,7 +77,7 @@ static double **blank_values(const bcat__spec *spec, size_t draws, bcat__arena *
     double *cells = bcat__take(arena, draws, spec->variable_count * sizeof *cells);
     for (size_t i = 0; i < spec->variable_count && !arena->failed; i++)
         values[i] = cells + i * draws;
-    return arena->failed ? NULL : values;
+    return arena->failed ? nullptr : values;
 }
 
 bcat_status bcat__posterior_of_points(bcat__posterior *posterior, const bcat__spec *spec,
@@ -123,7 +123,7 @@ bcat_status bcat__posterior_centre(const bcat__posterior *posterior, bcat__arena
         for (size_t draw = 0; values && draw < draws; draw++)
             sum += values[draw];
         means[slot] = sum / (double)draws;
-        centre->coefficients[slot] = values ? &means[slot] : NULL;
+        centre->coefficients[slot] = values ? &means[slot] : nullptr;
     }
     if (!arena->failed)
         bcat__posterior_factorise(centre, arena);
@@ -328,7 +328,7 @@ void bcat__fill_lanes(const bcat__lane_source *source, size_t cause, bcat__lanes
 {
     const bcat__spec *spec = source->posterior->spec;
     const bcat__family *family = &spec->family;
-    lanes->cure = NULL;
+    lanes->cure = nullptr;
     if (family->cure && cause == 0) {
         const predictor_view p = view_of(source, spec->schema->causes);
         lanes->first = 0; /* The odds of a cure depend on all the past. */

@@ -6,8 +6,8 @@
 
 enum { NODES = 5, MOST_ITERATIONS = 200, SECANT_ITERATIONS = 16 };
 
-#define TOLERANCE 1e-6
-#define FAR 1e200 /* Stands for an infinite time. */
+constexpr double TOLERANCE = 1e-6;
+constexpr double FAR = 1e200; /* Stands for an infinite time. */
 
 /* Arrays of lanes. Those from CUMULATIVE on are by cause, and the parameters follow them twice:
  * as set, and as gathered for a sample. */
@@ -59,7 +59,7 @@ static bcat__lanes lanes_of(const bcat__curves *curves, size_t cause, size_t gat
                          cure ? 0 : curves->first,
                          curves->end,
                          parameters,
-                         cure ? parameters + own * curves->capacity : NULL};
+                         cure ? parameters + own * curves->capacity : nullptr};
 }
 
 static void set(bcat__curves *curves, const bcat__lane_source *source)
@@ -90,10 +90,10 @@ static void accumulate(const bcat__curves *curves, size_t gathered, bcat__span s
                     bcat__min(bcat__piece_at(pieces, *span.from), lanes.end - 1), lanes.first);
         }
         spec->kernels->hazards(&spec->family, &lanes, span, own,
-                               rates ? array_of(curves, RATE, cause) : NULL);
+                               rates ? array_of(curves, RATE, cause) : nullptr);
         for (size_t i = 0; into == CUMULATIVE && i < lanes.count; i += LANES)
-            vec_store(total + i, (cause ? vec_load(total + i) : (vec){0}) +
-                                     (cause || !curves->recurs ? vec_load(own + i) : (vec){0}));
+            vec_store(total + i, (cause ? vec_load(total + i) : (vec){}) +
+                                     (cause || !curves->recurs ? vec_load(own + i) : (vec){}));
     }
 }
 
@@ -103,8 +103,8 @@ static void accumulate_between(const bcat__curves *curves, double from, double t
     const vec ends[] = {vec_fill(from), vec_fill(to)};
     accumulate(
         curves, 0,
-        (bcat__span){from > 0 ? (const double *)&ends[0] : NULL, (const double *)&ends[1], 0}, into,
-        rates);
+        (bcat__span){from > 0 ? (const double *)&ends[0] : nullptr, (const double *)&ends[1], 0},
+        into, rates);
 }
 
 /* Turns RATE into each cause's chance of ending a wait in a step, or into its rate. */
@@ -199,7 +199,7 @@ static double try_panel(const bcat__curves *curves, double end)
         }
     }
     accumulate_between(curves, from, end, CUMULATIVE, false);
-    vec worst = {0};
+    vec worst = {};
     for (size_t i = 0; i < curves->lanes; i += LANES) {
         vec present = vec_load(array_of(curves, SURVIVAL, 0) + i);
         vec error = vec_abs(vec_load(left + i) - pass(vec_load(total + i)).leave);
@@ -310,7 +310,7 @@ static void area(bcat__curves *curves, double time, double *out)
         if (has_tail) { /* A tail that falls as t^-power adds t S / (power - 1). */
             vec power = vec_load(array_of(curves, TOTAL, 0) + i) / M_LN2;
             vec tail = vec_select(power > 1, present * end / (power - 1), vec_fill(INFINITY));
-            sum += vec_select(present > 0, tail, (vec){0});
+            sum += vec_select(present > 0, tail, (vec){});
         } else if (isfinite(time)) {
             sum += (time - end) * present;
         }
@@ -349,7 +349,7 @@ static void accumulate_mixtures(const bcat__curves *curves, size_t gathered,
     for (size_t lane = m->count; lane < bcat__padded(lanes); lane++)
         times[lane] = times[lane - m->count];
     accumulate(curves, gathered,
-               (bcat__span){delayed ? array_of(curves, ENTRIES, 0) : NULL, times, 1}, CUMULATIVE,
+               (bcat__span){delayed ? array_of(curves, ENTRIES, 0) : nullptr, times, 1}, CUMULATIVE,
                false);
     if (m->cases == 1)
         return;

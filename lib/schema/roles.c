@@ -6,7 +6,7 @@
 
 static const char *keep(bcat_roles *roles, const char *text)
 {
-    return text ? bcat__arena_format(&roles->arena, "%s", text) : NULL;
+    return text ? bcat__arena_format(&roles->arena, "%s", text) : nullptr;
 }
 
 bcat_status bcat__roles_assign(bcat_roles *roles, bcat__role_kind kind, const char *column,
@@ -24,7 +24,7 @@ bcat_status bcat__roles_assign(bcat_roles *roles, bcat__role_kind kind, const ch
     while (*link &&
            ((*link)->kind != kind || (kind >= BCAT_ROLE_CAUSE && kind != BCAT_ROLE_STRATA)))
         link = &(*link)->next;
-    assigned.next = *link ? (*link)->next : NULL;
+    assigned.next = *link ? (*link)->next : nullptr;
     *role = assigned;
     *link = role;
     return BCAT_OK;
@@ -81,7 +81,7 @@ bcat_status bcat_roles_new(const char *time, const char *event, const char *valu
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "a value marks the event, but no column holds it");
     bcat_roles *roles = bcat__alloc(1, sizeof *roles);
-    if (!roles || bcat__roles_assign(roles, BCAT_ROLE_TIME, time, NULL, err) != BCAT_OK ||
+    if (!roles || bcat__roles_assign(roles, BCAT_ROLE_TIME, time, nullptr, err) != BCAT_OK ||
         (event && bcat__roles_assign(roles, BCAT_ROLE_EVENT, event, value, err) != BCAT_OK)) {
         bcat_roles_free(roles);
         return bcat__out_of_memory(err);
@@ -107,31 +107,31 @@ bcat_status bcat_roles_set_origin(bcat_roles *roles, const char *column, const c
 bcat_status bcat_roles_set_entry(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_ENTRY, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_ENTRY, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_count(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_COUNT, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_COUNT, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_subject(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_SUBJECT, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_SUBJECT, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_censored(bcat_roles *roles, const char *value, bcat_error *err)
 {
     BCAT_REQUIRE(value);
-    return bcat__roles_assign(roles, BCAT_ROLE_CENSORED, NULL, value, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_CENSORED, nullptr, value, err);
 }
 
 bcat_status bcat_roles_add_cause(bcat_roles *roles, const char *value, bcat_error *err)
 {
     BCAT_REQUIRE(value);
-    return bcat__roles_assign(roles, BCAT_ROLE_CAUSE, NULL, value, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_CAUSE, nullptr, value, err);
 }
 
 bcat_status bcat_roles_add_covariate(bcat_roles *roles, const char *column, const char *value,
@@ -159,43 +159,43 @@ bcat_status bcat_roles_add_interaction(bcat_roles *roles, const char *first, con
 bcat_status bcat_roles_add_pooled(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_POOLED, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_POOLED, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_upper(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_UPPER, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_UPPER, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_until(bcat_roles *roles, const char *until, bcat_error *err)
 {
     BCAT_REQUIRE(until);
-    return bcat__roles_assign(roles, BCAT_ROLE_UNTIL, NULL, until, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_UNTIL, nullptr, until, err);
 }
 
 bcat_status bcat_roles_set_weight(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_WEIGHT, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_WEIGHT, column, nullptr, err);
 }
 
 bcat_status bcat_roles_add_smooth(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_SMOOTH, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_SMOOTH, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_strata(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_STRATA, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_STRATA, column, nullptr, err);
 }
 
 bcat_status bcat_roles_keep_missing(bcat_roles *roles, const char *column, bcat_error *err)
 {
     BCAT_REQUIRE(column);
-    return bcat__roles_assign(roles, BCAT_ROLE_MISSING_LEVEL, column, NULL, err);
+    return bcat__roles_assign(roles, BCAT_ROLE_MISSING_LEVEL, column, nullptr, err);
 }
 
 bcat_status bcat_roles_set_blank(bcat_roles *roles, bcat_blank meaning, bcat_error *err)

@@ -58,7 +58,7 @@ const double **bcat__gather_inputs(size_t inputs, const double *const *values, s
     const double **gathered = bcat__take(arena, inputs, sizeof *gathered);
     double *cells = bcat__reserve(arena, inputs, count * sizeof *cells);
     if (arena->failed)
-        return NULL;
+        return nullptr;
     for (size_t input = 0; input < inputs; input++, cells += count) {
         for (size_t i = 0; i < count; i++)
             cells[i] = values[input][rows[i]];
@@ -144,7 +144,7 @@ static bcat_status encode_numbers(const bcat__input *input, const bcat_table *ta
                              bcat__fault_in(input, "missing", arena)};
     const double *cells = *values = bcat_table_numbers(table, column);
     size_t rows = bcat_table_rows(table);
-    double *mended = NULL;
+    double *mended = nullptr;
     for (size_t row = 0; row < rows; row++) {
         if (isfinite(cells[row]))
             continue;

@@ -8,7 +8,7 @@ static bool picks_baseline(const bcat__spec *spec, size_t input)
 bcat__features bcat__list_features(const bcat__spec *spec, bcat__arena *arena)
 {
     const bcat__schema *schema = spec->schema;
-    bcat__features f = {spec, 0, NULL, spec->predictors == 1};
+    bcat__features f = {spec, 0, nullptr, spec->predictors == 1};
     size_t most = spec->term_count;
     for (size_t i = 0; i < schema->input_count; i++) {
         most += schema->inputs[i].kind == BCAT_INPUT_POOLED ? schema->inputs[i].levels : 0;
@@ -58,7 +58,7 @@ static void sort_by_baseline(const bcat__features *features, bcat__cases cases, 
 {
     const bcat__spec *spec = features->spec;
     uint32_t known = UINT32_MAX >> (BCAT_BLOCK_ROWS - cases.count);
-    uint8_t baselines[BCAT_BLOCK_ROWS] = {0};
+    uint8_t baselines[BCAT_BLOCK_ROWS] = {};
     for (size_t i = 0; i < spec->schema->input_count; i++) {
         size_t levels = spec->schema->inputs[i].levels;
         for (size_t row = 0; levels && row < cases.count; row++) {

@@ -6,7 +6,7 @@ enum { GROUP = 16, FIRST_LOOK = 128, SAMPLE = 1024 };
 
 /* The standard error of a mean that is accepted, in posterior sds. It is a fifth of the error that
  * is promised, since it is itself estimated from as few as eight groups. */
-#define TOLERANCE 0.02
+constexpr double TOLERANCE = 0.02;
 
 bcat__posterior bcat__centred_sample(const bcat__posterior *posterior, bcat__arena *arena)
 {
@@ -22,7 +22,7 @@ bcat__posterior bcat__centred_sample(const bcat__posterior *posterior, bcat__are
     sample.coefficients = bcat__take(arena, slots, sizeof *sample.coefficients);
     for (size_t slot = 0; slot < slots && !arena->failed; slot++) {
         const double *all = posterior->coefficients[slot];
-        double *own = all ? bcat__doubles(arena, sample.draws) : NULL, total = 0;
+        double *own = all ? bcat__doubles(arena, sample.draws) : nullptr, total = 0;
         sample.coefficients[slot] = own;
         for (size_t draw = 0; own && draw < draws; draw++)
             total += all[draw];
@@ -55,7 +55,7 @@ static bool is_settled(const bcat__posterior *sample, const bcat__question *ques
 {
     double total = 0, squares = 0, between = 0, scale = 1 / (fabs(values[0]) + 1e-300);
     for (const double *group = values; group < values + count; group += GROUP) {
-        double sums[2] = {0}, own_squares[2] = {0};
+        double sums[2] = {}, own_squares[2] = {};
         for (size_t i = 0; i < GROUP; i += 2) {
             for (size_t j = 0; j < 2; j++) {
                 double own = (group[i + j] - values[0]) * scale;

@@ -9,7 +9,7 @@ enum { LANES_AT_ONCE = 256, PROBED_DRAWS = 128, FEWEST_NODES = 4 * BCAT_NODES_PE
 
 #define SPREADS_COVERED 6
 /* The most by which the slope may change: from node to node, and within two sds of a narrow row. */
-#define MOST_SLOPE_RATIO 3.3
+constexpr double MOST_SLOPE_RATIO = 3.3;
 
 typedef struct index_draft {
     const bcat__posterior *posterior;
@@ -239,7 +239,7 @@ static void find_components(index_draft *d, double *components)
     bcat__index *index = d->index;
     size_t count = index->features, draws = d->draws;
     for (size_t k = 0; k <= count; k++) {
-        const bcat__term *term = k ? &d->features->terms[k - 1] : NULL;
+        const bcat__term *term = k ? &d->features->terms[k - 1] : nullptr;
         size_t column = k ? k - 1 : count;
         double *own = components + k * draws;
         for (size_t draw = 0; draw < draws; draw++)
@@ -278,7 +278,7 @@ bcat_status bcat__index_new(const bcat__posterior *posterior, const bcat__featur
     bool serves = d.draws >= PROBED_DRAWS && prepare(&d, question);
     if (serves)
         find_baselines(&d, baseline);
-    *out = NULL;
+    *out = nullptr;
     if (serves && isnormal(d.spread) && tabulate(&d) && match_draws(&d)) {
         bcat__index *index = d.index;
         double *components = bcat__doubles(&d.arena, (features->count + 1) * d.draws);

@@ -5,23 +5,22 @@ enum { ABREAST = 4 };
 
 /* Each keeps one source of error to about a twentieth of the answer's sd. A skewness g moves an
  * outer quantile by 0.28 g, and the mean by g / 6 times the square of the curvature. */
-#define NEARLY_NORMAL 0.2
-#define ROUGHLY_NORMAL 0.5
-#define MOST_BIAS 0.02
-#define MOST_MISFIT 0.05
+constexpr double NEARLY_NORMAL = 0.2;
+constexpr double ROUGHLY_NORMAL = 0.5;
+constexpr double MOST_BIAS = 0.02;
+constexpr double MOST_MISFIT = 0.05;
 
-#define ROOT_OF_3 1.7320508075688772
-#define NORMAL_Q95 1.6448536269514722
+constexpr double ROOT_OF_3 = 1.7320508075688772;
+constexpr double NORMAL_Q95 = 1.6448536269514722;
 #define REACH 3 /* In sds, beyond every node that is used. */
 
 typedef struct moments {
     double means[BCAT_BLOCK_ROWS], sds[BCAT_BLOCK_ROWS], departures[BCAT_BLOCK_ROWS];
 } moments;
 
-static inline __attribute__((always_inline)) void weigh(const bcat__feature_block *block,
-                                                        size_t from, size_t row,
-                                                        const double *const weights[2],
-                                                        size_t constant, vec sums[2][ABREAST])
+[[gnu::always_inline]] static inline void weigh(const bcat__feature_block *block, size_t from,
+                                                size_t row, const double *const weights[2],
+                                                size_t constant, vec sums[2][ABREAST])
 {
 #pragma GCC unroll 4
     for (size_t v = 0; v < ABREAST; v++) {
@@ -43,7 +42,7 @@ static inline __attribute__((always_inline)) void weigh(const bcat__feature_bloc
 static void find_moments(const bcat__index *index, const bcat__feature_block *block, size_t row,
                          moments *out)
 {
-    vec sums[2][ABREAST], squares[ABREAST] = {0}, cubes[ABREAST] = {0};
+    vec sums[2][ABREAST], squares[ABREAST] = {}, cubes[ABREAST] = {};
     weigh(block, 0, row, (const double *const[]){index->mean, index->mean}, index->features, sums);
 #pragma GCC unroll 4
     for (size_t v = 0; v < ABREAST; v++)

@@ -7,7 +7,7 @@ enum { IS_MISSING, IS_OTHER };
 
 static const bcat__input *input_of(const bcat_scorer *scorer, size_t input)
 {
-    return input < bcat_scorer_inputs(scorer) ? &scorer->fit->spec->schema->inputs[input] : NULL;
+    return input < bcat_scorer_inputs(scorer) ? &scorer->fit->spec->schema->inputs[input] : nullptr;
 }
 
 size_t bcat_scorer_inputs(const bcat_scorer *scorer)
@@ -17,7 +17,7 @@ size_t bcat_scorer_inputs(const bcat_scorer *scorer)
 
 const char *bcat_scorer_input(const bcat_scorer *scorer, size_t input)
 {
-    return input_of(scorer, input) ? input_of(scorer, input)->column : NULL;
+    return input_of(scorer, input) ? input_of(scorer, input)->column : nullptr;
 }
 
 size_t bcat_scorer_levels(const bcat_scorer *scorer, size_t input)
@@ -27,7 +27,8 @@ size_t bcat_scorer_levels(const bcat_scorer *scorer, size_t input)
 
 const char *bcat_scorer_level(const bcat_scorer *scorer, size_t input, size_t level)
 {
-    return level < bcat_scorer_levels(scorer, input) ? input_of(scorer, input)->names[level] : NULL;
+    return level < bcat_scorer_levels(scorer, input) ? input_of(scorer, input)->names[level]
+                                                     : nullptr;
 }
 
 bcat_status bcat_scorer_find_levels(const bcat_scorer *scorer, size_t input, size_t count,
@@ -38,7 +39,7 @@ bcat_status bcat_scorer_find_levels(const bcat_scorer *scorer, size_t input, siz
     BCAT_REQUIRE(indices);
     if (bcat_scorer_levels(scorer, input) == 0)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "input %zu is not a category", input);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_table *table;
     double *index_of;
     BCAT_TRY(bcat_table_new(count, &table, err));
@@ -76,5 +77,5 @@ const char *bcat_scorer_reason(const bcat_scorer *scorer, const double *const *i
                           : !isfinite(value))
             return scorer->faults[i][isnan(value) ? IS_MISSING : IS_OTHER];
     }
-    return waited ? bcat__fault_in_waited(waited[row]) : NULL;
+    return waited ? bcat__fault_in_waited(waited[row]) : nullptr;
 }

@@ -48,7 +48,7 @@ static bcat_status prepare(bcat_scorer *scorer, bcat_error *err)
         if (has_moments(spec, question))
             BCAT_TRY(bcat__index_new(posterior, &scorer->features, i % baselines, question,
                                      &scorer->arena, &scorer->indices[i], err));
-        scorer->all_indexed &= scorer->indices[i] != NULL;
+        scorer->all_indexed &= scorer->indices[i] != nullptr;
     }
     return BCAT_OK;
 }
@@ -79,7 +79,7 @@ bcat_status bcat_scorer_new(const bcat_fit *fit, bcat_quantity quantity, double 
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(fit);
-    return create(fit, 1, 1, &quantity, &at, NULL, out, err);
+    return create(fit, 1, 1, &quantity, &at, nullptr, out, err);
 }
 
 bcat_status bcat_scorer_ask(const bcat_fit *fit, size_t count, const bcat_quantity *quantities,
@@ -111,7 +111,7 @@ static double *answer_of(const scoring_job *job, size_t row, size_t output)
 }
 
 /* Marks with a mean of NaN the answers that it leaves, and returns the bits of their rows. */
-__attribute__((noinline)) static uint32_t score_by_index(const scoring_job *job, bcat__cases cases)
+[[gnu::noinline]] static uint32_t score_by_index(const scoring_job *job, bcat__cases cases)
 {
     const bcat_scorer *scorer = job->scorer;
     size_t baselines = job->asked.exact ? 0 : scorer->features.baselines;
@@ -136,14 +136,13 @@ __attribute__((noinline)) static uint32_t score_by_index(const scoring_job *job,
     return left;
 }
 
-__attribute__((noinline)) static void score_means(const scoring_job *job, bcat__cases row,
-                                                  double waited)
+[[gnu::noinline]] static void score_means(const scoring_job *job, bcat__cases row, double waited)
 {
     bcat_scorer *scorer = (bcat_scorer *)job->scorer;
-    _Alignas(64) double stack[STACK_DOUBLES];
+    alignas(64) double stack[STACK_DOUBLES];
     const bcat__draw_scorer draws = {&scorer->fit->posterior, &scorer->sample,
                                      bcat__max(scorer->stack_lanes, BCAT_MAX_LANES),
-                                     scorer->spare ? scorer->spare : stack, NULL};
+                                     scorer->spare ? scorer->spare : stack, nullptr};
     if (scorer->spare)
         pthread_mutex_lock(&scorer->spare_lock);
     for (size_t output = 0; output < scorer->outputs; output++) {
@@ -162,7 +161,7 @@ static void score_intervals(const scoring_job *job, bcat__cases row, double wait
 {
     const bcat_scorer *scorer = job->scorer;
     double *memory = job->heap + thread * job->heap_per_thread, *cells[BCAT_QUESTIONS_AT_ONCE];
-    const bcat__posterior none = {0};
+    const bcat__posterior none = {};
     const bcat__draw_scorer draws = {&scorer->fit->posterior,
                                      job->asked.exact ? &none : &scorer->sample,
                                      BCAT_MOST_SCORED_LANES, memory, memory + job->workspace};
@@ -223,7 +222,7 @@ bcat_status bcat__score(const bcat_scorer *scorer, const bcat__scoring *scoring,
                        *scoring,
                        scoring->intervals ? BCAT_INTERVAL_CELLS : 1,
                        bcat__max(per_task / scorer->outputs, 1),
-                       NULL,
+                       nullptr,
                        0,
                        0};
     size_t tasks = (scoring->rows + job.rows_per_task - 1) / job.rows_per_task;
@@ -232,7 +231,7 @@ bcat_status bcat__score(const bcat_scorer *scorer, const bcat__scoring *scoring,
         score_task(&job, 0, 0);
         return BCAT_OK;
     }
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     if (scoring->intervals) {
         job.workspace = bcat__answerer_size(scorer->fit->spec, BCAT_MOST_SCORED_LANES);
         job.heap_per_thread =
@@ -260,7 +259,7 @@ bcat_status bcat_scorer_run(const bcat_scorer *scorer, size_t rows, const double
 {
     BCAT_REQUIRE(scorer);
     BCAT_REQUIRE(mean);
-    return score_given(scorer, (bcat__scoring){rows, inputs, NULL, false, false, mean}, err);
+    return score_given(scorer, (bcat__scoring){rows, inputs, nullptr, false, false, mean}, err);
 }
 
 bcat_status bcat_scorer_run_waited(const bcat_scorer *scorer, size_t rows,

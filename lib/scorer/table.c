@@ -46,7 +46,7 @@ static bcat_status score_part(scored_part *part, bool exact, bcat_error *err)
 {
     const bcat__schema *schema = part->scorer->fit->spec->schema;
     size_t rows = bcat_table_rows(part->rows), inputs = schema->input_count;
-    bcat__scoring scoring = {rows, part->encoded.values, part->waited, true, exact, NULL};
+    bcat__scoring scoring = {rows, part->encoded.values, part->waited, true, exact, nullptr};
     double *waited = bcat__doubles(&part->arena, rows);
     if (!waited)
         return bcat__out_of_memory(err);
@@ -56,7 +56,7 @@ static bcat_status score_part(scored_part *part, bool exact, bcat_error *err)
                                   &part->arena, &part->kinds, err));
     for (size_t kind = 0; kind < part->kinds.count; kind++)
         waited[kind] = waited[part->kinds.first_row[kind]];
-    scoring.waited = part->waited ? waited : NULL;
+    scoring.waited = part->waited ? waited : nullptr;
     scoring.exact |= part->kinds.count * ROWS_PER_EXACT_KIND <= rows;
     if (part->kinds.count < rows)
         scoring.inputs = bcat__gather_inputs(inputs, scoring.inputs, part->kinds.count,
@@ -86,7 +86,7 @@ static void add_answers(const scored_part *part, size_t row, const char *label,
             bcat__bounding_events(spec, question, (bcat__cases){row, 1, part->encoded.values});
         const char *note = bcat__qualify(events, INFINITY, waited + time > spec->follow_up, cells);
         bcat__result_text(result, label);
-        bcat__result_text(result, NULL);
+        bcat__result_text(result, nullptr);
         bcat__add_question(spec, question, result);
         bcat__result_numbers(result, BCAT_INTERVAL_CELLS, fault ? none : cells);
         bcat__result_text(result, fault ? fault : note);

@@ -10,7 +10,7 @@
 enum { ROWS_PER_TASK = 2048 };
 
 #define UNSEEN UINT32_MAX
-#define DAYS_BETWEEN_POLLS 1e6
+constexpr double DAYS_BETWEEN_POLLS = 1e6;
 
 typedef struct run {
     const bcat_simulator *simulator;
@@ -97,8 +97,8 @@ static bcat_status follow_subject(const run *r, size_t row, bcat__worker *worker
 {
     const bcat_simulator *simulator = r->simulator;
     double *chances = r->chances + worker->index * chances_size(simulator);
-    const bcat__wear *wears[BCAT_MAX_CAUSES + 1] = {0};
-    double shapes[BCAT_MAX_CAUSES + 1] = {0}, lives[BCAT_MAX_CAUSES + 1];
+    const bcat__wear *wears[BCAT_MAX_CAUSES + 1] = {};
+    double shapes[BCAT_MAX_CAUSES + 1] = {}, lives[BCAT_MAX_CAUSES + 1];
     const bcat__trials trials = {simulator->daily,
                                  simulator->outcomes + 1,
                                  simulator->pieces.count,
@@ -195,7 +195,7 @@ bcat_status bcat_simulator_run(const bcat_simulator *simulator, uint64_t seed,
     size_t rows = bcat_table_rows(simulator->subjects);
     size_t tasks = (rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
     size_t threads = bcat__thread_count(control, tasks, false);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     run r = {.simulator = simulator,
              .seed = seed,
              .rows = rows,

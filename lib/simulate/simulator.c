@@ -238,8 +238,8 @@ bcat_status bcat_simulator_set_window(bcat_simulator *simulator, const char *ent
                                       const char *stop, const char *subject, bcat_error *err)
 {
     BCAT_REQUIRE(simulator);
-    const double *entries = NULL, *stops = NULL;
-    const bool *continues = NULL;
+    const double *entries = nullptr, *stops = nullptr;
+    const bool *continues = nullptr;
     if (entry)
         BCAT_TRY(numbers_in(simulator, entry, 0, DBL_MAX, simulator->daily, &entries, err));
     if (stop)

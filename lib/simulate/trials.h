@@ -4,8 +4,6 @@
 
 #include "simulate/wear.h"
 
-#include <stdbool.h>
-
 typedef struct bcat__trials {
     bool daily;
     size_t outcomes, pieces;

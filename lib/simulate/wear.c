@@ -3,9 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
-static double memoryless(double shape, bcat__random *random)
+static double memoryless(double, bcat__random *random)
 {
-    (void)shape;
     return bcat__exponential(random);
 }
 
@@ -21,9 +20,8 @@ static double loglogistic(double shape, bcat__random *random)
     return pow(first / bcat__exponential(random), 1 / shape);
 }
 
-static double steady(double time, double shape)
+static double steady(double time, double)
 {
-    (void)shape;
     return time;
 }
 
@@ -52,5 +50,5 @@ const bcat__wear *bcat__wear_named(const char *name)
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strcasecmp(name, known[i].name) == 0)
             return &known[i];
-    return NULL;
+    return nullptr;
 }

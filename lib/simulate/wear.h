@@ -5,8 +5,6 @@
 
 #include "core/random.h"
 
-#include <stdbool.h>
-
 typedef struct bcat__wear {
     const char *name;
     double (*life)(double shape, bcat__random *random);

@@ -3,7 +3,6 @@
 #define BCAT_SPEC_CLOCK_H
 
 #include <math.h>
-#include <stdbool.h>
 
 typedef struct bcat__clock {
     double step;    /* 0 if time is continuous. */

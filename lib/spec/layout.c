@@ -26,8 +26,8 @@ static void add_main_effects(bcat__spec *spec, size_t index)
                                                        input->names[level])
                                   : input->column,
             .part_count = 1,
-            .parts = {{index, input->levels ? level : BCAT_NO_INDEX, NULL, effect->centres[level],
-                       spec->term_count}},
+            .parts = {{index, input->levels ? level : BCAT_NO_INDEX, nullptr,
+                       effect->centres[level], spec->term_count}},
             .centre = effect->centres[level],
             .scale = effect->scale,
             .changing = effect->changing,

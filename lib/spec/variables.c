@@ -14,7 +14,7 @@ typedef struct naming {
 const char *bcat__cause_prefix(const bcat__spec *spec, size_t cause, bcat__arena *arena)
 {
     const char *prefix =
-        cause ? bcat__arena_format(arena, "%s:", spec->schema->cause_names[cause]) : NULL;
+        cause ? bcat__arena_format(arena, "%s:", spec->schema->cause_names[cause]) : nullptr;
     return prefix ? prefix : "";
 }
 
@@ -85,14 +85,14 @@ static bcat__prior_block *add_block(const naming *n, size_t prior, size_t first,
 static void add_single(const naming *n, size_t slot, bcat__link link, const char *stem,
                        const char *index)
 {
-    add(n, slot, link, stem, index, NULL);
+    add(n, slot, link, stem, index, nullptr);
     add_block(n, slot, slot, 1);
 }
 
 static const char *level_name(const naming *n, size_t input, size_t level)
 {
     if (input == BCAT_NO_INDEX)
-        return NULL;
+        return nullptr;
     const bcat__input *described = &n->spec->schema->inputs[input];
     return bcat__arena_format(&n->spec->arena, "%s=%s", described->column, described->names[level]);
 }
@@ -139,12 +139,12 @@ static void add_penalised(const naming *n, size_t index)
     size_t count = pooled ? input->levels : effect->smooth.functions;
     if (count == 0)
         return;
-    add(n, effect->tau, BCAT_LINK_POSITIVE, "tau", input->column, NULL);
+    add(n, effect->tau, BCAT_LINK_POSITIVE, "tau", input->column, nullptr);
     for (size_t i = 0; i < count; i++)
         add(n, effect->tau + 1 + i, BCAT_LINK_NONE, pooled ? "u" : "s",
             pooled ? level_name(n, index, i)
                    : bcat__arena_format(&n->spec->arena, "%s#%zu", input->column, i + 1),
-            NULL);
+            nullptr);
     bcat__prior_block *block = add_block(n, effect->tau, effect->tau + 1, count);
     block->kind = BCAT_BLOCK_PENALISED;
     block->input = index;
@@ -158,7 +158,7 @@ static void add_cause(const naming *n)
         (spec->per_group ? add_group : add_stratum)(n, stratum);
     for (const bcat__term *term = spec->terms; term < spec->terms + spec->fixed_terms; term++) {
         size_t count = term->changing ? spec->family.parameters : 0;
-        add(n, term->slot, BCAT_LINK_NONE, stem, term->name, NULL)->derived = term->changing;
+        add(n, term->slot, BCAT_LINK_NONE, stem, term->name, nullptr)->derived = term->changing;
         for (size_t k = 0; k < count; k++)
             add(n, term->slot + 1 + k, BCAT_LINK_NONE, stem, term->name, n->labels[k]);
         add_block(n, term->slot, term->slot + term->changing, bcat__max(count, 1));
@@ -173,7 +173,7 @@ static void add_cure(const naming *n)
     for (size_t stratum = 0; stratum < spec->strata; stratum++) {
         const char *name = level_name(n, spec->strata_input, stratum);
         size_t slot = stratum * spec->family.parameters;
-        add(n, slot, BCAT_LINK_LOGIT, "cure", name, NULL)->derived = true;
+        add(n, slot, BCAT_LINK_LOGIT, "cure", name, nullptr)->derived = true;
         add_single(n, slot, BCAT_LINK_NONE, "cure_logit", name);
     }
     for (const bcat__term *term = spec->terms; term < spec->terms + spec->fixed_terms; term++)

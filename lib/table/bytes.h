@@ -19,7 +19,7 @@ static inline bool bcat__bytes_reserve(bcat__bytes *bytes, size_t capacity)
     char *data = bcat__resize_dense(bytes->data, capacity, 1);
     if (data)
         *bytes = (bcat__bytes){data, bytes->size, capacity};
-    return data != NULL;
+    return data != nullptr;
 }
 
 /* Room for `count` more bytes, at least 1, which join `size` at once. NULL if memory runs out. */
@@ -27,7 +27,7 @@ static inline void *bcat__bytes_extend(bcat__bytes *bytes, size_t count)
 {
     if (count > bytes->capacity - bytes->size &&
         !bcat__bytes_reserve(bytes, 2 * (bytes->size + count) + 64))
-        return NULL;
+        return nullptr;
     bytes->size += count;
     return bytes->data + bytes->size - count;
 }
@@ -37,7 +37,7 @@ static inline bool bcat__bytes_append(bcat__bytes *bytes, const void *source, si
     void *room = bcat__bytes_extend(bytes, count);
     if (room)
         memcpy(room, source, count);
-    return room != NULL;
+    return room != nullptr;
 }
 
 /* Gives up the array, without its spare capacity. NULL if memory runs out. */
@@ -45,7 +45,7 @@ static inline void *bcat__bytes_detach(bcat__bytes *bytes)
 {
     void *data = bcat__resize(bytes->data, bytes->size, 1);
     if (data)
-        *bytes = (bcat__bytes){0};
+        *bytes = (bcat__bytes){};
     return data;
 }
 

@@ -167,7 +167,7 @@ static bcat_status add_as_levels(bcat_table *categories, const bcat__named_colum
 bcat_status bcat__table_categories(const bcat_table *table, size_t column, bcat_table **out,
                                    bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     BCAT_TRY(bcat__table_check_column(table, column, err));
     const bcat__named_column *source = &table->columns[column];
     if (source->data->levels)
@@ -176,7 +176,7 @@ bcat_status bcat__table_categories(const bcat_table *table, size_t column, bcat_
     (*out)->lines = table->lines;
     if (table->lines)
         bcat__retain(&table->lines->references);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = source->data->type == BCAT_COLUMN_TEXT
                              ? bcat_table_add_column(*out, source->name, table, column, err)
                              : add_as_levels(*out, source, &arena, err);

@@ -12,9 +12,9 @@ enum { SECONDS_A_DAY = 86400, DAYS_TO_1970 = 719162, CENTURY_PIVOT = 40 };
 
 static const char *const MONTHS[] = {"january",  "february", "march",  "april",     "may",
                                      "june",     "july",     "august", "september", "october",
-                                     "november", "december", NULL};
+                                     "november", "december", nullptr};
 static const char *const WEEKDAYS[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                       "friday", "saturday", "sunday",    NULL};
+                                       "friday", "saturday", "sunday",    nullptr};
 
 /* Days from 1970-01-01 to the first of a month, where month 13 is the next January. */
 static int month_start(int year, int month)
@@ -90,7 +90,7 @@ static inline void take_spaces(const char **cursor)
 /* Takes Z, UTC or an offset, and returns the minutes that the clock is ahead of UTC. */
 static int take_zone(const char **cursor)
 {
-    static const char *const universal[] = {"z", "utc", "gmt", NULL};
+    static const char *const universal[] = {"z", "utc", "gmt", nullptr};
     take_word(cursor, universal);
     const char *text = *cursor;
     bool behind = take(&text, '-');
@@ -112,7 +112,7 @@ static int take_zone(const char **cursor)
 /* The time of day in seconds, or NaN unless all of the text is a time. */
 static double read_time(const char *text)
 {
-    static const char *const halves[] = {"am", "pm", NULL};
+    static const char *const halves[] = {"am", "pm", nullptr};
     int hour, minute, second = 0;
     if (take_integer(&text, &hour) == 0 || !take(&text, ':') || take_integer(&text, &minute) != 2 ||
         (take(&text, ':') && take_integer(&text, &second) != 2))
@@ -141,7 +141,7 @@ typedef struct part {
 
 static inline bool take_part(const char **cursor, part *out)
 {
-    static const char *const ordinals[] = {"st", "nd", "rd", "th", NULL};
+    static const char *const ordinals[] = {"st", "nd", "rd", "th", nullptr};
     out->digits = take_integer(cursor, &out->value);
     if (out->digits == 0)
         return (out->value = take_word(cursor, MONTHS)) != 0;

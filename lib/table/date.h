@@ -4,11 +4,9 @@
 
 #include "table/number.h"
 
-#include <stdbool.h>
-
 /* The years 1 to 9999. */
 #define BCAT_FIRST_DAY (-719162.0)
-#define BCAT_END_DAY 2932897.0
+constexpr double BCAT_END_DAY = 2932897.0;
 
 /* Writes ISO 8601, to the millisecond and without parts that are 0, and returns the length. */
 size_t bcat__format_date(double days, char text[BCAT_VALUE_SIZE]);

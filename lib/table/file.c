@@ -24,7 +24,7 @@ int bcat__named_descriptor(const char *path)
         const char *number = path + strlen(folders[i]);
         size_t digits = strspn(number, "0123456789");
         if (digits > 0 && digits <= DESCRIPTOR_DIGITS && !number[digits])
-            return (int)strtol(number, NULL, 10);
+            return (int)strtol(number, nullptr, 10);
     }
     return -1;
 }

@@ -54,8 +54,8 @@ static bool has_usual_case(const letter_run *run)
 
 static bool are_one_word(const letter_run *a, const letter_run *b)
 {
-    static const char *const short_words[] = {"no", "ok", "of", "to", "in", "on", "up", "or",
-                                              "at", "by", "ja", "si", "de", "la", NULL};
+    static const char *const short_words[] = {"no", "ok", "of", "to", "in", "on", "up",   "or",
+                                              "at", "by", "ja", "si", "de", "la", nullptr};
     if (a->doubled || (!has_usual_case(a) && !has_usual_case(b)))
         return false;
     if (!has_usual_case(a) || !has_usual_case(b))
@@ -106,10 +106,10 @@ static bool is_capital(char c)
  * its own shape it may be Namibia, or sodium. */
 bcat__meaning bcat__meaning_of_na(const char *na, const bcat__spellings *others)
 {
-    static const char *const regions[] = {"eu",   "euw", "apac", "apj",   "anz", "emea",
-                                          "mena", "mea", "oce",  "latam", NULL};
+    static const char *const regions[] = {"eu",   "euw", "apac", "apj",   "anz",  "emea",
+                                          "mena", "mea", "oce",  "latam", nullptr};
     static const char *const americas[] = {"us",    "usa",      "amer",          "nam",
-                                           "noram", "americas", "north america", NULL};
+                                           "noram", "americas", "north america", nullptr};
     enum { MOST_CODES = 26 * 27 };
     if (others->count == 0 || others->count > MOST_CODES)
         return BCAT_MEANS_MISSING;

@@ -14,7 +14,7 @@ enum { KEY_BYTES = 6, KEY_BLOCK = 1 << 16 };
 static bcat__levels *new_levels(size_t count, char *storage)
 {
     bcat__levels *levels = bcat__alloc(1, sizeof *levels);
-    const char **text = bcat__resize(NULL, count, sizeof *text);
+    const char **text = bcat__resize(nullptr, count, sizeof *text);
     if (levels && text && storage) {
         *levels = (bcat__levels){.count = count, .text = text, .storage = storage};
         return levels;
@@ -22,7 +22,7 @@ static bcat__levels *new_levels(size_t count, char *storage)
     free(levels);
     free((void *)text);
     free(storage);
-    return NULL;
+    return nullptr;
 }
 
 bcat__levels *bcat__levels_copy(size_t count, const char *const *text)
@@ -30,9 +30,9 @@ bcat__levels *bcat__levels_copy(size_t count, const char *const *text)
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += strlen(text[i]) + 1;
-    bcat__levels *levels = new_levels(count, bcat__resize(NULL, size, 1));
+    bcat__levels *levels = new_levels(count, bcat__resize(nullptr, size, 1));
     if (!levels)
-        return NULL;
+        return nullptr;
     char *next = levels->storage;
     for (size_t i = 0; i < count; i++) {
         levels->text[i] = next;
@@ -219,7 +219,7 @@ bcat_status bcat__spellings_finish(bcat__spellings *spellings, bcat__merging mer
                                    uint32_t *codes, bcat__levels **out, bcat_error *err)
 {
     free(spellings->slots);
-    spellings->slots = NULL;
+    spellings->slots = nullptr;
     sorter s = {.spellings = spellings};
     uint32_t *uses = bcat__take(&s.arena, spellings->count, sizeof *uses);
     bcat_status status = sort_spellings(&s, merging, err);

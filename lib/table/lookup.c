@@ -104,15 +104,15 @@ static const char *key_of(const char *text, likeness way, char key[LONGEST_LABEL
     if (way == SAME_SPELLING)
         return text;
     if (way == SAME_WORDS)
-        return bcat__normalise(text, true, key, LONGEST_LABEL) < LONGEST_LABEL ? key : NULL;
+        return bcat__normalise(text, true, key, LONGEST_LABEL) < LONGEST_LABEL ? key : nullptr;
     if (way == SAME_TRUTH)
-        return (const char *[]){NULL, "0", "1"}[1 + bcat__truth(text)];
+        return (const char *[]){nullptr, "0", "1"}[1 + bcat__truth(text)];
     if (bcat__parse_value(text, BCAT_COLUMN_NUMBER, &value))
         bcat__format_number(value, key);
     else if (bcat__parse_value(text, BCAT_COLUMN_DATE, &value))
         bcat__format_date(value, key);
     else
-        return NULL;
+        return nullptr;
     return key;
 }
 
@@ -185,7 +185,7 @@ static bcat_status match_by(const matching *m, likeness way, bcat__spellings *ke
     for (size_t level = 0; level < m->levels->count; level++) {
         const char *text = m->levels->text[level];
         const char *key =
-            m->name_of_level[level] == BCAT_MISSING_LEVEL ? key_of(text, way, room) : NULL;
+            m->name_of_level[level] == BCAT_MISSING_LEVEL ? key_of(text, way, room) : nullptr;
         if (!key)
             continue;
         BCAT_TRY(bcat__spellings_add(keys, key, strlen(key), &code, err));
@@ -204,7 +204,7 @@ bcat_status bcat__table_match_levels(const bcat_table *table, size_t column, siz
                                      const char *const *names, bool typed, uint32_t *name_of_level,
                                      bcat_error *err)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     matching m = {count,
                   names,
                   typed,
@@ -216,7 +216,7 @@ bcat_status bcat__table_match_levels(const bcat_table *table, size_t column, siz
         name_of_level[level] = BCAT_MISSING_LEVEL;
     bcat_status status = arena.failed ? bcat__out_of_memory(err) : BCAT_OK;
     for (likeness way = 0, ways = likenesses_of(m.levels); way < ways && status == BCAT_OK; way++) {
-        bcat__spellings keys = {0};
+        bcat__spellings keys = {};
         status = match_by(&m, way, &keys, err);
         bcat__spellings_release(&keys);
     }

@@ -49,7 +49,7 @@ static inline double compose(uint64_t mantissa, int exponent)
     /* Without a decimal mark, strtod reads the same in every locale. */
     char text[2 * BCAT_VALUE_SIZE];
     bcat__format(text, sizeof text, "%llue%d", (unsigned long long)mantissa, exponent);
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }
 
 double bcat__compose(uint64_t mantissa, int exponent)
@@ -68,7 +68,7 @@ static double compose_long(const char *start, const char *end, int exponent)
         if (bcat__is_digit(*start))
             text[length++] = *start;
     bcat__format(text + length, BCAT_VALUE_SIZE, "e%d", exponent);
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }
 
 /* Appends digits to a mantissa, which may wrap, and returns how many there were. */
@@ -168,7 +168,7 @@ unsigned bcat__read_number(const char *text, double values[2])
         return BOTH_READINGS;
     }
     if ((*text == 'I' || *text == 'i') &&
-        bcat__is_one_of(text, (const char *[]){"inf", "infinity", NULL})) {
+        bcat__is_one_of(text, (const char *[]){"inf", "infinity", nullptr})) {
         values[0] = values[1] = sign * INFINITY;
         return BOTH_READINGS;
     }
@@ -224,7 +224,7 @@ static inline const char *read_short_whole(const char *text, double *value, unsi
     uint32_t whole;
     size_t digits = read_digits(text, &whole);
     if (digits == 0 || text[digits])
-        return NULL;
+        return nullptr;
     *value = whole;
     *zeros = whole < least[digits] ? leading_zeros(text) : 0;
     return text + digits;
@@ -248,7 +248,7 @@ static inline const char *read_decimal(const char *text, char mark, const char *
         decimals += take_digits(&rest, &mantissa);
     }
     if (*rest || whole == 0 || whole + decimals > (decimals ? MANTISSA_DIGITS : DBL_DIG))
-        return NULL;
+        return nullptr;
     double size = compose(mantissa, -(int)decimals);
     *value = copysign(size, -(int)negative);
     *zeros = whole > 1 ? leading_zeros(text) : 0;
@@ -264,7 +264,7 @@ size_t bcat__read_plain_numbers(const char **cursor, const char *end, unsigned r
     size_t done = 0;
     for (; done < count && end - text > 8; done++) {
         unsigned padding;
-        const char *last = NULL;
+        const char *last = nullptr;
         if (readings == BOTH_READINGS)
             last = read_short_whole(text, &values[done], &padding);
         if (!last)

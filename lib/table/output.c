@@ -102,7 +102,7 @@ static int open_destination(bcat__output *output)
 
 bcat_status bcat__output_open(const char *path, bcat__output **out, bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     bcat__output *output = bcat__alloc(1, sizeof *output);
     if (!output)
         return bcat__out_of_memory(err);

@@ -23,10 +23,10 @@ bcat__result *bcat__result_new(const char *columns)
     for (const char *c = columns; *c; c++)
         width += *c == ',';
     bcat__result *result = bcat__alloc(1, sizeof *result + width * sizeof(draft));
-    char *names = result ? bcat__copy_text(columns) : NULL;
+    char *names = result ? bcat__copy_text(columns) : nullptr;
     if (!names) {
         free(result);
-        return NULL;
+        return nullptr;
     }
     result->names = names;
     result->width = width;
@@ -44,12 +44,12 @@ bcat__result *bcat__result_new(const char *columns)
 static draft *next_draft(bcat__result *result, bool is_text)
 {
     if (!result || result->error.status != BCAT_OK)
-        return NULL;
+        return nullptr;
     draft *column = &result->drafts[result->next];
     if (column->is_text != is_text) {
         bcat__describe(&result->error, BCAT_ERR_ARGUMENT,
                        "result column \"%s\" was given a cell of the wrong type", column->name);
-        return NULL;
+        return nullptr;
     }
     if (++result->next == result->width) {
         result->next = 0;
@@ -101,7 +101,7 @@ static bcat_status add_draft(bcat_table *table, draft *source, bcat_error *err)
 
 bcat_status bcat__result_finish(bcat__result *result, bcat_table **out, bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (!result)
         return bcat__out_of_memory(err);
     bcat_status status = result->error.status;

@@ -43,7 +43,7 @@ static inline bcat_status bcat__results_end(bcat_status status, bcat__result *fi
     status = bcat__result_end(status, second, second_out, err);
     if (status != BCAT_OK && first_out) {
         bcat_table_free(*first_out);
-        *first_out = NULL;
+        *first_out = nullptr;
     }
     return status;
 }

@@ -54,7 +54,7 @@ static size_t home_of(uint32_t hash, size_t slot_count)
 static bool grow_slots(bcat__spellings *spellings)
 {
     size_t count = bcat__max(2 * spellings->slot_count, FIRST_SLOTS);
-    struct bcat__slot *slots = bcat__resize_dense(NULL, count, sizeof *slots);
+    struct bcat__slot *slots = bcat__resize_dense(nullptr, count, sizeof *slots);
     if (!slots)
         return false;
     memset(slots, 0, count * sizeof *slots);
@@ -110,5 +110,5 @@ void bcat__spellings_release(bcat__spellings *spellings)
     free(spellings->slots);
     free(spellings->storage.data);
     free(spellings->starts.data);
-    *spellings = (bcat__spellings){0};
+    *spellings = (bcat__spellings){};
 }

@@ -7,16 +7,16 @@ bcat__column *bcat__column_new(bcat_column_type type, size_t rows)
 {
     bcat__column *column = bcat__alloc(1, sizeof *column);
     if (!column)
-        return NULL;
+        return nullptr;
     column->type = type;
     if (type == BCAT_COLUMN_TEXT)
-        column->codes = bcat__resize_dense(NULL, rows, sizeof *column->codes);
+        column->codes = bcat__resize_dense(nullptr, rows, sizeof *column->codes);
     else
-        column->numbers = bcat__resize_dense(NULL, rows, sizeof *column->numbers);
+        column->numbers = bcat__resize_dense(nullptr, rows, sizeof *column->numbers);
     if (column->codes || column->numbers)
         return column;
     free(column);
-    return NULL;
+    return nullptr;
 }
 
 void bcat__column_release(bcat__column *column)
@@ -67,7 +67,7 @@ bcat_status bcat__table_deliver(bcat_status status, bcat_table *table, bcat_tabl
 {
     if (status != BCAT_OK)
         bcat_table_free(table);
-    *out = status == BCAT_OK ? table : NULL;
+    *out = status == BCAT_OK ? table : nullptr;
     return status;
 }
 
@@ -87,7 +87,7 @@ static bool make_room(bcat_table *table)
 bcat_status bcat__table_adopt(bcat_table *table, const char *name, bcat__column *column,
                               bcat_error *err)
 {
-    char *copy = column && make_room(table) ? bcat__copy_text(name) : NULL;
+    char *copy = column && make_room(table) ? bcat__copy_text(name) : nullptr;
     if (!copy) {
         bcat__column_release(column);
         return bcat__out_of_memory(err);
@@ -133,7 +133,7 @@ static bcat_status name_columns(bcat_table *table, size_t count, const char *con
 bcat_status bcat__table_name_columns(bcat_table *table, size_t count, const char *const *names,
                                      const char *header, bcat_error *err)
 {
-    bcat__spellings seen = {0};
+    bcat__spellings seen = {};
     bcat_status status = name_columns(table, count, names, header, &seen, err);
     bcat__spellings_release(&seen);
     return status;

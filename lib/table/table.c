@@ -78,7 +78,7 @@ bcat_status bcat_table_add_dates(bcat_table *table, const char *name, const doub
 static bcat_status encode_text(size_t rows, const char *const *values, bcat__column *column,
                                bcat_error *err)
 {
-    bcat__spellings spellings = {0};
+    bcat__spellings spellings = {};
     bcat_status status = BCAT_OK;
     for (size_t row = 0; status == BCAT_OK && row < rows; row++) {
         column->codes[row] = BCAT_MISSING_LEVEL;
@@ -163,7 +163,7 @@ static bcat__column *gather(const bcat__column *source, size_t count, const uint
         column->zeros = bcat__alloc(count, sizeof *column->zeros);
     if (!column || !column->zeros != !source->zeros) {
         bcat__column_release(column);
-        return NULL;
+        return nullptr;
     }
     column->not_number = source->not_number;
     column->not_date = source->not_date;
@@ -230,7 +230,7 @@ size_t bcat_table_columns(const bcat_table *table)
 
 const char *bcat_table_name(const bcat_table *table, size_t column)
 {
-    return table && column < table->count ? table->columns[column].name : NULL;
+    return table && column < table->count ? table->columns[column].name : nullptr;
 }
 
 /* Out of range, a column that holds nothing. */
@@ -264,13 +264,13 @@ size_t bcat_table_levels(const bcat_table *table, size_t column)
 const char *bcat_table_level(const bcat_table *table, size_t column, size_t level)
 {
     const bcat__levels *levels = column_at(table, column)->levels;
-    return levels && level < levels->count ? levels->text[level] : NULL;
+    return levels && level < levels->count ? levels->text[level] : nullptr;
 }
 
 const char *bcat_table_text(const bcat_table *table, size_t column, size_t row)
 {
     const uint32_t *codes = bcat__table_codes(table, column);
-    return codes && row < table->rows ? bcat_table_level(table, column, codes[row]) : NULL;
+    return codes && row < table->rows ? bcat_table_level(table, column, codes[row]) : nullptr;
 }
 
 bool bcat__table_is_missing(const bcat_table *table, size_t column, size_t row)

@@ -2,7 +2,6 @@
 #ifndef BCAT_TABLE_UNICODE_H
 #define BCAT_TABLE_UNICODE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The length of the valid character that terminated `text` starts with, or 0. */

@@ -13,12 +13,12 @@ bool bcat__is_one_of(const char *text, const char *const *words)
         return false;
     while (*words && (**words != *key || strcmp(*words, key) != 0))
         words++;
-    return *words != NULL;
+    return *words != nullptr;
 }
 
 bool bcat__spells_missing(const char *text)
 {
-    static const char *const words[] = {"na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", NULL};
+    static const char *const words[] = {"na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", nullptr};
     char first = *text;
     bool may_be = first == 'N' || first == 'n' || first == '#' || first == '<' || first == '\\';
     return !first || (may_be && strnlen(text, 5) < 5 && bcat__is_one_of(text, words));
@@ -27,14 +27,14 @@ bool bcat__spells_missing(const char *text)
 bool bcat__spells_no_value(const char *text)
 {
     static const char *const words[] = {
-        "-", "--", ".", "?", "none", "nat", "[not available]", "[not applicable]", NULL};
+        "-", "--", ".", "?", "none", "nat", "[not available]", "[not applicable]", nullptr};
     return bcat__spells_missing(text) || bcat__is_one_of(text, words);
 }
 
 bool bcat__spells_total(const char *text)
 {
     static const char *const words[] = {"total", "totals", "total:", "grand total",
-                                        "sum",   "summe",  "gesamt", NULL};
+                                        "sum",   "summe",  "gesamt", nullptr};
     return bcat__is_one_of(text, words);
 }
 
@@ -48,8 +48,8 @@ bool bcat__spells_quantity(const char *text)
 
 int bcat__spells_truth(const char *text)
 {
-    static const char *const yes[] = {"true", "yes", "t", "y", NULL};
-    static const char *const no[] = {"false", "no", "f", "n", NULL};
+    static const char *const yes[] = {"true", "yes", "t", "y", nullptr};
+    static const char *const no[] = {"false", "no", "f", "n", nullptr};
     if (bcat__is_one_of(text, yes))
         return 1;
     return bcat__is_one_of(text, no) ? 0 : -1;

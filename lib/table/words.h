@@ -2,8 +2,6 @@
 #ifndef BCAT_TABLE_WORDS_H
 #define BCAT_TABLE_WORDS_H
 
-#include <stdbool.h>
-
 static inline bool bcat__is_digit(char c)
 {
     return c >= '0' && c <= '9';

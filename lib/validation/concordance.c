@@ -14,7 +14,7 @@ enum { LEAVES_BY_OUTCOME, HAS_EVENT, LEAVES_CENSORED, ENTERS, PHASES };
 enum { FROM, TO, EVENT, MOMENTS };
 
 /* Rounding leaves less than this share of all pairs behind in the trees. */
-#define NO_PAIRS 1e-12
+constexpr double NO_PAIRS = 1e-12;
 
 typedef struct rank_tree {
     size_t size;
@@ -143,7 +143,7 @@ static bcat_status measure(const bcat__held_out *held, bcat__arena *arena, bcat_
     uint32_t *steps = bcat__take(arena, rows, MOMENTS * sizeof *steps);
     double *sums = bcat__doubles(arena, data->subjects);
     bool competing = data->schema->causes > 1 && !bcat__recurs(data);
-    const bcat__spells *spells = competing ? bcat__spells_of(data, false, arena) : NULL;
+    const bcat__spells *spells = competing ? bcat__spells_of(data, false, arena) : nullptr;
     bcat__censoring censoring;
     if (arena->failed)
         return bcat__out_of_memory(err);
@@ -156,7 +156,7 @@ static bcat_status measure(const bcat__held_out *held, bcat__arena *arena, bcat_
             continue;
         BCAT_TRY(rank_values(s.rows, held->ranking + s.first, 1, s.order, s.rank, err));
         BCAT_TRY(set_moments(&s, steps, err));
-        BCAT_TRY(sweep(&s, NULL, err));
+        BCAT_TRY(sweep(&s, nullptr, err));
         if (!spells)
             continue;
         keep_competing(&s);
@@ -172,7 +172,7 @@ static bcat_status measure(const bcat__held_out *held, bcat__arena *arena, bcat_
     double share = pairs > NO_PAIRS * weight * events ? fmin(fmax(right / pairs, 0), 1) : NAN;
     for (size_t row = 0; row < rows; row++)
         s.right[row] = (s.right[row] - share * s.pairs[row]) / pairs;
-    *out = (bcat__measure){share, bcat__jackknife(data, rows, NULL, s.right, sums)};
+    *out = (bcat__measure){share, bcat__jackknife(data, rows, nullptr, s.right, sums)};
     return BCAT_OK;
 }
 
@@ -181,7 +181,7 @@ bcat_status bcat__concordance(const bcat__held_out *held, bcat__measure *out, bc
     if (held->data->rows > UINT32_MAX / MOMENTS)
         return bcat__fail(err, BCAT_ERR_LIMIT, "at most %u rows can be validated at once",
                           UINT32_MAX / MOMENTS);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = measure(held, &arena, out, err);
     bcat__arena_release(&arena);
     return status;

@@ -17,7 +17,7 @@ enum { REFIT_DRAWS = 160 };
 /* From MANY_ROWS on, a fit costs little more for more rows, and one fold says enough. */
 enum { USUAL_FOLDS = 5, MANY_ROWS = 20000, MOST_ROWS_HELD_OUT = 100000 };
 
-#define REFIT_SHARE 0.9 /* Of a fold's time. */
+constexpr double REFIT_SHARE = 0.9; /* Of a fold's time. */
 
 typedef struct fold_job {
     const bcat_model *model;
@@ -38,9 +38,9 @@ static bcat_status predict_fold(void *context, size_t fold, bcat__worker *worker
     bcat_control fitting = bcat__stage(&control, 0, REFIT_SHARE);
     bcat_control predicting = bcat__stage(&control, REFIT_SHARE, 1);
     bcat__random seeds = bcat__stream(job->folds.seed, BCAT_STREAM_FOLDS, UINT64_MAX - fold);
-    bcat_dataset *data = NULL;
-    bcat_model *model = NULL;
-    bcat_fit *fit = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_model *model = nullptr;
+    bcat_fit *fit = nullptr;
     bcat_status status = bcat__rows_outside_fold(&job->folds, fold, &data, worker->err);
     if (status == BCAT_OK)
         status = bcat__model_rebind(job->model, data, &model, worker->err);

@@ -69,7 +69,7 @@ static bcat_status take_subjects(const bcat__folds *folds, size_t first, size_t 
     size_t room = 0, taken = 0;
     for (size_t row = 0; row < data->rows; row++)
         room += (size_t)fmin(data->count[row], (double)count);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     uint32_t *rows = bcat__reserve(&arena, room, sizeof *rows);
     double *counts = bcat__reserve(&arena, room, sizeof *counts);
     for (size_t k = 0; k < count && !arena.failed; starts[++k] = taken)
@@ -102,5 +102,5 @@ bcat_status bcat__rows_in_folds(const bcat__folds *folds, size_t count, size_t *
 bcat_status bcat__rows_outside_fold(const bcat__folds *folds, size_t fold, bcat_dataset **out,
                                     bcat_error *err)
 {
-    return take_subjects(folds, fold, 1, true, (size_t[2]){0}, out, err);
+    return take_subjects(folds, fold, 1, true, (size_t[2]){}, out, err);
 }

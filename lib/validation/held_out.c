@@ -5,7 +5,7 @@
 
 /* A horizon that more spells reach has steadier weights, and one that fewer reach has more events.
  */
-#define HORIZON_SHARE 0.75
+constexpr double HORIZON_SHARE = 0.75;
 
 static bool same_inputs(const bcat__held_out *held, size_t a, size_t b)
 {

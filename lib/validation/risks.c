@@ -78,7 +78,7 @@ static bcat_status predict(risk_job *job, const bcat__posterior *posterior,
         return bcat__out_of_memory(err);
     for (size_t i = 0; i < inputs; i++)
         values[i] = held->values[i] + job->first;
-    BCAT_TRY(bcat__distinct_cases(inputs, values, job->rows, 0, NULL, arena, &job->kinds, err));
+    BCAT_TRY(bcat__distinct_cases(inputs, values, job->rows, 0, nullptr, arena, &job->kinds, err));
     size_t cases = held->parts * (held->data->delayed ? job->rows : job->kinds.count);
     size_t draws = bcat__min(bcat__max(LANES_IN_ALL / cases, FEWEST_DRAWS), MOST_DRAWS);
     BCAT_TRY(bcat__posterior_thin(posterior, draws, arena, &job->posterior, err));
@@ -106,7 +106,7 @@ bcat_status bcat__predict_part(const bcat__held_out *held, size_t part,
     risk_job job = {.held = held,
                     .first = held->starts[part],
                     .rows = held->starts[part + 1] - held->starts[part]};
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat_status status = job.rows ? predict(&job, posterior, control, &arena, err) : BCAT_OK;
     bcat__arena_release(&arena);
     return status;

@@ -12,7 +12,7 @@ enum { CONCORDANCE, BRIER, REFERENCE, SKILL, RATIO, MEASURES };
 /* A group of the calibration should have about this many of the rarer outcome. */
 enum { MOST_GROUPS = 10, FEWEST_GROUPS = 2, EVENTS_PER_GROUP = 20 };
 
-#define Z_95 1.959963984540054
+constexpr double Z_95 = 1.959963984540054;
 
 /* The spells by ascending key, as seen at the horizon: one that reached it has ended after it. */
 typedef struct at_horizon {
@@ -34,7 +34,7 @@ static bcat_status find_keys(bcat__held_out *held, double *keys, bcat_error *err
 {
     const bcat__spells *spells = &held->spells;
     bcat__kinds cases = {.count = SIZE_MAX};
-    double sums[MOST_GROUPS] = {0}, weights[MOST_GROUPS] = {0};
+    double sums[MOST_GROUPS] = {}, weights[MOST_GROUPS] = {};
     for (size_t i = 0; i < spells->rows; i++)
         keys[i] = held->risk[spells->row[i]];
     if (held->parts > 1)
@@ -208,7 +208,7 @@ static bcat_status add_groups(const at_horizon *h, bcat__result *result, bcat_er
 static const char *note_on(const bcat__held_out *held, size_t measure, const bcat__measure *all)
 {
     if (measure == CONCORDANCE)
-        return isnan(all[measure].value) ? "no event has a row to be compared with" : NULL;
+        return isnan(all[measure].value) ? "no event has a row to be compared with" : nullptr;
     if (held->data->upper)
         return "events are known only within intervals, so who had one by the horizon is unknown";
     if (isnan(all[BRIER].value))
@@ -219,7 +219,7 @@ static const char *note_on(const bcat__held_out *held, size_t measure, const bca
         return "each subject counts from its entry until its covariates first change";
     if (bcat__recurs(held->data))
         return "of each subject's first event";
-    return held->data->delayed ? "the horizon counts from entry" : NULL;
+    return held->data->delayed ? "the horizon counts from entry" : nullptr;
 }
 
 static void add_measures(const bcat__held_out *held, const bcat__measure *measures,
@@ -241,7 +241,7 @@ static void add_measures(const bcat__held_out *held, const bcat__measure *measur
                              (double[]){measures[i].value, measures[i].se, held->horizon,
                                         total.subjects, i == CONCORDANCE ? events : total.events,
                                         (double)held->folds});
-        bcat__result_text(result, *note ? note : NULL);
+        bcat__result_text(result, *note ? note : nullptr);
     }
 }
 
@@ -274,9 +274,9 @@ bcat_status bcat__begin_validation(double horizon, bcat_table **scores, bcat_tab
                                    bcat_error *err)
 {
     if (scores)
-        *scores = NULL;
+        *scores = nullptr;
     if (calibration)
-        *calibration = NULL;
+        *calibration = nullptr;
     return horizon >= 0 && isfinite(horizon)
                ? BCAT_OK
                : bcat__fail(err, BCAT_ERR_ARGUMENT,

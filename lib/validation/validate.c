@@ -83,7 +83,7 @@ bcat_status bcat_fit_validate(const bcat_fit *fit, const bcat_dataset *data, dou
 {
     BCAT_TRY(bcat__begin_validation(horizon, scores, calibration, err));
     BCAT_REQUIRE(fit);
-    bcat__held_out held = {0};
+    bcat__held_out held = {};
     bcat_status status = predict(&held, fit, data, horizon, control, err);
     if (status == BCAT_OK)
         status = bcat__score_held_out(&held, scores, calibration, err);

@@ -30,7 +30,7 @@ static bcat_analysis *analysis_of(bcat_coding coding, const char *recipe)
 {
     bcat_fit *fit = fit_of(model_of(table_from(csv), coding, recipe));
     bcat_analysis *analysis;
-    ASSERT_OK(bcat_analysis_new(fit, 1, NULL, &analysis, &error));
+    ASSERT_OK(bcat_analysis_new(fit, 1, nullptr, &analysis, &error));
     bcat_fit_free(fit);
     return analysis;
 }
@@ -62,7 +62,7 @@ static const char *told(bcat_analysis *analysis, const char *topic)
 static double figure_after(bcat_analysis *analysis, const char *topic, const char *words)
 {
     ASSERT_TOLD(analysis, topic, words);
-    return strtod(strstr(told(analysis, topic), words) + strlen(words), NULL);
+    return strtod(strstr(told(analysis, topic), words) + strlen(words), nullptr);
 }
 
 static const bcat_table *table_of(bcat_analysis *analysis, const char *name)
@@ -304,7 +304,7 @@ START_TEST(the_best_fit_answers)
 }
 END_TEST
 
-RUN_TESTS({the_unit_is_named_only_where_it_is_known, NULL, 9},
+RUN_TESTS({the_unit_is_named_only_where_it_is_known, nullptr, 9},
           {waits_between_dates_are_converted_to_the_unit}, {noise_gets_no_headline},
           {competing_outcomes_are_told_by_incidence}, {an_adjusted_headline_has_adjusted_curves},
           {inputs_that_cannot_be_told_apart_are_not_called_idle},

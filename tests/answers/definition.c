@@ -97,7 +97,7 @@ double harmonic_score_of(const study *s, const subject *who)
 
 risk_set risk_set_at(const study *s, size_t ward, double time)
 {
-    risk_set set = {0};
+    risk_set set = {};
     for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
         if (who->ward != ward || time <= who->entry || time > who->time)
             continue;

@@ -5,12 +5,12 @@
 #include "answers/study.h"
 
 /* Allows for rounding in a few thousand operations, as a share of the value. */
-#define ROUNDING 1e-10
+constexpr double ROUNDING = 1e-10;
 
 #define ASSERT_EXACT(actual, expected)                                                             \
     do {                                                                                           \
         double exact_ = (expected);                                                                \
-        ASSERT_NEAR(actual, exact_, isfinite(exact_) ? ROUNDING *(1 + fabs(exact_)) : 0);          \
+        ASSERT_NEAR(actual, exact_, isfinite(exact_) ? ROUNDING * (1 + fabs(exact_)) : 0);         \
     } while (0)
 
 /* Each cause's chance on day `time`, or its rate then, for one who is still waiting. */

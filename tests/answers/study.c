@@ -167,7 +167,7 @@ static void add_regression(variables *v, const study *s, parameters *p)
 
 static void list_variables(const study *s, variables *v)
 {
-    *v = (variables){0};
+    *v = (variables){};
     for (size_t cause = 0; cause < s->causes; cause++) {
         if (cause > 0)
             snprintf(v->prefix, sizeof v->prefix, "%s:", outcome_names[1 + cause % CAUSES]);
@@ -285,7 +285,7 @@ static bcat_table *table_of(size_t rows, const spell *spells, const subject *fir
         for (size_t i = 0; i < COUNT(text_columns); i++)
             texts[i * rows + row] = own_texts[i];
     }
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(rows, &table, &error));
     for (size_t i = 0; i < COUNT(number_columns); i++)
         ASSERT_OK(bcat_table_add_numbers(table, number_columns[i], numbers + i * rows, &error));
@@ -325,7 +325,7 @@ study *study_fit(study *s)
         for (size_t draw = 0; draw < s->draws; draw++)
             values[i * s->draws + draw] = *in_draw(s, &all.list[i], draw);
     }
-    bcat_draws *draws = NULL;
+    bcat_draws *draws = nullptr;
     ASSERT_OK(bcat_draws_new(2, s->draws / 2, all.count, names, values, &draws, &error));
     ASSERT_OK(bcat_fit_new(s->model, draws, &s->fit, &error));
     bcat_draws_free(draws);

@@ -30,7 +30,7 @@ typedef struct sums {
 
 static sums sum_pairs(const study *s, size_t input, double (*predictions)[DRAWS])
 {
-    sums sum = {0};
+    sums sum = {};
     for (size_t i = 0; i < SIZE; i++) {
         const subject *start = &s->subjects[i];
         double partners = 0;
@@ -99,8 +99,8 @@ static void assert_comparisons(const study *s, bcat_quantity quantity, double ho
             predictions[i][draw] = quantity == BCAT_QUANTITY_MEAN ? f.mean_wait : f.incidence[0];
         }
     }
-    bcat_apc *apc = NULL;
-    bcat_table *table = NULL;
+    bcat_apc *apc = nullptr;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_fit_apc(s->fit, quantity, horizon, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_EXACT, &error));
     ASSERT_OK(bcat_apc_run(apc, &table, &error));
@@ -133,8 +133,8 @@ START_TEST(sampling_weights_weigh_starts_and_ends)
     for (size_t k = 0; k < COUNT(recipes); k++) {
         bcat_model *model = model_of(table_from(csv), BCAT_CODING_POISSON, recipes[k]);
         bcat_fit *fit = fit_at(model, (const double[]){-2, 0.4, -0.9});
-        bcat_apc *apc = NULL;
-        bcat_table *table = NULL;
+        bcat_apc *apc = nullptr;
+        bcat_table *table = nullptr;
         ASSERT_OK(bcat_fit_apc(fit, BCAT_QUANTITY_INCIDENCE, 5, &apc, &error));
         bcat_fit_free(fit);
         ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_EXACT, &error));

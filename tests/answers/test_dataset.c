@@ -5,7 +5,7 @@ enum { SIZE = 120 };
 
 static bcat_dataset *dataset_of(bcat_table *table, const char *recipe)
 {
-    bcat_dataset *data = NULL;
+    bcat_dataset *data = nullptr;
     ASSERT_OK(try_dataset(table, recipe, &data));
     return data;
 }
@@ -14,11 +14,11 @@ START_TEST(the_summary_totals_each_group)
 {
     study *s = study_fit(study_new(designs[_i], SIZE, 2));
     bcat_dataset *data = dataset_of(study_table(s), s->recipe);
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_dataset_summary(data, &table, &error));
     const char *const columns[] = {"rows",     "events",   "competing",
                                    "censored", "exposure", "event_exposure"};
-    double totals[WARDS][COUNT(columns)] = {{0}};
+    double totals[WARDS][COUNT(columns)] = {{}};
     for (const spell *at = s->spells; at < s->spells + s->rows; at++) {
         double length = at->time - at->entry, event = at->outcome == 1;
         const double own[] = {1, event, at->outcome > 1, at->outcome == 0, length, event * length};
@@ -52,8 +52,8 @@ START_TEST(an_outcome_is_rare_by_its_share_of_the_subjects_that_ended)
         dataset_of(table_from("t,e,n\n1,Adoption,160\n2,Transfer,18\n3,Return,10\n4,Death,9\n"
                               "5,Escape,3\n6,Waiting,800\n"),
                    "time t; event e=Adoption; count n; censored Waiting");
-    const char *const causes[] = {"Adoption", "Transfer", "Return", "other", "other", NULL};
-    bcat_table *table = NULL;
+    const char *const causes[] = {"Adoption", "Transfer", "Return", "other", "other", nullptr};
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_dataset_table(data, &table, &error));
     for (size_t row = 0; row < COUNT(causes); row++)
         ck_assert_pstr_eq(text_at(table, "outcome", row), causes[row]);
@@ -69,7 +69,7 @@ START_TEST(entries_and_times_count_from_the_origin)
     const double entries[] = {3, 0}, times[] = {10, 5};
     bcat_dataset *data =
         dataset_of(table_from(files[_i]), "time t; event e; origin born; entry seen");
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_dataset_table(data, &table, &error));
     for (size_t row = 0; row < COUNT(times); row++) {
         ASSERT_EXACT(numbers_of(table, "entry")[row], entries[row]);
@@ -94,20 +94,21 @@ START_TEST(a_subset_keeps_all_that_its_rows_say)
         expected += (i % 3 != 1) * s->subjects[i].count * log_likelihood_of(s, 0, &s->subjects[i]);
         subjects += i % 3 != 1;
     }
-    bcat_dataset *data = dataset_of(study_table(s), s->recipe), *subset = NULL;
-    bcat_model_options *options = NULL;
-    bcat_model *model = NULL;
-    bcat_fit *fit = NULL;
-    bcat_loo *loo = NULL;
-    bcat_table *table = NULL;
+    bcat_dataset *data = dataset_of(study_table(s), s->recipe), *subset = nullptr;
+    bcat_model_options *options = nullptr;
+    bcat_model *model = nullptr;
+    bcat_fit *fit = nullptr;
+    bcat_loo *loo = nullptr;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_dataset_subset(data, count, rows, &subset, &error));
     ASSERT_OK(bcat_model_options_new(&options, &error));
-    ASSERT_OK(bcat_model_options_set_breaks(options, 0, NULL, &error));
+    ASSERT_OK(bcat_model_options_set_breaks(options, 0, nullptr, &error));
     ASSERT_OK(bcat_model_new(subset, s->design.coding, options, &model, &error));
-    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), point, &actual, NULL, &error));
+    ASSERT_OK(
+        bcat_model_eval(model, bcat_model_parameters(model), point, &actual, nullptr, &error));
     ASSERT_EXACT(actual, expected);
     ASSERT_OK(bcat_fit_new(model, bcat_fit_draws(s->fit), &fit, &error));
-    ASSERT_OK(bcat_loo_from_fit(fit, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_from_fit(fit, nullptr, &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
     ck_assert_uint_eq(bcat_table_rows(table), subjects);
     free(point);

@@ -6,9 +6,9 @@ enum { SIZE = 90, DRAWS = 6 };
 START_TEST(the_unfinished_wait_on_from_their_last_time)
 {
     study *s = study_fit(study_new(designs[_i], SIZE, DRAWS));
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_fit_impute(s->fit, NULL, &table, &error));
-    int imputed[SIZE] = {0};
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_fit_impute(s->fit, nullptr, &table, &error));
+    int imputed[SIZE] = {};
     for (size_t row = 0; row < bcat_table_rows(table); row++) {
         const spell *last = &s->spells[(size_t)numbers_of(table, "row")[row]];
         const subject *who = last->subject;
@@ -39,9 +39,9 @@ START_TEST(the_unfinished_wait_on_from_their_last_time)
 START_TEST(a_latent_wait_has_the_rate_of_its_group)
 {
     study *s = study_fit(study_new((design){BCAT_CODING_IMPUTATION, LATE_ENTRY}, SIZE, 2));
-    bcat_density *density = NULL;
+    bcat_density *density = nullptr;
     ASSERT_OK(bcat_model_density(s->model, &density, &error));
-    double x[WARDS + SIZE] = {0}, values[WARDS + SIZE], *chances = study_point(s, 0);
+    double x[WARDS + SIZE] = {}, values[WARDS + SIZE], *chances = study_point(s, 0);
     for (size_t i = 0; i < WARDS; i++)
         x[i] = log(chances[i] / (1 - chances[i]));
     size_t count = bcat_density_dimension(density), next = WARDS;

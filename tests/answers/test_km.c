@@ -57,9 +57,9 @@ START_TEST(the_curves_follow_their_definitions)
 {
     const double times[] = {1, 2.5, 7, HORIZON};
     study *s = study_fit(study_new(designs[_i], SIZE, 2));
-    bcat_dataset *data = NULL;
-    bcat_km *km = NULL;
-    bcat_table *survival = NULL, *incidence = NULL, *summary = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_km *km = nullptr;
+    bcat_table *survival = nullptr, *incidence = nullptr, *summary = nullptr;
     ASSERT_OK(try_dataset(study_table(s), s->recipe, &data));
     ASSERT_OK(bcat_km_new(data, true, &km, &error));
     ASSERT_OK(bcat_km_survival(km, COUNT(times), times, &survival, &error));

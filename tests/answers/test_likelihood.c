@@ -7,8 +7,8 @@ static void assert_likelihood(const study *s)
         double expected = 0, actual = 0, *point = study_point(s, draw);
         for (const subject *who = s->subjects; who < s->subjects + s->size; who++)
             expected += who->count * log_likelihood_of(s, draw, who);
-        ASSERT_OK(bcat_model_eval(s->model, bcat_model_parameters(s->model), point, &actual, NULL,
-                                  &error));
+        ASSERT_OK(bcat_model_eval(s->model, bcat_model_parameters(s->model), point, &actual,
+                                  nullptr, &error));
         ASSERT_EXACT(actual, expected);
         free(point);
     }
@@ -41,11 +41,11 @@ START_TEST(very_rare_and_very_common_events_add_up)
 START_TEST(the_gradient_is_that_of_the_density)
 {
     study *s = study_fit(study_new(designs[_i], designs[_i].features & AGE ? 3000 : 24, 2));
-    bcat_density *density = NULL;
+    bcat_density *density = nullptr;
     bool agrees = false;
     ASSERT_OK(bcat_model_density(s->model, &density, &error));
-    ASSERT_OK(bcat_density_check_gradient(density, bcat_density_dimension(density), NULL, 1, NULL,
-                                          &agrees, NULL, &error));
+    ASSERT_OK(bcat_density_check_gradient(density, bcat_density_dimension(density), nullptr, 1,
+                                          nullptr, &agrees, nullptr, &error));
     ck_assert(agrees);
     bcat_density_free(density);
     study_free(s);

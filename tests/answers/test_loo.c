@@ -17,8 +17,8 @@ static score score_of(const study *s, const subject *who)
 
 static bcat_loo *loo_of(const study *s)
 {
-    bcat_loo *loo = NULL;
-    ASSERT_OK(bcat_loo_from_fit(s->fit, NULL, &loo, &error));
+    bcat_loo *loo = nullptr;
+    ASSERT_OK(bcat_loo_from_fit(s->fit, nullptr, &loo, &error));
     return loo;
 }
 
@@ -45,9 +45,9 @@ START_TEST(each_subject_is_left_out_whole)
 {
     study *s = study_with_twins(designs[_i]);
     bcat_loo *loo = loo_of(s);
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
-    int scored[SIZE] = {0};
+    int scored[SIZE] = {};
     for (size_t row = 0; row < bcat_table_rows(table); row++) {
         const subject *who = s->spells[(size_t)numbers_of(table, "row")[row]].subject;
         ck_assert_ptr_nonnull(who);
@@ -96,7 +96,7 @@ START_TEST(totals_and_differences_apply_the_counts)
             p_loo[m][i] = own.p_loo;
         }
     }
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_loo_compare(2, names, (const bcat_loo *const *)loos, &table, &error));
     size_t best = total_of(studies[1], elpd[1]).sum > total_of(studies[0], elpd[0]).sum;
     ck_assert_str_eq(text_at(table, "model", 0), names[best]);

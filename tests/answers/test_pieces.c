@@ -7,7 +7,7 @@ START_TEST(a_piece_holds_what_happened_within_it)
     /* The codings that allow breaks. */
     plan.coding = plan.coding == BCAT_CODING_POISSON ? plan.coding : BCAT_CODING_GEOMETRIC;
     study *s = study_fit(study_new(plan, 60, 2));
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_model_pieces(s->model, &table, &error));
     ck_assert_uint_eq(bcat_table_rows(table), s->causes * s->pieces);
     for (size_t row = 0; row < bcat_table_rows(table); row++) {

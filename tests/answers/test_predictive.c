@@ -18,9 +18,9 @@ static study *large_study(design plan)
 
 static bcat_table *bands_of(const study *s, size_t count, const double *times)
 {
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_predictive_posterior(s->fit, SAMPLE_SIZE, count, times, 1, NULL, &table, NULL,
-                                        &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_predictive_posterior(s->fit, SAMPLE_SIZE, count, times, 1, nullptr, &table,
+                                        nullptr, &error));
     return table;
 }
 
@@ -50,7 +50,7 @@ typedef struct totals {
 
 static totals expected_totals(const study *s, interval in, double rate)
 {
-    totals sum = {0};
+    totals sum = {};
     for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
         double chances[VISITS + 1], start = fmax(in.from, who->entry), mean = 0, square = 0;
         if (who->ward != in.ward)
@@ -168,9 +168,9 @@ START_TEST(the_verdict_gives_both_values_at_the_worst_place)
     for (size_t ward = 0; ward < WARDS; ward++)
         s->values[0]->rate[ward] = s->values[1]->rate[ward] = 0.2 + 0.02 * ward;
     study_fit(s);
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     bool fits = true;
-    ASSERT_OK(bcat_predictive_verdict(s->fit, 1, NULL, &fits, &table, &error));
+    ASSERT_OK(bcat_predictive_verdict(s->fit, 1, nullptr, &fits, &table, &error));
     ck_assert(!fits);
     for (size_t row = 0; row < 2; row++) {
         const interval in = {index_of(text_at(table, "group", row), WARDS, ward_names), 0,
@@ -198,8 +198,9 @@ START_TEST(events_in_no_time_have_no_hazard)
     bcat_model *model = model_of(table_from("t,e\n0,1\n2,1\n"), BCAT_CODING_POISSON,
                                  "time t; event e; breaks none");
     bcat_fit *fit = fit_at(model, (double[]){0.5});
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_predictive_posterior(fit, 0, 1, (double[]){0}, 1, NULL, &table, NULL, &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(
+        bcat_predictive_posterior(fit, 0, 1, (double[]){}, 1, nullptr, &table, nullptr, &error));
     ck_assert(isnan(numbers_of(table, "observed")[row_where(table, "quantity", "hazard")]));
     bcat_table_free(table);
     bcat_fit_free(fit);

@@ -9,9 +9,9 @@ typedef struct setting {
 
 static bcat_model *model_with(const study *s, size_t count, const setting *settings)
 {
-    bcat_dataset *data = NULL;
-    bcat_model_options *options = NULL;
-    bcat_model *model = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_model_options *options = nullptr;
+    bcat_model *model = nullptr;
     ASSERT_OK(try_dataset(study_table(s), s->recipe, &data));
     ASSERT_OK(bcat_model_options_new(&options, &error));
     ASSERT_OK(bcat_model_options_set_breaks(options, s->pieces - 1, s->edges + 1, &error));
@@ -29,7 +29,7 @@ static bcat_model *model_with(const study *s, size_t count, const setting *setti
 static double log_prior_at(const bcat_model *model, const study *s, size_t draw)
 {
     double *point = study_point(s, draw), value = 0;
-    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), point, NULL, &value, &error));
+    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), point, nullptr, &value, &error));
     free(point);
     return value;
 }
@@ -55,9 +55,9 @@ START_TEST(a_rate_has_its_named_prior_or_else_the_shared_one)
     const bcat_coding codings[] = {BCAT_CODING_GEOMETRIC, BCAT_CODING_POISSON,
                                    BCAT_CODING_BETA_GEOMETRIC};
     study *s = study_fit(study_new((design){codings[_i], COUNTS}, 24, 2));
-    const setting settings[] = {{BCAT_PRIOR_RATE, NULL, 2.5, 7},
+    const setting settings[] = {{BCAT_PRIOR_RATE, nullptr, 2.5, 7},
                                 {BCAT_PRIOR_RATE, s->daily ? "p[North]" : "lambda[North]", 0.5, 30},
-                                {BCAT_PRIOR_SHAPE, NULL, 1, 0.75}};
+                                {BCAT_PRIOR_SHAPE, nullptr, 1, 0.75}};
     bool mixed = codings[_i] == BCAT_CODING_BETA_GEOMETRIC;
     bcat_model *model = model_with(s, 2 + mixed, settings);
     const parameters *p = s->values[0];
@@ -86,7 +86,7 @@ typedef struct centres {
 
 static centres centres_of(const study *s)
 {
-    centres c = {0};
+    centres c = {};
     double total = 0, events = 0, squares = 0;
     for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
         total += who->count;
@@ -123,11 +123,11 @@ static double log_walk(const study *s, const centres *c, const double *values, c
 
 enum { BASELINE, EFFECT, DOSE, POOLING, STEP, DRIFT };
 
-static const setting regression_priors[] = {[BASELINE] = {BCAT_PRIOR_BASELINE, NULL, -1.5, 0.8},
-                                            [EFFECT] = {BCAT_PRIOR_EFFECT, NULL, 0.2, 0.6},
+static const setting regression_priors[] = {[BASELINE] = {BCAT_PRIOR_BASELINE, nullptr, -1.5, 0.8},
+                                            [EFFECT] = {BCAT_PRIOR_EFFECT, nullptr, 0.2, 0.6},
                                             [DOSE] = {BCAT_PRIOR_EFFECT, "beta[dose]", -0.03, 0.1},
-                                            [POOLING] = {BCAT_PRIOR_POOLING, NULL, 3, 0.4},
-                                            [STEP] = {BCAT_PRIOR_STEP, NULL, 5, 0.7},
+                                            [POOLING] = {BCAT_PRIOR_POOLING, nullptr, 3, 0.4},
+                                            [STEP] = {BCAT_PRIOR_STEP, nullptr, 5, 0.7},
                                             [DRIFT] = {BCAT_PRIOR_DRIFT, "beta[dose]", 6, 0.05}};
 
 /* Each prior is on an effect at the means of the other covariates. That change of variables is a
@@ -184,9 +184,9 @@ START_TEST(a_regression_has_its_priors_at_the_mean_covariates)
 START_TEST(the_prior_is_drawn_with_its_tails)
 {
     enum { SEEDS = 100, NODES = 400 };
-    const setting settings[] = {{BCAT_PRIOR_BASELINE, NULL, -4, 1e-6},
-                                {BCAT_PRIOR_EFFECT, NULL, 0, 1e-6},
-                                {BCAT_PRIOR_POOLING, NULL, 1, 0.7}};
+    const setting settings[] = {{BCAT_PRIOR_BASELINE, nullptr, -4, 1e-6},
+                                {BCAT_PRIOR_EFFECT, nullptr, 0, 1e-6},
+                                {BCAT_PRIOR_POOLING, nullptr, 1, 0.7}};
     double expected = 0, means[SEEDS], squares = 0;
     for (int i = 0; i < NODES; i++) {
         for (int j = 0; j < NODES; j++) {
@@ -197,9 +197,9 @@ START_TEST(the_prior_is_drawn_with_its_tails)
     study *s = study_fit(study_new((design){BCAT_CODING_GEOMETRIC, POOLED_SITES}, 24, 2));
     bcat_model *model = model_with(s, COUNT(settings), settings);
     for (size_t seed = 0; seed < SEEDS; seed++) {
-        bcat_table *table = NULL;
-        ASSERT_OK(
-            bcat_predictive_prior(model, 0, 1, (double[]){1}, seed, NULL, &table, NULL, &error));
+        bcat_table *table = nullptr;
+        ASSERT_OK(bcat_predictive_prior(model, 0, 1, (double[]){1}, seed, nullptr, &table, nullptr,
+                                        &error));
         size_t row = row_where(table, "group", "North");
         ck_assert_str_eq(text_at(table, "quantity", row), "survival");
         means[seed] = numbers_of(table, "mean")[row];
@@ -216,13 +216,14 @@ START_TEST(the_prior_is_drawn_with_its_tails)
 /* Those who enter late are the ones with a low chance, in the trials as in the likelihood. */
 START_TEST(subjects_that_differ_and_enter_late_are_calibrated)
 {
-    const setting settings[] = {{BCAT_PRIOR_RATE, NULL, 6, 14}, {BCAT_PRIOR_SHAPE, NULL, 0.5, 0.4}};
+    const setting settings[] = {{BCAT_PRIOR_RATE, nullptr, 6, 14},
+                                {BCAT_PRIOR_SHAPE, nullptr, 0.5, 0.4}};
     study *s = study_new((design){BCAT_CODING_BETA_GEOMETRIC, LATE_ENTRY}, 120, 2);
     bcat_model *model = model_with(study_fit(s), COUNT(settings), settings);
-    bcat_calibration *calibration = NULL;
+    bcat_calibration *calibration = nullptr;
     bool calibrated = false;
     ASSERT_OK(bcat_calibration_from_model(model, 0, &calibration, &error));
-    ASSERT_OK(bcat_calibration_run(calibration, 30, 1, &calibrated, NULL, NULL, &error));
+    ASSERT_OK(bcat_calibration_run(calibration, 30, 1, &calibrated, nullptr, nullptr, &error));
     ck_assert(calibrated);
     bcat_calibration_free(calibration);
     bcat_model_free(model);

@@ -3,8 +3,8 @@
 
 enum { COPIES = 30000, SPELLS = 3, ROWS = COPIES * SPELLS, LIMIT = 15 };
 
-#define CENSORING 0.04
-#define BASE 0.2
+constexpr double CENSORING = 0.04;
+constexpr double BASE = 0.2;
 
 /* The first two spells are one subject's, whose dose changes. The third starts where they stop, but
  * is another subject's. */
@@ -15,7 +15,7 @@ static const subject spells[SPELLS] = {{.entry = 0, .time = 4, .sex = 0, .dose =
 static bcat_table *table_of_spells(double chance)
 {
     const char *const columns[] = {"spell", "id", "entry", "stop", "sex", "dose", "chance"};
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(ROWS, &table, &error));
     double *values = calloc(ROWS, sizeof *values);
     for (size_t column = 0; column < COUNT(columns); column++) {
@@ -37,7 +37,7 @@ static bcat_table *simulate_study(const study *s)
 {
     const parameters *p = s->values[0];
     bcat_table *table = table_of_spells(s->regression ? BASE : p->a[0] / (p->a[0] + p->b[0]));
-    bcat_simulator *simulator = NULL;
+    bcat_simulator *simulator = nullptr;
     ASSERT_OK(bcat_simulator_new(table, s->daily ? BCAT_CLOCK_DAYS : BCAT_CLOCK_CONTINUOUS,
                                  s->pieces - 1, s->edges + 1, &simulator, &error));
     for (size_t cause = 0; cause < s->causes; cause++)
@@ -50,9 +50,10 @@ static bcat_table *simulate_study(const study *s)
         double shifts[PIECES];
         for (size_t k = 0; k < PIECES; k++)
             shifts[k] = p->alpha[k] + p->ward[0][k] - log(s->daily ? BASE / (1 - BASE) : BASE);
-        ASSERT_OK(bcat_simulator_add_effect(simulator, name, NULL, NULL, PIECES, shifts, &error));
         ASSERT_OK(
-            bcat_simulator_add_effect(simulator, name, "dose", NULL, PIECES, p->dose, &error));
+            bcat_simulator_add_effect(simulator, name, nullptr, nullptr, PIECES, shifts, &error));
+        ASSERT_OK(
+            bcat_simulator_add_effect(simulator, name, "dose", nullptr, PIECES, p->dose, &error));
         ASSERT_OK(bcat_simulator_add_effect(simulator, name, "sex", "0", 1, p->sex, &error));
     }
     ASSERT_OK(bcat_simulator_set_censoring(simulator, LIMIT, CENSORING, &error));
@@ -92,7 +93,7 @@ START_TEST(each_outcome_is_as_frequent_as_its_chance)
     study *s = study_new(plans[_i], 24, 2);
     s->values[0]->a[0] = 0.8; /* Very unlike subjects. */
     s->values[0]->b[0] = 4;
-    tally chances[SPELLS] = {{{0}}}, counts[SPELLS] = {{{0}}};
+    tally chances[SPELLS] = {{{}}}, counts[SPELLS] = {{{}}};
     add_chances(s, &spells[1], add_chances(s, &spells[0], 1, chances[0]), chances[1]);
     add_chances(s, &spells[2], follow(s, 0, &spells[2], 0, spells[2].entry).survival, chances[2]);
 

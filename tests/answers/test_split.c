@@ -10,7 +10,7 @@ typedef struct totals {
 
 static totals totals_of(const study *s, size_t first_site, size_t last_site)
 {
-    totals sum = {0};
+    totals sum = {};
     for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
         if (who->site < first_site || who->site > last_site)
             continue;
@@ -36,9 +36,9 @@ START_TEST(two_parts_share_the_subjects_most_evenly)
             fabs(totals_of(s, 0, cut).subjects - half))
             cut = site;
 
-    bcat_split *split = NULL;
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_split_new(s->fit, "site", 2, 1, NULL, &split, &error));
+    bcat_split *split = nullptr;
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_split_new(s->fit, "site", 2, 1, nullptr, &split, &error));
     ASSERT_OK(bcat_split_scores(split, &table, &error));
     const char *const parts[] = {"1", "2", "all"};
     const size_t firsts[] = {0, cut + 1, 0}, lasts[] = {cut, SITES - 1, SITES - 1};
@@ -59,10 +59,10 @@ START_TEST(two_parts_share_the_subjects_most_evenly)
 START_TEST(the_limit_allows_100_parts)
 {
     study *s = study_fit(study_new(designs[0], SIZE, DRAWS));
-    bcat_split *split = NULL;
-    ASSERT_REFUSED(bcat_split_new(s->fit, "site", 100, 1, NULL, &split, &error), BCAT_ERR_DATA,
+    bcat_split *split = nullptr;
+    ASSERT_REFUSED(bcat_split_new(s->fit, "site", 100, 1, nullptr, &split, &error), BCAT_ERR_DATA,
                    "site");
-    ASSERT_REFUSED(bcat_split_new(s->fit, "site", 101, 1, NULL, &split, &error), BCAT_ERR_LIMIT,
+    ASSERT_REFUSED(bcat_split_new(s->fit, "site", 101, 1, nullptr, &split, &error), BCAT_ERR_LIMIT,
                    "100");
     study_free(s);
 }

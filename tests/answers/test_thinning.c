@@ -14,11 +14,11 @@ static void assert_thinned(double actual, const study *s, const double *values, 
 static bcat_table *answers_of(const study *s, const bcat_table *rows, bcat_quantity quantity,
                               double at)
 {
-    bcat_waits *waits = NULL;
-    bcat_table *table = NULL;
+    bcat_waits *waits = nullptr;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_waits_new(s->fit, &waits, &error));
     if (rows)
-        ASSERT_OK(bcat_waits_set_rows(waits, rows, NULL, &error));
+        ASSERT_OK(bcat_waits_set_rows(waits, rows, nullptr, &error));
     ASSERT_OK(bcat_waits_run(waits, quantity, 1, &at, &table, &error));
     bcat_waits_free(waits);
     return table;
@@ -43,8 +43,8 @@ START_TEST(waits_keep_1000_draws)
 START_TEST(imputation_keeps_256_draws)
 {
     study *s = study_fit(study_new(by_age, 24, 500));
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_fit_impute(s->fit, NULL, &table, &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_fit_impute(s->fit, nullptr, &table, &error));
     ck_assert_uint_gt(bcat_table_rows(table), 0);
     for (size_t row = 0; row < bcat_table_rows(table); row++) {
         const subject *who = s->spells[(size_t)numbers_of(table, "row")[row]].subject;
@@ -68,8 +68,8 @@ START_TEST(comparisons_keep_100_draws)
         who->sex = who->ward == male.ward ? who->sex : male.sex;
     }
     study_fit(s);
-    bcat_apc *apc = NULL;
-    bcat_table *table = NULL;
+    bcat_apc *apc = nullptr;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_fit_apc(s->fit, BCAT_QUANTITY_MEAN, 14, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_EXACT, &error));
     ASSERT_OK(bcat_apc_run(apc, &table, &error));
@@ -87,9 +87,9 @@ START_TEST(comparisons_keep_100_draws)
 START_TEST(loo_keeps_1000_draws)
 {
     study *s = study_fit(study_new(by_age, 34000, MOST_DRAWS));
-    bcat_loo *loo = NULL;
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_loo_from_fit(s->fit, NULL, &loo, &error));
+    bcat_loo *loo = nullptr;
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_loo_from_fit(s->fit, nullptr, &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
     for (size_t row = 0; row < s->size; row += 4857) {
         double values[MOST_DRAWS];
@@ -107,9 +107,9 @@ START_TEST(loo_keeps_1000_draws)
 START_TEST(predictive_checks_keep_200_draws)
 {
     study *s = study_new((design){BCAT_CODING_GEOMETRIC, 0}, 24, 390);
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_predictive_posterior(study_fit(s)->fit, 6000, 1, (double[]){1}, 1, NULL, &table,
-                                        NULL, &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_predictive_posterior(study_fit(s)->fit, 6000, 1, (double[]){1}, 1, nullptr,
+                                        &table, nullptr, &error));
     for (size_t ward = 0; ward < WARDS; ward++) {
         double values[MOST_DRAWS];
         for (size_t draw = 0; draw < s->draws; draw++)
@@ -132,8 +132,8 @@ START_TEST(a_large_group_keeps_2048_subjects_in_order_of_risk)
         who->count *= who->age > 10 ? 3 : 1;
     s->values[0][0].age = 0.25;
     s->values[1][0].age = 0.2;
-    bcat_table *table = answers_of(study_fit(s), NULL, BCAT_QUANTITY_SURVIVAL, 1.5);
-    double sums[WARDS] = {0}, totals[WARDS] = {0};
+    bcat_table *table = answers_of(study_fit(s), nullptr, BCAT_QUANTITY_SURVIVAL, 1.5);
+    double sums[WARDS] = {}, totals[WARDS] = {};
     for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
         for (size_t draw = 0; draw < s->draws; draw++) {
             sums[who->ward] += who->count * follow(s, draw, who, 0, 1.5).survival;

@@ -4,11 +4,11 @@
 static bcat_table *answers_of(const bcat_fit *fit, const char *rows, bcat_quantity quantity,
                               double at)
 {
-    bcat_waits *waits = NULL;
-    bcat_table *table = NULL, *asked = rows ? table_from(rows) : NULL;
+    bcat_waits *waits = nullptr;
+    bcat_table *table = nullptr, *asked = rows ? table_from(rows) : nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
     if (asked)
-        ASSERT_OK(bcat_waits_set_rows(waits, asked, NULL, &error));
+        ASSERT_OK(bcat_waits_set_rows(waits, asked, nullptr, &error));
     ASSERT_OK(bcat_waits_run(waits, quantity, 1, &at, &table, &error));
     bcat_table_free(asked);
     bcat_waits_free(waits);
@@ -66,7 +66,7 @@ START_TEST(a_group_needs_events_to_bound_its_mean)
         model_of(table_from("t,e,n,g\n4,0,5,none\n4,0,5,one\n2,1,1,one\n4,0,9,two\n2,1,2,two\n"),
                  BCAT_CODING_POISSON, "time t; event e; count n; by g; breaks none; chapter");
     bcat_fit *fit = fit_at(model, (double[]){0.1, 0.2, 0.3});
-    bcat_table *table = answers_of(fit, NULL, BCAT_QUANTITY_MEAN, INFINITY);
+    bcat_table *table = answers_of(fit, nullptr, BCAT_QUANTITY_MEAN, INFINITY);
     assert_moments_exist(table, "none", 0);
     assert_moments_exist(table, "one", 1);
     assert_moments_exist(table, "two", 2);
@@ -82,10 +82,10 @@ START_TEST(the_last_piece_needs_events_to_bound_the_mean)
     bcat_model *model =
         model_of(table_from(files[_i]), BCAT_CODING_POISSON, "time t; event e; count n; breaks 5");
     bcat_fit *fit = fit_at(model, (double[]){-2, -3});
-    bcat_table *table = answers_of(fit, NULL, BCAT_QUANTITY_MEAN, INFINITY);
+    bcat_table *table = answers_of(fit, nullptr, BCAT_QUANTITY_MEAN, INFINITY);
     assert_moments_exist(table, "all", _i);
     bcat_table_free(table);
-    table = answers_of(fit, NULL, BCAT_QUANTITY_MEAN, 5);
+    table = answers_of(fit, nullptr, BCAT_QUANTITY_MEAN, 5);
     ASSERT_EXACT(value_for(table, "all", "mean"), -expm1(-5 * exp(-2)) / exp(-2));
     bcat_table_free(table);
     bcat_fit_free(fit);

@@ -80,12 +80,12 @@ static size_t assert_question(const study *s, const groups *g, const bcat_table 
                               bcat_quantity quantity, size_t cause, double at)
 {
     static const char *const names[] = {"survival", "incidence", "hazard", "mean", "quantile"};
-    double expected[MOST_GROUPS + 1][MOST_DRAWS] = {{0}}, values[MOST_DRAWS];
+    double expected[MOST_GROUPS + 1][MOST_DRAWS] = {{}}, values[MOST_DRAWS];
     for (size_t group = 0; group < g->count; group++)
         for (size_t draw = 0; draw < s->draws; draw++)
             expected[group][draw] = expected_answer(s, g, group, draw, quantity, cause, at);
 
-    size_t found = 0, seen[2][MOST_GROUPS] = {{0}};
+    size_t found = 0, seen[2][MOST_GROUPS] = {{}};
     const double *ats = numbers_of(table, "at");
     for (size_t row = 0; row < bcat_table_rows(table); row++) {
         if (ats[row] != at || strcmp(text_at(table, "quantity", row), names[quantity]) != 0 ||
@@ -94,7 +94,7 @@ static size_t assert_question(const study *s, const groups *g, const bcat_table 
             continue;
         size_t group = index_of(text_at(table, "group", row), g->count, g->labels);
         const char *versus = text_at(table, "versus", row);
-        ASSERT_NEAR(seen[versus != NULL][group]++, 0, 0);
+        ASSERT_NEAR(seen[versus != nullptr][group]++, 0, 0);
         if (versus)
             ASSERT_NEAR(index_of(versus, g->count, g->labels), g->versus, 0);
         for (size_t draw = 0; draw < s->draws; draw++)
@@ -111,7 +111,7 @@ static size_t assert_question(const study *s, const groups *g, const bcat_table 
 static void assert_run(const study *s, const groups *g, const bcat_waits *waits,
                        bcat_quantity quantity, size_t count, const double *at)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_waits_run(waits, quantity, count, at, &table, &error));
     size_t rows = 0;
     for (size_t cause = 0; cause < (is_per_cause(quantity) ? s->causes : 1); cause++)
@@ -135,7 +135,7 @@ static void assert_every_quantity(const study *s, const groups *g, const bcat_wa
 
 static bcat_waits *waits_of(const study *s)
 {
-    bcat_waits *waits = NULL;
+    bcat_waits *waits = nullptr;
     ASSERT_OK(bcat_waits_new(s->fit, &waits, &error));
     return waits;
 }
@@ -206,7 +206,7 @@ START_TEST(new_rows_are_answered_one_by_one_or_contrasted)
         join(&g, i, labels[i], fresh[i]);
     bcat_table *rows = subjects_table(COUNT(fresh), fresh);
     bcat_waits *waits = waits_of(s);
-    ASSERT_OK(bcat_waits_set_rows(waits, rows, NULL, &error));
+    ASSERT_OK(bcat_waits_set_rows(waits, rows, nullptr, &error));
     assert_every_quantity(s, &g, waits);
     assert_contrast(s, waits, has(s, DOSE_AND_SEX) ? "dose" : "ward", COUNT(fresh), fresh);
     bcat_table_free(rows);
@@ -221,7 +221,7 @@ START_TEST(the_summary_asks_the_usual_questions)
     study *s = study_fit(study_new(plan, SIZE, MOST_DRAWS));
     groups g = wards_of(s);
     bcat_waits *waits = waits_of(s);
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_waits_summary(waits, horizon, &table, &error));
     for (size_t i = 0; i < COUNT(shares); i++)
         assert_question(s, &g, table, BCAT_QUANTITY_QUANTILE, 0, shares[i]);

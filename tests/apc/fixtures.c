@@ -32,7 +32,7 @@ bcat_table *random_inputs(const char *kinds, size_t rows, uint64_t seed)
 {
     static const char alphabet[] = "a\0b\0c\0d\0e\0f\0g\0h\0i\0j\0k\0l\0m\0"
                                    "n\0o\0p\0q\0r\0s\0t\0u\0v\0w\0x\0y\0z";
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(rows, &table, &error));
     double *values = calloc(rows, sizeof *values);
     const char **levels = calloc(rows, sizeof *levels);
@@ -43,7 +43,7 @@ bcat_table *random_inputs(const char *kinds, size_t rows, uint64_t seed)
         for (size_t row = 0; row < rows; row++) {
             double z = 0.6 * bcat__normal(&shared) + 0.8 * bcat__normal(&own);
             values[row] = value_of_kind(kinds[column], z, values[row]);
-            levels[row] = is_text ? alphabet + 2 * (size_t)values[row] : NULL;
+            levels[row] = is_text ? alphabet + 2 * (size_t)values[row] : nullptr;
         }
         const char *name = alphabet + 2 * column;
         ASSERT_OK(is_text ? bcat_table_add_text(table, name, levels, &error)
@@ -56,7 +56,7 @@ bcat_table *random_inputs(const char *kinds, size_t rows, uint64_t seed)
 
 bcat_table *table_of_uv(size_t rows, const double *u, const double *v)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(rows, &table, &error));
     ASSERT_OK(bcat_table_add_numbers(table, "u", u, &error));
     ASSERT_OK(bcat_table_add_numbers(table, "v", v, &error));
@@ -82,7 +82,7 @@ static bcat_status predict_wavy(void *user, size_t draw, size_t rows, const doub
 {
     size_t width = *(const size_t *)user;
     for (size_t row = 0; row < rows; row++) {
-        double x[MOST_COLUMNS] = {0};
+        double x[MOST_COLUMNS] = {};
         for (size_t column = 0; column < width; column++)
             x[column] = inputs[column][row];
         prediction[row] = wavy(width, x, draw);
@@ -93,17 +93,16 @@ static bcat_status predict_wavy(void *user, size_t draw, size_t rows, const doub
 bcat_apc *wavy_apc(const bcat_table *inputs, bcat_pairing pairing)
 {
     static size_t widths[MOST_COLUMNS + 1] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(
         bcat_apc_new(inputs, predict_wavy, &widths[bcat_table_columns(inputs)], &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, pairing, &error));
     return apc;
 }
 
-bcat_status predict_product(void *user, size_t draw, size_t rows, const double *const *inputs,
+bcat_status predict_product(void *, size_t, size_t rows, const double *const *inputs,
                             double *prediction)
 {
-    (void)user, (void)draw;
     for (size_t row = 0; row < rows; row++)
         prediction[row] = inputs[0][row] * inputs[1][row];
     return BCAT_OK;
@@ -111,7 +110,7 @@ bcat_status predict_product(void *user, size_t draw, size_t rows, const double *
 
 void use_threads(bcat_apc *apc, size_t threads)
 {
-    bcat_control *control = NULL;
+    bcat_control *control = nullptr;
     ASSERT_OK(bcat_control_new(&control, &error));
     ASSERT_OK(bcat_control_set_threads(control, threads, &error));
     ASSERT_OK(bcat_apc_set_control(apc, control, &error));
@@ -121,7 +120,7 @@ void use_threads(bcat_apc *apc, size_t threads)
 static bcat_table *results[1024];
 static size_t result_count;
 
-__attribute__((destructor)) static void free_results(void)
+[[gnu::destructor]] static void free_results(void)
 {
     while (result_count > 0)
         bcat_table_free(results[--result_count]);

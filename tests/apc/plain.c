@@ -32,7 +32,7 @@ static size_t standardise(const bcat_table *inputs, size_t input, double *x)
 double *plain_distances(const bcat_table *inputs, size_t input)
 {
     size_t rows = bcat_table_rows(inputs);
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *x = bcat__doubles(&arena, MOST_TERMS * rows), *scores = bcat__doubles(&arena, rows);
     size_t terms = standardise(inputs, input, x);
     double *correlation = bcat__doubles(&arena, terms * terms);
@@ -87,7 +87,7 @@ void plain_apc(const bcat_table *inputs, size_t input, const double *distances,
             bool paired = distances[j] <= limit && (i != j || options.pairing == BCAT_PAIRS_EXACT);
             total += w[j] = paired / (options.constant + distances[j]);
         }
-        double x[MOST_COLUMNS] = {0};
+        double x[MOST_COLUMNS] = {};
         for (size_t column = 0; column < width; column++)
             x[column] = input_at(inputs, column, i);
         double own_u = x[input], own_f = wavy(width, x, options.draw);

@@ -20,8 +20,8 @@ static double spread_at(const population *of, const double *v)
 bcat_table *draw_table(const population *of, size_t rows, uint64_t seed)
 {
     bcat__random random = bcat__stream(seed, BCAT_STREAM_TEST, 0);
-    double *x = calloc((1 + of->width) * rows, sizeof *x), v[MOST_WIDTH] = {0};
-    char(*names)[8] = calloc(rows, sizeof *names);
+    double *x = calloc((1 + of->width) * rows, sizeof *x), v[MOST_WIDTH] = {};
+    char (*names)[8] = calloc(rows, sizeof *names);
     const char **text = calloc(rows, sizeof *text);
     for (size_t row = 0; row < rows; row++) {
         for (size_t k = 0; k < of->width; k++)
@@ -31,7 +31,7 @@ bcat_table *draw_table(const population *of, size_t rows, uint64_t seed)
         snprintf(names[row], sizeof *names, "L%05u", of->levels ? (unsigned)v[0] % 100000 : 0);
         text[row] = names[row];
     }
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(rows, &table, &error));
     ASSERT_OK(bcat_table_add_numbers(table, "u", x, &error));
     for (size_t k = 0; k < of->width; k++) {
@@ -47,12 +47,11 @@ bcat_table *draw_table(const population *of, size_t rows, uint64_t seed)
     return table;
 }
 
-static bcat_status predict_step(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict_step(void *user, size_t, size_t rows, const double *const *x,
                                 double *prediction)
 {
-    (void)draw;
     const population *of = user;
-    double v[MOST_WIDTH] = {0};
+    double v[MOST_WIDTH] = {};
     for (size_t row = 0; row < rows; row++) {
         for (size_t k = 0; k < of->width; k++)
             v[k] = x[1 + k][row];
@@ -63,7 +62,7 @@ static bcat_status predict_step(void *user, size_t draw, size_t rows, const doub
 
 bcat_apc *step_apc(const population *of, bcat_table *inputs)
 {
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_step, (void *)of, &apc, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"u"}, &error));
     bcat_table_free(inputs);

@@ -161,14 +161,14 @@ END_TEST
 START_TEST(each_row_has_its_own_comparison)
 {
     enum { ROWS = 90 };
-    bcat_table *inputs = random_inputs("wtb", ROWS, 5), *result = NULL;
+    bcat_table *inputs = random_inputs("wtb", ROWS, 5), *result = nullptr;
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_LOCAL);
     ASSERT_OK(bcat_apc_set_draws(apc, 2, &error));
     ASSERT_OK(bcat_apc_run_by_row(apc, bcat_table_name(inputs, _i), &result, &error));
     ck_assert_uint_eq(bcat_table_rows(result), ROWS);
     double *distances = plain_distances(inputs, _i), a[MEASURES], b[MEASURES];
     for (size_t row = 0; row < ROWS; row++) {
-        bool is_start[ROWS] = {0};
+        bool is_start[ROWS] = {};
         is_start[row] = true;
         plain_options options = {.constant = 1, .is_start = is_start};
         plain_apc(inputs, _i, distances, options, a);
@@ -189,7 +189,7 @@ END_TEST
 START_TEST(the_listed_pairs_add_up_to_the_comparison)
 {
     enum { ROWS = 100 };
-    bcat_table *inputs = random_inputs("rwb", ROWS, 6), *pairs = NULL;
+    bcat_table *inputs = random_inputs("rwb", ROWS, 6), *pairs = nullptr;
     bcat_apc *apc = apc_with(inputs, variants[_i]);
     ASSERT_OK(bcat_apc_pairs(apc, "a", 0, &pairs, &error));
     double *distances = plain_distances(inputs, 0), expected[MEASURES];

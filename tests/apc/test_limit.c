@@ -17,9 +17,9 @@ static const char *const shapes[] = {"nnn", "nb", "rwt"};
 
 START_TEST(no_run_passes_its_limit)
 {
-    bcat_table *inputs = random_inputs(shapes[_i / 4], 700, 1), *out = NULL;
+    bcat_table *inputs = random_inputs(shapes[_i / 4], 700, 1), *out = nullptr;
     size_t asked = 0;
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_counting, &asked, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(_i % 4), &error));
     ASSERT_OK(bcat_apc_set_draws(apc, 2, &error));
@@ -51,7 +51,7 @@ START_TEST(a_limit_adds_no_bias_and_reports_its_error)
     enum { SEEDS = 80 };
     bcat_table *inputs = random_inputs(shapes[_i % 3], _i == 3 ? 9000 : 1500, 2);
     size_t asked = 0;
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_counting, &asked, &apc, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
     double whole = value_for(run(apc), "a", "impact_absolute"), sum = 0, actual = 0, claimed = 0;
@@ -123,8 +123,8 @@ START_TEST(a_rare_value_is_compared_in_a_sample)
         v[row] = 3 + bcat__normal(&random);
     }
     bcat_table *inputs = table_of_uv(ROWS, u, v);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_start_rows(apc, 5000, &error));
     const bcat_table *result = run(apc);
     double p = 1.0 / ONE_IN, se = sqrt((double)ONE_IN / ROWS);

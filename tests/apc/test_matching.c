@@ -86,7 +86,7 @@ START_TEST(the_standard_error_is_the_real_one)
         ck_assert(starts[_i] ? mcse > 0.7 * se && mcse < se : mcse == 0);
         actual += pow(relative_error(result), 2);
         claimed += pow(se / TRUE_STEP_APC, 2);
-        alarms += text_at(result, "note", 0) != NULL;
+        alarms += text_at(result, "note", 0) != nullptr;
         bcat_apc_free(apc);
     }
     ASSERT_NEAR(sqrt(actual / claimed), 1, 3.5 / sqrt(2 * (double)seeds));
@@ -106,8 +106,8 @@ START_TEST(the_standard_error_of_counts_follows_the_delta_method)
     for (size_t k = 0; k < 4; k++)
         variance += n[k] * pow((v[k] - mean) / total * pow(n[k ^ 1] / (n[k] + n[k ^ 1]), 2), 2);
     bcat_table *inputs = table_of_uv(4, u, v);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_counts(apc, n, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, _i ? BCAT_PAIRS_EXACT : BCAT_PAIRS_MATCHED, &error));
     const bcat_table *result = run(apc);
@@ -152,8 +152,8 @@ START_TEST(the_notes_example_survives_noise)
         v[row] = (row < 80 ? 3 : 7) + (_i ? 0.001 : 0) * bcat__normal(&random);
     }
     bcat_table *inputs = table_of_uv(100, u, v);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     double common = 80 * 40 / 79.0, rare = 20 * 10 / 19.0;
     ASSERT_NEAR(value_for(run(apc), "u", "per_unit_signed"),
                 (3 * common + 7 * rare) / (common + rare), _i ? 0.002 : 1e-13);
@@ -188,10 +188,9 @@ static const population curved[] = {{5, 0, corner, 0.5, 0.3},
                                     {4, 3, slope_by_level, 0.4, 0},
                                     {2, 0, fast_ripples, 0.3, 0}};
 
-static bcat_status predict_cube(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict_cube(void *user, size_t, size_t rows, const double *const *x,
                                 double *prediction)
 {
-    (void)draw;
     for (size_t row = 0; row < rows; row++)
         prediction[row] = pow(x[0][row] / *(const double *)user, 3);
     return BCAT_OK;
@@ -201,7 +200,7 @@ static bcat_status predict_cube(void *user, size_t draw, size_t rows, const doub
 static const bcat_table *run_in_units(const bcat_table *source, double scale, bool redundant)
 {
     size_t rows = bcat_table_rows(source), width = bcat_table_columns(source);
-    bcat_table *inputs = NULL;
+    bcat_table *inputs = nullptr;
     ASSERT_OK(bcat_table_new(rows, &inputs, &error));
     for (size_t k = 0; k < width + redundant; k++) {
         const double *numbers = bcat_table_numbers(source, k < width ? k : width - 1);
@@ -213,7 +212,7 @@ static const bcat_table *run_in_units(const bcat_table *source, double scale, bo
         ASSERT_OK(numbers ? bcat_table_add_numbers(inputs, name, values, &error)
                           : bcat_table_add_column(inputs, name, source, k, &error));
     }
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_cube, &scale, &apc, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"u"}, &error));
     const bcat_table *result = run(apc);
@@ -234,9 +233,9 @@ START_TEST(units_and_instruction_sets_change_no_choice_of_the_fit)
 {
     bcat_table *source = _i < (int)COUNT(curved) ? draw_table(&curved[_i], 1500, 3)
                                                  : random_inputs("rwwbtr", 900, 3);
-    const bcat_table *expected = NULL;
+    const bcat_table *expected = nullptr;
     if (_i == COUNT(curved)) {
-        bcat_table *named = NULL;
+        bcat_table *named = nullptr;
         ASSERT_OK(bcat_table_new(900, &named, &error));
         for (size_t k = 0; k < 6; k++)
             ASSERT_OK(bcat_table_add_column(named, k ? bcat_table_name(source, k) : "u", source, k,
@@ -266,7 +265,7 @@ START_TEST(order_and_threads_change_no_bit_of_any_input)
     const bcat_table *results[2];
     for (size_t k = 0; k < 2; k++) {
         bcat_apc *apc = step_apc(&curved[2], tables[k]);
-        ASSERT_OK(bcat_apc_set_inputs(apc, 0, NULL, &error));
+        ASSERT_OK(bcat_apc_set_inputs(apc, 0, nullptr, &error));
         ASSERT_OK(bcat_apc_set_start_rows(apc, _i ? 900 : 0, &error));
         use_threads(apc, k ? 3 : 1);
         results[k] = run(apc);
@@ -282,7 +281,8 @@ START_TEST(every_view_of_a_matching_agrees)
 {
     const population *of = &curved[_i ? 2 : 3];
     size_t rows = _i == 2 ? 6000 : 800, starts = _i == 2 ? 700 : rows;
-    bcat_table *inputs = draw_table(of, rows, 5), *kept = NULL, *pairs = NULL, *by_row = NULL;
+    bcat_table *inputs = draw_table(of, rows, 5), *kept = nullptr, *pairs = nullptr,
+               *by_row = nullptr;
     ASSERT_OK(bcat__table_share(inputs, &kept, &error));
     bcat_apc *apc = step_apc(of, inputs);
     ASSERT_OK(bcat_apc_set_start_rows(apc, starts, &error));
@@ -329,10 +329,9 @@ START_TEST(every_view_of_a_matching_agrees)
 }
 END_TEST
 
-static bcat_status predict_level(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict_level(void *, size_t, size_t rows, const double *const *x,
                                  double *prediction)
 {
-    (void)user, (void)draw;
     for (size_t row = 0; row < rows; row++)
         prediction[row] = x[0][row];
     return BCAT_OK;
@@ -344,7 +343,7 @@ START_TEST(levels_of_u_are_matched)
 {
     enum { ROWS = 4000 };
     const population of = {6, 0, nothing, 1, 0};
-    bcat_table *source = draw_table(&of, ROWS, 6), *inputs = NULL;
+    bcat_table *source = draw_table(&of, ROWS, 6), *inputs = nullptr;
     static const char *const names[] = {"a", "b", "c", "d", "e"}, *levels[ROWS];
     for (size_t row = 0; row < ROWS; row++) {
         double v[6];
@@ -358,8 +357,8 @@ START_TEST(levels_of_u_are_matched)
     ASSERT_OK(bcat_table_add_text(inputs, "u", levels, &error));
     for (size_t k = 1; k <= 6; k++)
         ASSERT_OK(bcat_table_add_column(inputs, bcat_table_name(source, k), source, k, &error));
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_level, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_level, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"u"}, &error));
     double matched = value_for(run(apc), "u", "per_unit_absolute");
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
@@ -379,12 +378,12 @@ START_TEST(any_small_table_gives_a_linear_model_its_coefficient)
         for (size_t k = bcat__uniform_index(&random, MOST_COLUMNS); k > 0; k--)
             kinds[k] = "nrwbtmkc"[bcat__uniform_index(&random, 8)];
         bcat_table *inputs = random_inputs(kinds, (size_t)exp(6 * bcat__uniform(&random)), trial);
-        bcat_apc *apc = NULL;
-        ASSERT_OK(bcat_apc_new(inputs, predict_level, NULL, &apc, &error));
+        bcat_apc *apc = nullptr;
+        ASSERT_OK(bcat_apc_new(inputs, predict_level, nullptr, &apc, &error));
         ASSERT_OK(bcat_apc_set_end_rows(apc, _i ? 1 + trial : 0, &error));
         const bcat_table *result = run(apc);
         double value = value_for(result, "a", "per_unit_signed");
-        ck_assert_msg(isnan(value) ? strstr(text_at(result, "note", 0), "undefined") != NULL
+        ck_assert_msg(isnan(value) ? strstr(text_at(result, "note", 0), "undefined") != nullptr
                                    : fabs(value - 1) < 1e-12,
                       "%s", kinds);
         bcat_apc_free(apc);

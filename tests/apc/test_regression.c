@@ -110,7 +110,7 @@ START_TEST(column_kernels_match_scalar_loops)
         for (size_t count = 0; count < COLUMNS; count++)
             check_products(kernels, 8 * (2 * count + 1), count, COLUMNS - 1 - count);
         check_functions(kernels);
-        check_screening(kernels, NULL);
+        check_screening(kernels, nullptr);
         check_screening(kernels, functions);
     }
 }
@@ -141,11 +141,11 @@ START_TEST(one_factorisation_gives_each_input_its_least_squares)
     bcat_table *inputs = random_inputs(shapes[_i], ROWS, 3);
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_MATCHED);
     bcat__apc_shared shared;
-    uint32_t row_of[ROWS] = {0};
+    uint32_t row_of[ROWS] = {};
     ASSERT_OK(bcat__apc_shared_open(apc, row_of, &shared, &error));
     const double *roots = shared.features.roots;
     for (size_t input = 0; input < bcat_table_columns(inputs); input++) {
-        double y[ROWS + 8] = {0}, residuals[ROWS + 8], *hat = hat_matrix(inputs, input);
+        double y[ROWS + 8] = {}, residuals[ROWS + 8], *hat = hat_matrix(inputs, input);
         for (size_t row = 0; row < shared.apc->rows; row++)
             y[row] = roots[row] * sin((double)row);
         bcat__linear linear;

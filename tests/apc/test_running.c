@@ -27,7 +27,7 @@ static bcat_status predict_spying(void *user, size_t draw, size_t rows, const do
     seen->largest = bcat__max(seen->largest, rows);
     for (size_t row = 0; row < rows; row++)
         seen->asked[seen->rows++] = M_PI * x[0][row] + M_E * x[1][row];
-    return predict_product(NULL, draw, rows, x, prediction);
+    return predict_product(nullptr, draw, rows, x, prediction);
 }
 
 START_TEST(each_case_is_predicted_once_in_batches_on_the_calling_thread)
@@ -35,7 +35,7 @@ START_TEST(each_case_is_predicted_once_in_batches_on_the_calling_thread)
     static spy seen;
     seen.thread = pthread_self();
     bcat_table *inputs = random_inputs((const char *[]){"nn", "rr", "nb", "bn"}[_i / 4], 530, 1);
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_spying, &seen, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)(_i % 4), &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
@@ -57,7 +57,7 @@ START_TEST(the_caller_sets_the_size_of_a_batch)
     static spy seen;
     seen.thread = pthread_self();
     bcat_table *inputs = random_inputs("nn", 600, 1);
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_spying, &seen, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, (bcat_pairing)_i, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
@@ -95,8 +95,8 @@ START_TEST(a_prediction_left_unwritten_is_an_error)
     static double index[600];
     for (size_t row = 0; row < COUNT(index); row++)
         index[row] = (double)row + 1;
-    bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = NULL;
-    bcat_apc *apc = NULL;
+    bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = nullptr;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_carelessly, &_i, &apc, &error));
     ASSERT_OK(bcat_apc_set_draws(apc, 2, &error));
     const char *cause = _i == 2 ? "unwritten, or only added to, that for row 300" : "unwritten";
@@ -111,11 +111,10 @@ START_TEST(a_prediction_left_unwritten_is_an_error)
 END_TEST
 
 /* Keeps the products from one draw to the next, as a costly predictor keeps its design. */
-static void predict_built_in(const void *user, const bcat__batch *batch)
+static void predict_built_in(const void *, const bcat__batch *batch)
 {
-    (void)user;
     if (!batch->repeated)
-        predict_product(NULL, 0, batch->rows, batch->inputs, batch->scratch);
+        predict_product(nullptr, 0, batch->rows, batch->inputs, batch->scratch);
     memcpy(batch->prediction, batch->scratch, batch->rows * sizeof(double));
 }
 
@@ -129,9 +128,9 @@ START_TEST(a_built_in_predictor_has_scratch_and_is_released)
     bcat_table *inputs = random_inputs("nr", 600, 2);
     int releases = 0;
     bcat__predictor predictor = {predict_built_in, count_release, &releases, 3, BCAT_APC_BATCH};
-    bcat_apc *apcs[2] = {NULL};
+    bcat_apc *apcs[2] = {nullptr};
     ASSERT_OK(bcat__apc_new(inputs, &predictor, &apcs[0], &error));
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apcs[1], &error));
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apcs[1], &error));
     ASSERT_REFUSED(bcat_apc_set_draws(apcs[0], 4, &error), BCAT_ERR_ARGUMENT, "from 1 to 3");
     for (size_t k = 0; k < 2; k++) {
         ASSERT_OK(bcat_apc_set_draws(apcs[k], 2, &error));
@@ -148,7 +147,7 @@ END_TEST
 /* A number column, and then text columns in which no two rows are alike. */
 static bcat_table *table_of_names(size_t rows, size_t columns)
 {
-    bcat_table *table = random_inputs("n", rows, 7), *names = NULL;
+    bcat_table *table = random_inputs("n", rows, 7), *names = nullptr;
     ASSERT_OK(bcat__table_categories(table, 0, &names, &error));
     for (size_t column = 0; column < columns; column++)
         ASSERT_OK(bcat_table_add_column(table, column ? "c" : "b", names, 0, &error));
@@ -198,11 +197,11 @@ START_TEST(a_table_where_all_are_partners_is_sampled_by_default)
         v[row] = row ? (double)row / ROWS : 1e9; /* Puts all the others within 1 / N. */
     }
     bcat_table *inputs = table_of_uv(ROWS, u, v);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     bcat__pairing pairing;
-    ASSERT_OK(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
+    ASSERT_OK(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, nullptr, &pairing, &error));
     size_t starts = 0;
     for (size_t i = 0; i < pairing.cells.count; i++)
         starts += pairing.cells.cell[i].starts;
@@ -226,8 +225,8 @@ static double peak_megabytes(void)
 START_TEST(memory_does_not_grow_with_the_pairs)
 {
     bcat_table *inputs = random_inputs("nn", 5000, 3);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"a"}, &error));
     double before = peak_megabytes();
@@ -247,7 +246,7 @@ END_TEST
 
 START_TEST(shares_merge_to_the_whole)
 {
-    bcat_table *inputs = random_inputs("rbtk", 200, 4), *shares[3], *merged = NULL;
+    bcat_table *inputs = random_inputs("rbtk", 200, 4), *shares[3], *merged = nullptr;
     bcat_apc *apc = wavy_apc(inputs, (bcat_pairing)_i);
     ASSERT_OK(bcat_apc_set_draws(apc, 3, &error));
     ASSERT_OK(bcat_apc_set_groups(apc, inputs, "b", &error));
@@ -291,19 +290,19 @@ START_TEST(pairs_stream_in_parts_and_never_join_a_row_to_itself)
 {
     bcat_table *inputs = random_inputs("nn", 200, 5);
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_ALL);
-    stream seen = {0};
+    stream seen = {};
     ASSERT_REFUSED(bcat_apc_stream_pairs(apc, "a", 0, count_pairs, &seen, &error),
                    BCAT_ERR_CALLBACK, "receiver");
     ASSERT_OK(bcat_apc_set_start_rows(apc, 100, &error));
     ASSERT_OK(bcat_apc_set_end_rows(apc, 100, &error));
-    seen = (stream){0};
+    seen = (stream){};
     ASSERT_OK(bcat_apc_stream_pairs(apc, "a", 0, count_pairs, &seen, &error));
     ck_assert_uint_eq(seen.with_self, 0);
     ck_assert(seen.pairs >= 100 * 99 && seen.pairs < 100 * 100);
 
     ASSERT_OK(bcat_apc_set_end_rows(apc, 0, &error));
     ASSERT_OK(bcat_apc_set_nearest(apc, 7, &error));
-    seen = (stream){0};
+    seen = (stream){};
     ASSERT_OK(bcat_apc_stream_pairs(apc, "a", 0, count_pairs, &seen, &error));
     ck_assert_uint_eq(seen.pairs, 100 * 7);
     bcat_apc_free(apc);
@@ -326,11 +325,11 @@ static bcat_status watch(void *user, double fraction)
 
 START_TEST(progress_rises_and_can_cancel)
 {
-    bcat_table *inputs = random_inputs("nn", 600, 6), *out = NULL;
+    bcat_table *inputs = random_inputs("nn", 600, 6), *out = nullptr;
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_ALL);
     ASSERT_OK(bcat_apc_set_end_rows(apc, _i ? 50 : 0, &error));
     watcher seen = {.stop = 2};
-    bcat_control *control = NULL;
+    bcat_control *control = nullptr;
     ASSERT_OK(bcat_control_new(&control, &error));
     ASSERT_OK(bcat_control_set_progress(control, watch, &seen, &error));
     ASSERT_OK(bcat_apc_set_control(apc, control, &error));
@@ -354,7 +353,7 @@ static bcat_status predict_badly(void *user, size_t draw, size_t rows, const dou
                                  double *prediction)
 {
     const double *bad = user;
-    predict_product(NULL, draw, rows, x, prediction);
+    predict_product(nullptr, draw, rows, x, prediction);
     for (size_t row = 0; row < rows; row++)
         if (x[0][row] == bad[0] && x[1][row] == bad[1])
             prediction[row] = bad[2];
@@ -366,9 +365,9 @@ START_TEST(a_bad_prediction_names_its_row)
     static double index[600];
     for (size_t row = 0; row < COUNT(index); row++)
         index[row] = (double)(COUNT(index) - row); /* Not the sorted order. */
-    bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = NULL;
+    bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = nullptr;
     double bad[] = {594, 594, NAN};
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
     ASSERT_OK(bcat_apc_new(inputs, predict_badly, bad, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, _i < 2 ? (bcat_pairing)_i : BCAT_PAIRS_MATCHED, &error));
     ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_NUMERIC, "for row 7 is not finite");
@@ -391,10 +390,10 @@ START_TEST(unusable_inputs_are_refused)
                                            {"u,v\n1,\n2,\n", "\"v\" has no values"},
                                            {"u,v\n1,\n,2\n", "every row"},
                                            {"u,v\n1,1\n2,2\n3,3x\n4,4\n5,5\n6,6\n7,7\n", "line 4"}};
-    bcat_table *inputs = NULL;
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_csv_parse(NULL, strlen(files[_i][0]), files[_i][0], &inputs, &error));
-    ASSERT_REFUSED(bcat_apc_new(inputs, predict_product, NULL, &apc, &error), BCAT_ERR_DATA,
+    bcat_table *inputs = nullptr;
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_csv_parse(nullptr, strlen(files[_i][0]), files[_i][0], &inputs, &error));
+    ASSERT_REFUSED(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error), BCAT_ERR_DATA,
                    files[_i][1]);
     bcat_table_free(inputs);
 }
@@ -402,7 +401,7 @@ END_TEST
 
 START_TEST(too_many_levels_are_refused)
 {
-    bcat_table *inputs = table_of_names(1002, 2), *out = NULL;
+    bcat_table *inputs = table_of_names(1002, 2), *out = nullptr;
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_LOCAL);
     ASSERT_REFUSED(bcat_apc_run(apc, &out, &error), BCAT_ERR_LIMIT, "1001 numbers and levels");
     bcat_apc_free(apc);
@@ -412,12 +411,12 @@ END_TEST
 
 START_TEST(bad_settings_are_refused_and_change_nothing)
 {
-    bcat_table *inputs = table_of_uv(2, (double[]){1, 2}, (double[]){3, 5}), *out = NULL;
+    bcat_table *inputs = table_of_uv(2, (double[]){1, 2}, (double[]){3, 5}), *out = nullptr;
     bcat_table *longer = random_inputs("n", 3, 1);
-    bcat_apc *apc = NULL;
+    bcat_apc *apc = nullptr;
 
-    ASSERT_REFUSED(bcat_apc_new(inputs, NULL, NULL, &apc, &error), BCAT_ERR_ARGUMENT, "fn");
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    ASSERT_REFUSED(bcat_apc_new(inputs, nullptr, nullptr, &apc, &error), BCAT_ERR_ARGUMENT, "fn");
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     ASSERT_REFUSED(bcat_apc_set_pairing(apc, 4, &error), BCAT_ERR_ARGUMENT, "pairing 4");
     ASSERT_REFUSED(bcat_apc_set_constant(apc, 0, &error), BCAT_ERR_ARGUMENT, "constant");
     ASSERT_REFUSED(bcat_apc_set_draws(apc, 0, &error), BCAT_ERR_ARGUMENT, "draws");

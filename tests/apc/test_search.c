@@ -19,7 +19,7 @@ static double distance_between(const bcat__points *points, const double *query, 
 static void check_sums(const bcat__pair_kernels *kernels, size_t count, const double *w,
                        const double *u, const double *f)
 {
-    bcat__sums sums = {0};
+    bcat__sums sums = {};
     bcat__split split = {0, -INFINITY, INFINITY};
     for (size_t i = 0; i < count; i++) {
         sums.signed_change += w[i] * (u[i] > 0.5 ? f[i] - 0.25 : 0.25 - f[i]);
@@ -43,7 +43,7 @@ static void check_sums(const bcat__pair_kernels *kernels, size_t count, const do
     ASSERT_NEAR(sides.above, split.above, 0);
     ASSERT_NEAR(kernels->select(count, u, w, split.mass - 1e-9), count ? split.below : INFINITY, 0);
 
-    sums = (bcat__sums){0};
+    sums = (bcat__sums){};
     for (size_t i = 0; i < BCAT_FEW_VALUES; i++) {
         actual = kernels->compare(BCAT_FEW_VALUES, w, u, f, u[i], f[i]);
         sums.signed_change += w[i] * actual.signed_change;
@@ -65,7 +65,7 @@ START_TEST(kernels_match_scalar_loops_at_every_length)
         for (size_t i = 0; i < STRIDE; i++)
             columns[k][i] = k == 2 ? (double)(i % 3) : bcat__uniform(&random);
     const double query[] = {0.3, 0.6, 1, 0.7};
-    const bcat__points points = {&columns[0][0], STRIDE, 2, _i, _i ? columns[4] : NULL};
+    const bcat__points points = {&columns[0][0], STRIDE, 2, _i, _i ? columns[4] : nullptr};
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++)
         for (size_t count = 0; count <= MOST; count++) {
             const bcat__pair_kernels *kernels = bcat__pair_kernels_for(isa);
@@ -109,7 +109,8 @@ START_TEST(the_tree_finds_what_a_full_scan_finds)
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
         apc->kernels = bcat__pair_kernels_for(isa);
         bcat__pairing pairing;
-        ASSERT_OK(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
+        ASSERT_OK(
+            bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, nullptr, &pairing, &error));
         bcat__found found = *bcat__found_new(&pairing.neighbours.tree, 1, SIZE_MAX, &pairing.arena);
         for (uint32_t row = 0; row < 32; row++) {
             double *query = found.query, limit = 0;
@@ -146,8 +147,8 @@ START_TEST(matched_searches_find_what_a_full_scan_finds)
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_MATCHED);
     bcat__apc_shared shared;
     bcat__pairing pairing;
-    ASSERT_OK(bcat__apc_shared_open(apc, NULL, &shared, &error));
-    ASSERT_OK(bcat__pairing_open(&shared, 0, NULL, &pairing, &error));
+    ASSERT_OK(bcat__apc_shared_open(apc, nullptr, &shared, &error));
+    ASSERT_OK(bcat__pairing_open(&shared, 0, nullptr, &pairing, &error));
     bcat__kd_tree *tree = &pairing.neighbours.tree;
     bcat__found *found = bcat__found_new(tree, 1, SIZE_MAX, &pairing.arena);
     for (uint32_t site = 0; site < pairing.cells.sites; site += 1 + site % 7) {

@@ -16,10 +16,10 @@ START_TEST(the_notes_example_has_its_published_values)
         v[row] = note_v[kind];
     }
     bcat_table *inputs = _i ? table_of_uv(4, note_u, note_v) : table_of_uv(100, u, v);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_product, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
     bcat_table_free(inputs);
-    ASSERT_OK(bcat_apc_set_counts(apc, _i ? note_counts : NULL, &error));
+    ASSERT_OK(bcat_apc_set_counts(apc, _i ? note_counts : nullptr, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_EXACT, &error));
     ASSERT_NEAR(value_for(run(apc), "u", "per_unit_signed"), 0.8 * 3 + 0.2 * 7, 1e-14);
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
@@ -31,10 +31,9 @@ START_TEST(the_notes_example_has_its_published_values)
 }
 END_TEST
 
-static bcat_status predict_linear(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict_linear(void *, size_t, size_t rows, const double *const *x,
                                   double *prediction)
 {
-    (void)user, (void)draw;
     for (size_t row = 0; row < rows; row++)
         prediction[row] = 2 * x[0][row] - 5 * x[1][row];
     return BCAT_OK;
@@ -42,8 +41,8 @@ static bcat_status predict_linear(void *user, size_t draw, size_t rows, const do
 
 static bcat_apc *linear_apc(bcat_table *inputs)
 {
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_linear, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_linear, nullptr, &apc, &error));
     bcat_table_free(inputs);
     return apc;
 }
@@ -72,7 +71,7 @@ END_TEST
 
 START_TEST(two_levels_in_use_are_one_unit_apart)
 {
-    bcat_table *inputs = NULL;
+    bcat_table *inputs = nullptr;
     ASSERT_OK(bcat_table_new(3, &inputs, &error));
     ASSERT_OK(bcat_table_add_text(inputs, "coat", (const char *[]){"ash", "red", "tan"}, &error));
     ASSERT_OK(bcat_table_add_numbers(inputs, "age", (double[]){1, NAN, 2}, &error));
@@ -85,10 +84,9 @@ START_TEST(two_levels_in_use_are_one_unit_apart)
 }
 END_TEST
 
-static bcat_status predict_step(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict_step(void *, size_t, size_t rows, const double *const *x,
                                 double *prediction)
 {
-    (void)user, (void)draw;
     for (size_t row = 0; row < rows; row++)
         prediction[row] = x[0][row] > x[1][row];
     return BCAT_OK;
@@ -108,8 +106,8 @@ START_TEST(local_pairing_finds_a_truth_that_all_pairs_misses)
         u[row] = v[row] + sd * bcat__normal(&random);
     }
     bcat_table *inputs = table_of_uv(ROWS, u, v);
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_step, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_step, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     ASSERT_NEAR(value_for(run(apc), "u", "per_unit_signed") / truth, 1, 4 * 0.71 / sqrt(ROWS));
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
@@ -133,7 +131,7 @@ static const bcat_table *run_case(bcat_apc *apc, int index)
 START_TEST(order_merging_and_threads_change_no_bit)
 {
     enum { ROWS = 150 };
-    bcat_table *merged = random_inputs("rwt", ROWS, 2), *spread = NULL;
+    bcat_table *merged = random_inputs("rwt", ROWS, 2), *spread = nullptr;
     double counts[ROWS];
     size_t rows[3 * ROWS], total = 0;
     for (size_t copy = 1; copy <= 3; copy++)
@@ -152,10 +150,9 @@ START_TEST(order_merging_and_threads_change_no_bit)
 }
 END_TEST
 
-static bcat_status predict_cube(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict_cube(void *, size_t, size_t rows, const double *const *x,
                                 double *prediction)
 {
-    (void)user, (void)draw;
     for (size_t row = 0; row < rows; row++)
         prediction[row] = x[0][row] * x[0][row] * x[0][row];
     return BCAT_OK;
@@ -173,8 +170,8 @@ static const bcat_table *run_in_units(double scale, double shift, bool redundant
     for (size_t column = 1; redundant && column < 3; column++)
         ASSERT_OK(
             bcat_table_add_column(inputs, bcat_table_name(source, column), source, column, &error));
-    bcat_apc *apc = NULL;
-    ASSERT_OK(bcat_apc_new(inputs, predict_cube, NULL, &apc, &error));
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_cube, nullptr, &apc, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"u"}, &error));
     bcat_table_free(inputs);
     bcat_table_free(source);
@@ -244,7 +241,7 @@ END_TEST
 /* Without v all 99 partners weigh the same. */
 START_TEST(equal_weights_accumulate_in_a_line)
 {
-    bcat_table *inputs = random_inputs("w", 100, 6), *curve = NULL;
+    bcat_table *inputs = random_inputs("w", 100, 6), *curve = nullptr;
     bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_ALL);
     ASSERT_OK(bcat_apc_cumulative_weights(apc, "a", &curve, &error));
     const double *rank = numbers_of(curve, "rank");
@@ -261,7 +258,7 @@ END_TEST
 START_TEST(the_nearest_partner_comes_first)
 {
     bcat_apc *apc = linear_apc(table_of_uv(3, (double[]){5, 6, 7}, (double[]){0, 1, 2}));
-    bcat_table *curve = NULL;
+    bcat_table *curve = nullptr;
     ASSERT_OK(bcat_apc_set_pairing(apc, BCAT_PAIRS_LOCAL, &error));
     ASSERT_OK(bcat_apc_cumulative_weights(apc, "u", &curve, &error));
     ck_assert_uint_eq(bcat_table_rows(curve), 2);

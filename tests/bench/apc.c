@@ -12,10 +12,9 @@ enum { WIDTH = 6, OTHERS = WIDTH - 1 };
 
 #define MODEL(u, v1, v2, v3, v4, v5) ((u) * ((v1) + (v2) * (v3)) + (v4) - (v5))
 
-static bcat_status predict(void *user, size_t draw, size_t rows, const double *const *x,
+static bcat_status predict(void *, size_t, size_t rows, const double *const *x,
                            double *restrict prediction)
 {
-    (void)user, (void)draw;
     for (size_t r = 0; r < rows; r++)
         prediction[r] = MODEL(x[0][r], x[1][r], x[2][r], x[3][r], x[4][r], x[5][r]);
     return BCAT_OK;
@@ -24,7 +23,7 @@ static bcat_status predict(void *user, size_t draw, size_t rows, const double *c
 /* Correlated normal columns. */
 static bcat_table *make_inputs(size_t rows)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     MUST(bcat_table_new(rows, &table, &error));
     double *values = calloc(rows, sizeof *values);
     for (size_t column = 0; column < WIDTH; column++) {
@@ -60,7 +59,7 @@ static timing time_run(const bcat_apc *apc, int repeats)
 {
     timing best = {.seconds = INFINITY};
     while (repeats-- > 0) {
-        bcat_table *result = NULL;
+        bcat_table *result = nullptr;
         double start = wall_seconds();
         MUST(bcat_apc_run(apc, &result, &error));
         best = (timing){fmin(best.seconds, wall_seconds() - start),
@@ -77,14 +76,14 @@ static timing time_fused(const bcat_table *inputs, const bcat__all_ends *all_end
 {
     const double *z = all_ends->points.columns, *u = all_ends->values;
     size_t stride = all_ends->points.stride;
-    double start = wall_seconds(), totals[3] = {0};
+    double start = wall_seconds(), totals[3] = {};
     for (size_t cell = 0; cell < rows; cell++) {
         size_t i = all_ends->point[cell];
         double x[WIDTH];
         for (size_t k = 0; k < WIDTH; k++)
             x[k] = bcat_table_numbers(inputs, k)[all_ends->cells->cell[cell].row];
         double own_f = MODEL(x[0], x[1], x[2], x[3], x[4], x[5]);
-        vec with_sign = {0}, change = {0}, span = {0}, weight = {0};
+        vec with_sign = {}, change = {}, span = {}, weight = {};
         for (size_t j = 0; j < rows; j += LANES) {
             vec distance = vec_fill(1), other = vec_load(u + j), du = other - x[0];
             for (size_t k = 0; k < OTHERS; k++) {
@@ -108,7 +107,7 @@ static void all_pairs(const bcat_table *inputs, bcat_apc *apc)
 {
     MUST(bcat_apc_set_pairing(apc, BCAT_PAIRS_ALL, &error));
     bcat__pairing pairing;
-    MUST(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
+    MUST(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, nullptr, &pairing, &error));
     timing best[3] = {{INFINITY, 0, 0}, {INFINITY, 0, 0}, {INFINITY, 0, 0}};
     for (size_t turn = 0; turn < 15; turn++) { /* In turns, so that all meet the same noise. */
         size_t threads = turn % 3;
@@ -132,7 +131,7 @@ static void local(bcat_apc *apc)
     print_figure("run", time_run(apc, 1).seconds);
     double start = wall_seconds();
     bcat__pairing pairing;
-    MUST(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, NULL, &pairing, &error));
+    MUST(bcat__pairing_open(&(bcat__apc_shared){.apc = apc}, 0, nullptr, &pairing, &error));
     bcat__found *found = bcat__found_new(&pairing.neighbours.tree, 1, apc->rows, &pairing.arena);
     found->rows = (double)pairing.neighbours.nearest + 1;
     print_figure("build", wall_seconds() - start);
@@ -162,9 +161,9 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     const char *mode = argv[1];
-    bcat_table *inputs = make_inputs(strtoul(argv[2], NULL, 10));
-    bcat_apc *apc = NULL;
-    MUST(bcat_apc_new(inputs, predict, NULL, &apc, &error));
+    bcat_table *inputs = make_inputs(strtoul(argv[2], nullptr, 10));
+    bcat_apc *apc = nullptr;
+    MUST(bcat_apc_new(inputs, predict, nullptr, &apc, &error));
     MUST(bcat_apc_set_inputs(apc, 1, (const char *[]){"x0"}, &error));
     if (strcmp(mode, "write") == 0)
         MUST(bcat_table_write_csv(inputs, argv[3], &error));
@@ -173,7 +172,7 @@ int main(int argc, char **argv)
     else if (strcmp(mode, "local") == 0)
         local(apc);
     else
-        sampled(apc, strtoul(argv[3], NULL, 10));
+        sampled(apc, strtoul(argv[3], nullptr, 10));
     print_figure("megabytes", peak_megabytes());
     bcat_apc_free(apc);
     bcat_table_free(inputs);

@@ -21,7 +21,7 @@ static bcat_table *simulate(size_t rows, size_t covariates, bcat_roles *roles)
             risk[row] += effect * x[row];
         }
         MUST(bcat_table_add_numbers(table, name, x, &error));
-        MUST(bcat_roles_add_covariate(roles, name, NULL, &error));
+        MUST(bcat_roles_add_covariate(roles, name, nullptr, &error));
     }
     for (size_t row = 0; row < rows; row++) {
         double wait = 50 * pow(bcat__exponential(&random) * exp(-risk[row]), 0.8);
@@ -55,14 +55,15 @@ int main(int argc, char **argv)
     bcat_fit *fit;
     bcat_apc *apc;
     bcat_table *result;
-    bcat_coding coding = argc > 3 ? (bcat_coding)strtol(argv[3], NULL, 10) : BCAT_CODING_AUTO;
+    bcat_coding coding = argc > 3 ? (bcat_coding)strtol(argv[3], nullptr, 10) : BCAT_CODING_AUTO;
     MUST(bcat_roles_new("time", "event", "1", &roles, &error));
-    bcat_table *table = simulate(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10), roles);
+    bcat_table *table =
+        simulate(strtoul(argv[1], nullptr, 10), strtoul(argv[2], nullptr, 10), roles);
 
     double start = cpu_seconds();
     MUST(bcat_dataset_new(table, roles, &data, &error));
-    MUST(bcat_model_new(data, coding, NULL, &model, &error));
-    MUST(bcat_fit_sample(model, 1, NULL, &fit, &error));
+    MUST(bcat_model_new(data, coding, nullptr, &model, &error));
+    MUST(bcat_fit_sample(model, 1, nullptr, &fit, &error));
     print_figure("fit", cpu_seconds() - start);
 
     start = cpu_seconds();

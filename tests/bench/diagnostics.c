@@ -13,8 +13,8 @@ typedef struct input {
 
 static input read_input(char **words)
 {
-    input in = {strtoul(words[1], NULL, 10), strtoul(words[2], NULL, 10),
-                strtoul(words[3], NULL, 10), NULL};
+    input in = {strtoul(words[1], nullptr, 10), strtoul(words[2], nullptr, 10),
+                strtoul(words[3], nullptr, 10), nullptr};
     size_t count = in.chains * in.length * in.columns;
     in.values = malloc(count * sizeof *in.values);
     FILE *file = fopen(words[0], "rb");
@@ -36,8 +36,8 @@ static bcat_table *run_once(const input *in, bcat_draws *draws, const bcat_contr
         return table;
     }
     bcat_loo *loo;
-    MUST(bcat_loo_from_array(in->chains, in->length, in->columns, in->values, NULL, control, &loo,
-                             &error));
+    MUST(bcat_loo_from_array(in->chains, in->length, in->columns, in->values, nullptr, control,
+                             &loo, &error));
     MUST(bcat_loo_pointwise(loo, &table, &error));
     bcat_loo_free(loo);
     return table;
@@ -65,9 +65,9 @@ int main(int argc, char **argv)
     if (argc < 7)
         return EXIT_FAILURE;
     input in = read_input(argv + 2);
-    bcat_draws *draws = NULL;
+    bcat_draws *draws = nullptr;
     if (strcmp(argv[1], "loo") != 0)
-        MUST(bcat_draws_new(in.chains, in.length, in.columns, NULL, in.values, &draws, &error));
+        MUST(bcat_draws_new(in.chains, in.length, in.columns, nullptr, in.values, &draws, &error));
     print_figure("one_thread", best_seconds(&in, draws, 1, argv[6]));
     print_figure("all_threads", best_seconds(&in, draws, 0, argv[6]));
     bcat_draws_free(draws);

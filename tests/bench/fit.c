@@ -15,8 +15,8 @@ int main(int argc, char **argv)
     MUST(bcat_roles_new("days_to_event", "out_event", "Adoption", &roles, &error));
     MUST(bcat_roles_set_group(roles, "color", "Black", &error));
     MUST(bcat_dataset_new(table, roles, &data, &error));
-    MUST(bcat_model_new(data, (bcat_coding)strtol(argv[2], NULL, 10), NULL, &model, &error));
-    MUST(bcat_fit_sample(model, 1, NULL, &fit, &error));
+    MUST(bcat_model_new(data, (bcat_coding)strtol(argv[2], nullptr, 10), nullptr, &model, &error));
+    MUST(bcat_fit_sample(model, 1, nullptr, &fit, &error));
     MUST(bcat_draws_summary(bcat_fit_draws(fit), &summary, &error));
     print_figure("cpu", cpu_seconds());
     print_figure("megabytes", peak_megabytes());

@@ -11,7 +11,7 @@
 /* Ends the program if the call fails. The call passes &error last. */
 #define MUST(call)                                                                                 \
     do {                                                                                           \
-        bcat_error error = {0};                                                                    \
+        bcat_error error = {};                                                                     \
         if ((call) != BCAT_OK) {                                                                   \
             fprintf(stderr, "%s: %s\n", #call, error.message);                                     \
             exit(EXIT_FAILURE);                                                                    \
@@ -44,7 +44,7 @@ static inline double peak_megabytes(void)
     FILE *status = fopen("/proc/self/status", "r");
     while (status && fgets(line, sizeof line, status))
         if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
-            kibibytes = strtod(line + strlen("VmHWM:"), NULL);
+            kibibytes = strtod(line + strlen("VmHWM:"), nullptr);
     if (status)
         fclose(status);
     return kibibytes * 1024 / 1e6;

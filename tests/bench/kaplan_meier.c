@@ -13,7 +13,7 @@ static bcat_table *curves_of(const bcat_table *table, const bcat_roles *roles, b
     bcat_table *curves;
     MUST(bcat_dataset_new(table, roles, &data, &error));
     MUST(bcat_km_new(data, true, &km, &error));
-    MUST((competing ? bcat_km_incidence : bcat_km_survival)(km, 0, NULL, &curves, &error));
+    MUST((competing ? bcat_km_incidence : bcat_km_survival)(km, 0, nullptr, &curves, &error));
     bcat_km_free(km);
     bcat_dataset_free(data);
     return curves;
@@ -37,11 +37,11 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     bool competing = strcmp(argv[2], "competing") == 0;
-    bcat_table *table, *curves = NULL;
+    bcat_table *table, *curves = nullptr;
     bcat_roles *roles;
     MUST(bcat_table_read_csv(argv[1], &table, &error));
-    MUST(bcat_roles_new("time", "outcome", competing ? "1" : NULL, &roles, &error));
-    MUST(bcat_roles_set_group(roles, "group", NULL, &error));
+    MUST(bcat_roles_new("time", "outcome", competing ? "1" : nullptr, &roles, &error));
+    MUST(bcat_roles_set_group(roles, "group", nullptr, &error));
     if (competing)
         MUST(bcat_roles_set_censored(roles, "0", &error));
     if (strcmp(argv[2], "entry") == 0)

@@ -47,7 +47,8 @@ static void compare_with_exact(cohort c, size_t rows, size_t length)
     for (size_t exact = 0; exact < 2; exact++) {
         bcat_model *model;
         MUST(cohort_model(&c, data, exact, length, &model, &error));
-        TIMED(exact ? "exact" : "fit", bcat_fit_sample(model, exact, NULL, &fits[exact], &error));
+        TIMED(exact ? "exact" : "fit",
+              bcat_fit_sample(model, exact, nullptr, &fits[exact], &error));
         bcat_model_free(model);
     }
     run_gaps gaps;
@@ -88,7 +89,7 @@ static void time_answers(const bcat_fit *fit)
 {
     bcat_analysis *analysis;
     const bcat_table *table;
-    MUST(bcat_analysis_new(fit, 1, NULL, &analysis, &error));
+    MUST(bcat_analysis_new(fit, 1, nullptr, &analysis, &error));
     for (size_t i = 0; bcat_analysis_table_name(i); i++) {
         char name[64];
         snprintf(name, sizeof name, "table %s", bcat_analysis_table_name(i));
@@ -102,22 +103,22 @@ int main(int argc, char **argv)
     if (argc < 4)
         return EXIT_FAILURE;
     if (argc == 5 && strcmp(argv[1], "hard") == 0) {
-        size_t index = strtoul(argv[2], NULL, 10);
+        size_t index = strtoul(argv[2], nullptr, 10);
         if (index < HARD_COHORTS)
-            compare_with_exact(hard_cohorts[index], strtoul(argv[3], NULL, 10),
-                               strtoul(argv[4], NULL, 10));
+            compare_with_exact(hard_cohorts[index], strtoul(argv[3], nullptr, 10),
+                               strtoul(argv[4], nullptr, 10));
         return EXIT_SUCCESS;
     }
-    cohort c = {.rows = strtoul(argv[1], NULL, 10), .covariates = strtoul(argv[2], NULL, 10)};
+    cohort c = {.rows = strtoul(argv[1], nullptr, 10), .covariates = strtoul(argv[2], nullptr, 10)};
     bool answers = false, exact = false;
-    const char *csv = NULL;
+    const char *csv = nullptr;
     for (char **word = argv + 4; *word; word++) {
         if (strcmp(*word, "awkward") == 0)
             c.awkward = true, c.rare = 0.001;
         else if (strcmp(*word, "days") == 0)
             c.step = 1;
         else if (strncmp(*word, "sites=", strlen("sites=")) == 0)
-            c.sites = strtoul(strchr(*word, '=') + 1, NULL, 10);
+            c.sites = strtoul(strchr(*word, '=') + 1, nullptr, 10);
         else if (strncmp(*word, "csv=", strlen("csv=")) == 0)
             csv = strchr(*word, '=') + 1;
         else if (strcmp(*word, "answers") == 0)
@@ -127,16 +128,16 @@ int main(int argc, char **argv)
         else
             c.baseline = *word;
     }
-    bcat_table *table = simulate_cohort(&c, strtoul(argv[3], NULL, 10));
-    bcat_dataset *data = NULL;
-    bcat_model *model = NULL;
-    bcat_fit *fit = NULL;
+    bcat_table *table = simulate_cohort(&c, strtoul(argv[3], nullptr, 10));
+    bcat_dataset *data = nullptr;
+    bcat_model *model = nullptr;
+    bcat_fit *fit = nullptr;
     if (csv) {
         MUST(bcat_table_write_csv(table, csv, &error));
     } else {
         TIMED("dataset", cohort_dataset(&c, table, &data, &error));
         TIMED("model", cohort_model(&c, data, exact, 0, &model, &error));
-        TIMED("fit", bcat_fit_sample(model, 1, NULL, &fit, &error));
+        TIMED("fit", bcat_fit_sample(model, 1, nullptr, &fit, &error));
         print_figure("table_megabytes", 8e-6 * (double)(c.rows * bcat_table_columns(table)));
         print_figure("megabytes", peak_megabytes());
         bcat_model_free(model);

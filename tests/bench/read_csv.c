@@ -15,7 +15,7 @@ int main(int count, char **arguments)
     MUST(bcat_csv_set_control(csv, control, &error));
 
     double best = INFINITY;
-    for (long repeats = strtol(arguments[2], NULL, 10); repeats > 0; repeats--) {
+    for (long repeats = strtol(arguments[2], nullptr, 10); repeats > 0; repeats--) {
         bcat_table *table;
         double start = cpu_seconds();
         MUST(bcat_csv_read(csv, arguments[1], &table, &error));

@@ -34,15 +34,15 @@ static bcat_table *simulate(size_t rows, bcat_roles *roles)
     free(column);
 
     bcat_simulator *simulator;
-    MUST(bcat_simulator_new(subjects, BCAT_CLOCK_DAYS, 0, NULL, &simulator, &error));
+    MUST(bcat_simulator_new(subjects, BCAT_CLOCK_DAYS, 0, nullptr, &simulator, &error));
     MUST(bcat_simulator_add_outcome(simulator, "event", "chance", &error));
     MUST(bcat_simulator_set_censoring(simulator, INFINITY, 0.01, &error));
     for (int i = 0; i < COVARIATES; i++) {
         double effect = 0.2 * sin(i);
-        MUST(bcat_simulator_add_effect(simulator, "event", names[i], NULL, 1, &effect, &error));
-        MUST(bcat_roles_add_covariate(roles, names[i], NULL, &error));
+        MUST(bcat_simulator_add_effect(simulator, "event", names[i], nullptr, 1, &effect, &error));
+        MUST(bcat_roles_add_covariate(roles, names[i], nullptr, &error));
     }
-    TIMED("simulate", bcat_simulator_run(simulator, 1, NULL, &waits, &error));
+    TIMED("simulate", bcat_simulator_run(simulator, 1, nullptr, &waits, &error));
     bcat_simulator_free(simulator);
     bcat_table_free(subjects);
     return waits;
@@ -52,7 +52,7 @@ static bcat_table *simulate(size_t rows, bcat_roles *roles)
 static double bandwidth(size_t doubles)
 {
     const bcat__math_kernels *math = bcat__math_kernels_for(bcat__best_isa());
-    double *values = bcat__resize_dense(NULL, doubles, sizeof *values), best = INFINITY, sum = 0;
+    double *values = bcat__resize_dense(nullptr, doubles, sizeof *values), best = INFINITY, sum = 0;
     for (size_t i = 0; i < doubles; i++)
         values[i] = 1;
     for (int repeat = 0; repeat < 10; repeat++) {
@@ -101,20 +101,21 @@ static void time_answers(const bcat_dataset *data, const bcat_model *model)
     double times[TIMES];
     for (int i = 0; i < TIMES; i++)
         times[i] = 2 * i;
-    TIMED("diagnose", bcat_model_diagnose(model, NULL, &tables[0], &error));
-    TIMED("fit", bcat_fit_sample(model, 1, NULL, &fit, &error));
+    TIMED("diagnose", bcat_model_diagnose(model, nullptr, &tables[0], &error));
+    TIMED("fit", bcat_fit_sample(model, 1, nullptr, &fit, &error));
     MUST(bcat_waits_new(fit, &waits, &error));
     TIMED("waits", bcat_waits_summary(waits, 90, &tables[1], &error));
     TIMED("curve", bcat_waits_run(waits, BCAT_QUANTITY_SURVIVAL, TIMES, times, &tables[2], &error));
-    TIMED("impute", bcat_fit_impute(fit, NULL, &tables[3], &error));
+    TIMED("impute", bcat_fit_impute(fit, nullptr, &tables[3], &error));
     MUST(bcat_fit_apc(fit, BCAT_QUANTITY_MEAN, 90, &apc, &error));
     TIMED("apc", bcat_apc_run(apc, &tables[4], &error));
-    TIMED("loo", bcat_loo_from_fit(fit, NULL, &loo, &error));
+    TIMED("loo", bcat_loo_from_fit(fit, nullptr, &loo, &error));
     TIMED("summary", bcat_draws_summary(bcat_fit_draws(fit), &tables[5], &error));
     TIMED("km", bcat_km_new(data, true, &km, &error));
-    TIMED("bands", bcat_predictive_posterior(fit, 0, 0, NULL, 1, NULL, &tables[6], NULL, &error));
-    TIMED("verdict", bcat_predictive_verdict(fit, 1, NULL, &(bool){0}, NULL, &error));
-    TIMED("split", bcat_split_new(fit, "x0", 2, 1, NULL, &split, &error));
+    TIMED("bands",
+          bcat_predictive_posterior(fit, 0, 0, nullptr, 1, nullptr, &tables[6], nullptr, &error));
+    TIMED("verdict", bcat_predictive_verdict(fit, 1, nullptr, &(bool){}, nullptr, &error));
+    TIMED("split", bcat_split_new(fit, "x0", 2, 1, nullptr, &split, &error));
     for (size_t i = 0; i < TABLES; i++)
         bcat_table_free(tables[i]);
     bcat_split_free(split);
@@ -129,7 +130,7 @@ int main(int argc, char **argv)
 {
     if (argc != 5)
         return EXIT_FAILURE;
-    size_t rows = strtoul(argv[2], NULL, 10);
+    size_t rows = strtoul(argv[2], nullptr, 10);
     bcat_coding coding =
         strcmp(argv[3], "poisson") == 0 ? BCAT_CODING_POISSON : BCAT_CODING_GEOMETRIC;
     bcat_roles *roles;
@@ -140,7 +141,7 @@ int main(int argc, char **argv)
     bcat_table *table = simulate(rows, roles);
     MUST(bcat_model_options_new(&options, &error));
     if (strcmp(argv[4], "one") == 0)
-        MUST(bcat_model_options_set_breaks(options, 0, NULL, &error));
+        MUST(bcat_model_options_set_breaks(options, 0, nullptr, &error));
     TIMED("dataset", bcat_dataset_new(table, roles, &data, &error));
     TIMED("model", bcat_model_new(data, coding, options, &model, &error));
     if (strcmp(argv[1], "gradient") == 0)

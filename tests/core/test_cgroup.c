@@ -64,9 +64,8 @@ static void write_file(const char *root, const char *name, const char *text)
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)facts, (void)kind, (void)walk;
     return remove(path);
 }
 
@@ -93,10 +92,10 @@ START_TEST(only_the_default_thread_count_heeds_cores_and_quota)
     cpu_set_t cores;
     ck_assert_int_eq(sched_getaffinity(0, sizeof cores, &cores), 0);
     size_t usable = (size_t)fmin(CPU_COUNT(&cores), (double)bcat__cpu_quota(""));
-    ck_assert_uint_eq(bcat__thread_count(NULL, 5000, false), usable);
+    ck_assert_uint_eq(bcat__thread_count(nullptr, 5000, false), usable);
     ck_assert_uint_eq(bcat__thread_count(&(bcat_control){.threads = 999}, 5000, false), 999);
 }
 END_TEST
 
-RUN_TESTS({the_quota_is_the_least_above_the_process, NULL, COUNT(SYSTEMS)},
+RUN_TESTS({the_quota_is_the_least_above_the_process, nullptr, COUNT(SYSTEMS)},
           {only_the_default_thread_count_heeds_cores_and_quota})

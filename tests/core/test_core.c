@@ -11,7 +11,7 @@
 
 START_TEST(long_messages_stay_one_line_of_whole_characters)
 {
-    char text[601] = {0};
+    char text[601] = {};
     for (size_t i = 0; i < 600; i += 2)
         memcpy(text + i, "é", 2);
     bcat__describe(&error, BCAT_ERR_DATA, "a\n%s", text);
@@ -22,7 +22,7 @@ END_TEST
 
 START_TEST(oversized_allocations_fail)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     ck_assert_ptr_null(bcat__alloc(SIZE_MAX / 2, 4));
     ck_assert_uint_eq((uintptr_t)bcat__doubles(&arena, 3) % 64, 0);
     ck_assert_ptr_null(bcat__doubles(&arena, SIZE_MAX / 8));
@@ -86,7 +86,7 @@ START_TEST(alike_rows_share_a_kind)
         numbers[i] = i == 301 ? -0.0 : (double)(i % 301);
         codes[i] = i % 3;
     }
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__kinds kinds;
     const bcat__key keys[] = {{.numbers = numbers}, {.codes = codes}};
     ASSERT_OK(bcat__distinct(N, 2, keys, &arena, &kinds, &error));
@@ -114,8 +114,8 @@ static bcat_status mark_or_fail(void *context, size_t task, bcat__worker *worker
 
 START_TEST(tasks_run_once_and_the_first_failure_wins)
 {
-    char runs[600] = {0};
-    ASSERT_REFUSED(bcat__parallel_for(NULL, 4, 600, mark_or_fail, runs, &error), BCAT_ERR_DATA,
+    char runs[600] = {};
+    ASSERT_REFUSED(bcat__parallel_for(nullptr, 4, 600, mark_or_fail, runs, &error), BCAT_ERR_DATA,
                    "task 500");
     for (size_t task = 0; task <= 500; task++)
         ASSERT_NEAR(runs[task], 1, 0);
@@ -128,9 +128,8 @@ static bcat_status cancel_on_caller(void *caller, double fraction)
     return fraction > 0 ? BCAT_ERR_CALLBACK : BCAT_OK;
 }
 
-static bcat_status run_until_stopped(void *context, size_t task, bcat__worker *worker)
+static bcat_status run_until_stopped(void *, size_t, bcat__worker *worker)
 {
-    (void)context, (void)task;
     for (;;)
         BCAT_TRY(bcat__poll(worker, 0.5));
 }
@@ -139,7 +138,7 @@ START_TEST(cancelling_stops_running_tasks)
 {
     pthread_t caller = pthread_self();
     const bcat_control control = {.progress = cancel_on_caller, .user = &caller};
-    ASSERT_REFUSED(bcat__parallel_for(&control, 3, 3, run_until_stopped, NULL, &error),
+    ASSERT_REFUSED(bcat__parallel_for(&control, 3, 3, run_until_stopped, nullptr, &error),
                    BCAT_ERR_CANCELLED, "cancelled");
 }
 END_TEST

@@ -40,8 +40,8 @@ START_TEST(a_factor_multiplies_back_and_solves)
     for (size_t i = 0; i < size * size; i++)
         matrix[i] = i % size > i / size ? NAN : matrix[i];
     ck_assert(bcat__cholesky(size, matrix));
-    assert_factor(size, NULL);
-    double x[MOST] = {0};
+    assert_factor(size, nullptr);
+    double x[MOST] = {};
     for (size_t i = 0; i < size * size; i++)
         x[i / size] += original[i] * (double)(i % size);
     bcat__cholesky_solve(size, matrix, x);
@@ -56,7 +56,7 @@ START_TEST(only_positive_definite_matrices_pass)
         {1, 2, 2, 1}, {1, 1, 1, 1}, {0, 0, 0, 1}, {1, 0, NAN, 1}, {INFINITY, 0, 0, 1}};
     for (size_t k = 0; k < COUNT(cases); k++)
         ck_assert(!bcat__cholesky(2, cases[k]));
-    ck_assert(bcat__cholesky(0, NULL));
+    ck_assert(bcat__cholesky(0, nullptr));
 }
 END_TEST
 
@@ -64,7 +64,7 @@ END_TEST
 START_TEST(a_dependent_column_is_dropped_and_explained)
 {
     double products[] = {1, 0, 2, 0, 0, 4, -4, 0, 2, -4, 8 + 1e-9, 0, 0, 0, 0, 9};
-    ck_assert_uint_eq(bcat__cholesky_rank(4, products, (double[]){0, 0, 1e-8, 0}, NULL), 3);
+    ck_assert_uint_eq(bcat__cholesky_rank(4, products, (double[]){0, 0, 1e-8, 0}, nullptr), 3);
     ck_assert(products[10] == 0 && products[14] == 0 && products[15] == 3);
     double weights[] = {products[8], products[9]}, x[] = {1, 4, -2, 18};
     bcat__backward_solve(4, products, 2, weights);
@@ -135,6 +135,6 @@ START_TEST(eigenvalues_match_a_closed_form)
 }
 END_TEST
 
-RUN_TESTS({a_factor_multiplies_back_and_solves, NULL, 4}, {only_positive_definite_matrices_pass},
-          {a_dependent_column_is_dropped_and_explained}, {pivoting_reveals_the_rank, NULL, 4},
-          {eigenvectors_rebuild_the_matrix, NULL, 3}, {eigenvalues_match_a_closed_form})
+RUN_TESTS({a_factor_multiplies_back_and_solves, nullptr, 4}, {only_positive_definite_matrices_pass},
+          {a_dependent_column_is_dropped_and_explained}, {pivoting_reveals_the_rank, nullptr, 4},
+          {eigenvectors_rebuild_the_matrix, nullptr, 3}, {eigenvalues_match_a_closed_form})

@@ -103,5 +103,5 @@ START_TEST(an_interval_of_known_numbers)
 }
 END_TEST
 
-RUN_TESTS({sorts_and_selections_agree_with_the_c_library, NULL, SHAPES},
+RUN_TESTS({sorts_and_selections_agree_with_the_c_library, nullptr, SHAPES},
           {an_interval_of_known_numbers})

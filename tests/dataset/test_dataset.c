@@ -6,8 +6,8 @@ static bcat_table *described(bcat_status (*describe)(const bcat_dataset *, bcat_
                                                      bcat_error *),
                              const char *csv, const char *recipe)
 {
-    bcat_dataset *data = NULL;
-    bcat_table *table = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_table *table = nullptr;
     ASSERT_OK(try_dataset(table_from(csv), recipe, &data));
     ASSERT_OK(describe(data, &table, &error));
     bcat_dataset_free(data);
@@ -46,7 +46,7 @@ static const struct {
 
 START_TEST(bad_input_is_refused_by_cause_and_place)
 {
-    bcat_dataset *data = NULL;
+    bcat_dataset *data = nullptr;
     ASSERT_REFUSED(try_dataset(table_from(refusals[_i].csv), refusals[_i].recipe, &data),
                    refusals[_i].status, refusals[_i].message);
     ck_assert_ptr_null(data);
@@ -91,9 +91,9 @@ START_TEST(rare_outcomes_share_a_cause_unless_causes_are_named)
 {
     static const char csv[] = "t,e,n\n1,sold,50\n1,moved,45\n1,lost,2\n1,died,3\n1,here,9\n";
     static const char *const recipes[][6] = {
-        {"censored here", "sold", "moved", "other", "other", NULL},
-        {"censored here; cause died", "sold", "other", "other", "died", NULL},
-        {"cause died", "sold", NULL, NULL, "died", NULL}};
+        {"censored here", "sold", "moved", "other", "other", nullptr},
+        {"censored here; cause died", "sold", "other", "other", "died", nullptr},
+        {"cause died", "sold", nullptr, nullptr, "died", nullptr}};
     char recipe[128];
     snprintf(recipe, sizeof recipe, "time t; event e=sold; count n; %s", recipes[_i][0]);
     bcat_table *rows = described(bcat_dataset_table, csv, recipe);
@@ -105,8 +105,8 @@ END_TEST
 
 START_TEST(a_subset_keeps_groups_and_outlives_its_parent)
 {
-    bcat_dataset *data = NULL, *subset = NULL;
-    bcat_table *summary = NULL;
+    bcat_dataset *data = nullptr, *subset = nullptr;
+    bcat_table *summary = nullptr;
     ASSERT_OK(try_dataset(table_from("t,e,g\n2,1,a\n3,0,b\n4,1,b\n"), PLAIN "by g", &data));
     ASSERT_REFUSED(bcat_dataset_subset(data, 1, (size_t[]){3}, &subset, &error), BCAT_ERR_ARGUMENT,
                    "rows[0]");
@@ -122,7 +122,7 @@ END_TEST
 
 START_TEST(the_horizon_leaves_out_the_last_twentieth)
 {
-    bcat_dataset *data = NULL;
+    bcat_dataset *data = nullptr;
     double horizon;
     ASSERT_OK(try_dataset(table_from("t,e,n\n90,1,5\n10,1,94\n20,0,1\n"), PLAIN "count n", &data));
     ASSERT_OK(bcat_dataset_horizon(data, &horizon, &error));
@@ -135,9 +135,9 @@ START_TEST(the_horizon_leaves_out_the_last_twentieth)
 }
 END_TEST
 
-RUN_TESTS({bad_input_is_refused_by_cause_and_place, NULL, COUNT(refusals)},
-          {every_spelling_gives_the_same_totals, NULL, COUNT(spellings)},
+RUN_TESTS({bad_input_is_refused_by_cause_and_place, nullptr, COUNT(refusals)},
+          {every_spelling_gives_the_same_totals, nullptr, COUNT(spellings)},
           {missing_cells_are_counted_by_column},
-          {rare_outcomes_share_a_cause_unless_causes_are_named, NULL, 3},
+          {rare_outcomes_share_a_cause_unless_causes_are_named, nullptr, 3},
           {a_subset_keeps_groups_and_outlives_its_parent},
           {the_horizon_leaves_out_the_last_twentieth})

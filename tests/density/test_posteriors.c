@@ -13,7 +13,7 @@ static double log_density_along(posterior *target, const double *x, size_t axis,
 
 START_TEST(reference_gradients_match_finite_differences)
 {
-    posterior *target = NULL;
+    posterior *target = nullptr;
     ASSERT_OK(posterior_load(posterior_names[_i], &target, &error));
     bcat__random random = bcat__stream(1, BCAT_STREAM_TEST, _i);
     for (int point = 0; point < 20; point++) {

@@ -21,7 +21,7 @@ static inline bcat_draws *draws_of(size_t chains, size_t length, size_t variable
                                    const double *values)
 {
     bcat_draws *draws;
-    ASSERT_OK(bcat_draws_new(chains, length, variables, NULL, values, &draws, &error));
+    ASSERT_OK(bcat_draws_new(chains, length, variables, nullptr, values, &draws, &error));
     return draws;
 }
 

@@ -15,7 +15,7 @@ static void assert_verdict(bcat_draws *draws, bool expected, const char *check, 
         ck_assert_msg(strstr(text_at(findings, "message", row), words), "%s",
                       text_at(findings, "message", row));
     }
-    ASSERT_OK(bcat_draws_diagnose(draws, &trusted, NULL, &error));
+    ASSERT_OK(bcat_draws_diagnose(draws, &trusted, nullptr, &error));
     ck_assert(trusted == expected);
     bcat_table_free(findings);
     bcat_draws_free(draws);
@@ -24,7 +24,7 @@ static void assert_verdict(bcat_draws *draws, bool expected, const char *check, 
 START_TEST(undefined_diagnostics_are_never_trusted)
 {
     double *values = autoregressive(4, 1000, 0, 1);
-    assert_verdict(draws_of(4, 1000, 1, values), true, NULL, NULL);
+    assert_verdict(draws_of(4, 1000, 1, values), true, nullptr, nullptr);
     assert_verdict(draws_of(4, 3, 1, values), false, "undefined", "too few draws");
     assert_verdict(draws_of(800, 5, 1, values), false, "undefined", "too few draws");
     values[5] = NAN;
@@ -124,7 +124,7 @@ static bcat_draws *with(bcat_draws *draws, bcat_statistic statistic, size_t coun
 
 START_TEST(the_samplers_troubles_are_found)
 {
-    assert_verdict(sampled(0, 0.5), true, NULL, NULL);
+    assert_verdict(sampled(0, 0.5), true, nullptr, nullptr);
     assert_verdict(with(sampled(0, 0.5), BCAT_STAT_DIVERGENT, 1, 1), false, "divergences",
                    "1 of 4000");
     assert_verdict(with(sampled(0, 0.5), BCAT_STAT_DEPTH, 5, 10), true, "tree_depth", "5 of 4000");
@@ -157,7 +157,7 @@ START_TEST(the_sampler_table_has_a_row_per_chain)
 END_TEST
 
 RUN_TESTS({undefined_diagnostics_are_never_trusted}, {stuck_chains_have_not_converged},
-          {alternating_chains_are_flagged, NULL, 3}, {antithetic_and_discrete_draws_are_only_noted},
-          {slow_chains_are_flagged},
-          {many_variables_neither_raise_false_alarms_nor_hide_a_bad_one, NULL, 2},
+          {alternating_chains_are_flagged, nullptr, 3},
+          {antithetic_and_discrete_draws_are_only_noted}, {slow_chains_are_flagged},
+          {many_variables_neither_raise_false_alarms_nor_hide_a_bad_one, nullptr, 2},
           {the_samplers_troubles_are_found}, {the_sampler_table_has_a_row_per_chain})

@@ -31,13 +31,13 @@ END_TEST
 START_TEST(bad_arguments_are_named)
 {
     bcat_draws *draws;
-    ASSERT_REFUSED(bcat_draws_new(0, 3, 2, NULL, values, &draws, &error), BCAT_ERR_ARGUMENT,
+    ASSERT_REFUSED(bcat_draws_new(0, 3, 2, nullptr, values, &draws, &error), BCAT_ERR_ARGUMENT,
                    "chains is 0");
-    ASSERT_REFUSED(bcat_draws_new(2, SIZE_MAX / 2 + 2, 2, NULL, values, &draws, &error),
+    ASSERT_REFUSED(bcat_draws_new(2, SIZE_MAX / 2 + 2, 2, nullptr, values, &draws, &error),
                    BCAT_ERR_LIMIT, "draws in all");
     ASSERT_REFUSED(bcat_draws_new(2, 3, 2, (const char *[]){"a", "a"}, values, &draws, &error),
                    BCAT_ERR_ARGUMENT, "both \"a\"");
-    ASSERT_REFUSED(bcat_draws_new(2, 3, 2, (const char *[]){"a", NULL}, values, &draws, &error),
+    ASSERT_REFUSED(bcat_draws_new(2, 3, 2, (const char *[]){"a", nullptr}, values, &draws, &error),
                    BCAT_ERR_ARGUMENT, "names[1]");
     draws = named("a", "b");
     bcat_table *table;
@@ -128,7 +128,7 @@ START_TEST(stan_names_are_whole_arrays_of_identifiers)
         names[k] = cases[k].variable;
     bcat_draws *draws;
     bcat_table *labels;
-    ASSERT_OK(bcat_draws_new(1, 1, COUNT(cases), names, (double[COUNT(cases)]){0}, &draws, &error));
+    ASSERT_OK(bcat_draws_new(1, 1, COUNT(cases), names, (double[COUNT(cases)]){}, &draws, &error));
     ASSERT_OK(bcat_draws_stan_labels(draws, &labels, &error));
     for (size_t k = 0; k < COUNT(cases); k++) {
         ck_assert_str_eq(bcat_table_text(labels, 0, cases[k].place), cases[k].column);

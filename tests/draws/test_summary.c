@@ -136,7 +136,7 @@ START_TEST(correlations_match_a_plain_loop_on_every_instruction_set)
     size_t length = (size_t[]){3, 17, 1101}[_i];
     double *values = autoregressive(1, length, 0.99, 4);
     for (bcat__isa isa = BCAT_ISA_BASELINE; isa <= bcat__best_isa(); isa++) {
-        bcat__arena arena = {0};
+        bcat__arena arena = {};
         bcat__series series = bcat__series_new(1, length, &arena);
         series.kernels = bcat__series_kernels_for(isa);
         bcat__series_load(&series, values, 0.25);
@@ -159,10 +159,8 @@ START_TEST(correlations_match_a_plain_loop_on_every_instruction_set)
 }
 END_TEST
 
-static bcat_status cancel(void *user, double fraction)
+static bcat_status cancel(void *, double)
 {
-    (void)user;
-    (void)fraction;
     return BCAT_ERR_CANCELLED;
 }
 
@@ -182,7 +180,7 @@ START_TEST(threads_change_nothing_and_the_call_can_be_cancelled)
     for (size_t column = 1; column < 10; column++)
         ck_assert_mem_eq(bcat_table_numbers(summaries[0], column),
                          bcat_table_numbers(summaries[1], column), VARIABLES * sizeof(double));
-    ASSERT_OK(bcat_control_set_progress(control, cancel, NULL, &error));
+    ASSERT_OK(bcat_control_set_progress(control, cancel, nullptr, &error));
     ASSERT_OK(bcat_control_set_threads(control, 1, &error));
     ASSERT_OK(bcat_draws_set_control(draws, control, &error));
     ASSERT_REFUSED(bcat_draws_summary(draws, &none, &error), BCAT_ERR_CANCELLED, "cancelled");
@@ -195,8 +193,8 @@ START_TEST(threads_change_nothing_and_the_call_can_be_cancelled)
 END_TEST
 
 RUN_TESTS({summaries_equal_those_of_r, "diagnostics/draws.csv"},
-          {ess_and_mcse_match_the_theory_of_autoregressions, NULL, 3},
-          {moments_and_quantiles_of_known_numbers}, {diagnostics_are_free_of_units, NULL, 3},
+          {ess_and_mcse_match_the_theory_of_autoregressions, nullptr, 3},
+          {moments_and_quantiles_of_known_numbers}, {diagnostics_are_free_of_units, nullptr, 3},
           {undefined_diagnostics_give_their_reason}, {alternating_chains_reach_the_cap},
-          {correlations_match_a_plain_loop_on_every_instruction_set, NULL, 3},
+          {correlations_match_a_plain_loop_on_every_instruction_set, nullptr, 3},
           {threads_change_nothing_and_the_call_can_be_cancelled})

@@ -15,13 +15,13 @@
 #endif
 
 /* Calls go on to a sanitizer where one is linked, and else to glibc. */
-extern __typeof__(malloc) __libc_malloc, __interceptor_malloc __attribute__((weak));
-extern __typeof__(calloc) __libc_calloc, __interceptor_calloc __attribute__((weak));
-extern __typeof__(realloc) __libc_realloc, __interceptor_realloc __attribute__((weak));
-extern __typeof__(pthread_create) __interceptor_pthread_create __attribute__((weak));
+extern typeof(malloc) __libc_malloc, __interceptor_malloc __attribute__((weak));
+extern typeof(calloc) __libc_calloc, __interceptor_calloc __attribute__((weak));
+extern typeof(realloc) __libc_realloc, __interceptor_realloc __attribute__((weak));
+extern typeof(pthread_create) __interceptor_pthread_create __attribute__((weak));
 #define NEXT(name) (__interceptor_##name ? __interceptor_##name : __libc_##name)
 
-static _Thread_local struct fault {
+static thread_local struct fault {
     fault_kind kind;
     size_t spared;
     bool lasting, struck;
@@ -68,17 +68,17 @@ UNINSTRUMENTED static bool allocation_fails(size_t size)
 
 UNINSTRUMENTED void *malloc(size_t size)
 {
-    return allocation_fails(size) ? NULL : NEXT(malloc)(size);
+    return allocation_fails(size) ? nullptr : NEXT(malloc)(size);
 }
 
 UNINSTRUMENTED void *calloc(size_t nmemb, size_t size)
 {
-    return allocation_fails(nmemb * size) ? NULL : NEXT(calloc)(nmemb, size);
+    return allocation_fails(nmemb * size) ? nullptr : NEXT(calloc)(nmemb, size);
 }
 
 UNINSTRUMENTED void *realloc(void *ptr, size_t size)
 {
-    return allocation_fails(size) ? NULL : NEXT(realloc)(ptr, size);
+    return allocation_fails(size) ? nullptr : NEXT(realloc)(ptr, size);
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*routine)(void *),
@@ -89,7 +89,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*routin
     /* The sanitizers cannot survive a failed allocation in here. */
     fault_kind armed = fault.kind;
     fault.kind = FAULT_NONE;
-    __typeof__(pthread_create) *next = __interceptor_pthread_create;
+    typeof(pthread_create) *next = __interceptor_pthread_create;
     if (!next)
         next = dlsym(RTLD_NEXT, "pthread_create");
     int result = next(thread, attr, routine, arg);

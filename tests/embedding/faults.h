@@ -3,7 +3,6 @@
 #ifndef TESTS_EMBEDDING_FAULTS_H
 #define TESTS_EMBEDDING_FAULTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum fault_kind {

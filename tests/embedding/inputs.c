@@ -80,14 +80,14 @@ static void make_fits(void)
 {
     bcat_roles *roles;
     MUST(bcat_roles_new("days", "outcome", "adoption", &roles, &error));
-    MUST(bcat_roles_set_group(roles, "colour", NULL, &error));
+    MUST(bcat_roles_set_group(roles, "colour", nullptr, &error));
     MUST(bcat_dataset_new(given.cats, roles, &given.grouped, &error));
-    make_fit(given.grouped, NULL, &given.simple, &given.simple_fit);
+    make_fit(given.grouped, nullptr, &given.simple, &given.simple_fit);
 
     bcat_model_options *options;
     MUST(bcat_roles_set_entry(roles, "entry", &error));
     MUST(bcat_roles_set_censored(roles, "censored", &error));
-    MUST(bcat_roles_add_covariate(roles, "age", NULL, &error));
+    MUST(bcat_roles_add_covariate(roles, "age", nullptr, &error));
     MUST(bcat_roles_add_pooled(roles, "breed", &error));
     MUST(bcat_dataset_new(given.cats, roles, &given.detailed, &error));
     MUST(bcat_model_options_new(&options, &error));
@@ -97,7 +97,7 @@ static void make_fits(void)
     bcat_roles_free(roles);
 }
 
-__attribute__((constructor)) static void make_inputs(void)
+[[gnu::constructor]] static void make_inputs(void)
 {
     static size_t variables = VARIABLES;
     for (size_t i = 0; i < COUNT(given.noise); i++)

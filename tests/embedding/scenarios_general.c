@@ -57,7 +57,7 @@ bcat_status pass_through_arrow(trial *t)
     static const char text[] = "kg,name,day\n1.5,Isis,2020-02-01\n2,,\n,Tom,2020-02-03\n";
     bcat_table **table = OWNED(table);
     struct ArrowArrayStream stream;
-    CALL(csv_parse, NULL, strlen(text), text, table);
+    CALL(csv_parse, nullptr, strlen(text), text, table);
     CALL(table_to_arrow, *table, &stream);
     LAST(table_from_arrow, &stream, OWNED(table));
 }
@@ -67,7 +67,7 @@ static bcat_status new_density(trial *t, bcat_density **density)
     static size_t variables = VARIABLES;
     CALL(density_new, variables, standard_normal, &variables, density);
     CALL(density_set_names, *density, variables, names);
-    CALL(density_set_bounds, *density, variables, (double[]){0, -INFINITY, 1}, NULL);
+    CALL(density_set_bounds, *density, variables, (double[]){0, -INFINITY, 1}, nullptr);
     LAST(density_set_starts, *density, 1, variables, times);
 }
 
@@ -87,7 +87,7 @@ bcat_status check_gradient(trial *t)
     bcat_density **density = OWNED(density);
     BCAT_TRY(new_density(t, density));
     BCAT_TRY(evaluate(t, *density));
-    LAST(density_check_gradient, *density, VARIABLES, NULL, 1, t->control, &(bool){0},
+    LAST(density_check_gradient, *density, VARIABLES, nullptr, 1, t->control, &(bool){},
          OWNED(table));
 }
 
@@ -149,7 +149,7 @@ bcat_status diagnose_draws(trial *t)
 {
     bcat_draws **draws = OWNED(draws);
     BCAT_TRY(new_draws(t, draws));
-    LAST(draws_diagnose, *draws, &(bool){0}, OWNED(table));
+    LAST(draws_diagnose, *draws, &(bool){}, OWNED(table));
 }
 
 bcat_status write_draws(trial *t)
@@ -170,14 +170,13 @@ bcat_status tabulate_draws(trial *t)
 bcat_status compare_draws(trial *t)
 {
     bcat_draws **draws = OWNED(draws);
-    CALL(draws_new, CHAINS, LENGTH, VARIABLES, NULL, given.noise, draws);
-    LAST(agreement_check, given.draws, *draws, t->control, &(bool){0}, OWNED(table));
+    CALL(draws_new, CHAINS, LENGTH, VARIABLES, nullptr, given.noise, draws);
+    LAST(agreement_check, given.draws, *draws, t->control, &(bool){}, OWNED(table));
 }
 
-static bcat_status predict(void *user, size_t draw, size_t rows, const double *const *inputs,
+static bcat_status predict(void *, size_t draw, size_t rows, const double *const *inputs,
                            double *prediction)
 {
-    (void)user;
     for (size_t r = 0; r < rows; r++)
         prediction[r] = inputs[0][r] * (inputs[1][r] + draw) + inputs[2][r];
     return BCAT_OK;
@@ -185,7 +184,7 @@ static bcat_status predict(void *user, size_t draw, size_t rows, const double *c
 
 static bcat_status new_apc(trial *t, bcat_pairing pairing, bcat_apc **apc)
 {
-    CALL(apc_new, given.features, predict, NULL, apc);
+    CALL(apc_new, given.features, predict, nullptr, apc);
     CALL(apc_set_pairing, *apc, pairing);
     CALL(apc_set_inputs, *apc, 2, (const char *[]){"age", "colour"});
     CALL(apc_set_draws, *apc, 2);
@@ -233,7 +232,7 @@ bcat_status apc_shares(trial *t)
     bcat_table **share = OWNED(table);
     BCAT_TRY(new_apc(t, BCAT_PAIRS_ALL, apc));
     CALL(apc_run_share, *apc, 0, 1, share);
-    CALL(apc_set_control, *apc, NULL);
+    CALL(apc_set_control, *apc, nullptr);
     LAST(apc_merge, *apc, 1, (const bcat_table *[]){*share}, OWNED(table));
 }
 
@@ -267,15 +266,14 @@ bcat_status apc_weights(trial *t)
 bcat_status loo_of_array(trial *t)
 {
     bcat_loo **loo = OWNED(loo);
-    CALL(loo_from_array, CHAINS, LENGTH, VARIABLES, given.noise, NULL, t->control, loo);
+    CALL(loo_from_array, CHAINS, LENGTH, VARIABLES, given.noise, nullptr, t->control, loo);
     CALL(loo_set_outcomes, *loo, VARIABLES, times);
     CALL(loo_pointwise, *loo, OWNED(table));
     LAST(loo_compare, 2, names, (const bcat_loo *[]){*loo, *loo}, OWNED(table));
 }
 
-static bcat_status score(void *user, size_t observation, double *log_likelihoods)
+static bcat_status score(void *, size_t observation, double *log_likelihoods)
 {
-    (void)user;
     memcpy(log_likelihoods, given.noise + observation, sizeof(double[CHAINS * LENGTH]));
     return BCAT_OK;
 }
@@ -283,6 +281,6 @@ static bcat_status score(void *user, size_t observation, double *log_likelihoods
 bcat_status loo_of_callback(trial *t)
 {
     bcat_loo **loo = OWNED(loo);
-    CALL(loo_from_callback, CHAINS, LENGTH, 40, score, NULL, NULL, t->control, loo);
+    CALL(loo_from_callback, CHAINS, LENGTH, 40, score, nullptr, nullptr, t->control, loo);
     LAST(loo_pointwise, *loo, OWNED(table));
 }

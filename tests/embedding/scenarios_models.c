@@ -12,7 +12,7 @@ bcat_status simulate(trial *t)
     CALL(simulator_add_effect, *simulator, "Adoption", "colour", "black", 3, given.noise);
     CALL(simulator_set_shape, *simulator, 2);
     CALL(simulator_set_censoring, *simulator, 30, 0.01);
-    CALL(simulator_set_window, *simulator, NULL, "days", NULL);
+    CALL(simulator_set_window, *simulator, nullptr, "days", nullptr);
     LAST(simulator_run, *simulator, 1, t->control, OWNED(table));
 }
 
@@ -24,13 +24,13 @@ bcat_status build_dataset(trial *t)
     CALL(roles_set_group, *roles, "colour", "white");
     CALL(roles_set_count, *roles, "days");
     CALL(roles_add_cause, *roles, "transfer");
-    CALL(roles_add_covariate, *roles, "age", NULL);
+    CALL(roles_add_covariate, *roles, "age", nullptr);
     CALL(roles_add_category, *roles, "entry", "0");
     CALL(roles_add_interaction, *roles, "age", "colour");
     CALL(roles_add_pooled, *roles, "breed");
     CALL(dataset_new, given.cats, *roles, data);
     CALL(dataset_subset, *data, 3, (size_t[]){4, 1, 2}, subset);
-    CALL(dataset_horizon, *data, &(double){0});
+    CALL(dataset_horizon, *data, &(double){});
     CALL(dataset_summary, *data, OWNED(table));
     CALL(dataset_omitted, *data, OWNED(table));
     LAST(dataset_table, *subset, OWNED(table));
@@ -60,7 +60,7 @@ bcat_status kaplan_meier(trial *t)
 {
     bcat_km **km = OWNED(km);
     CALL(km_new, given.detailed, true, km);
-    CALL(km_survival, *km, 0, NULL, OWNED(table));
+    CALL(km_survival, *km, 0, nullptr, OWNED(table));
     CALL(km_incidence, *km, 3, times, OWNED(table));
     LAST(km_summary, *km, 20, OWNED(table));
 }
@@ -70,7 +70,7 @@ bcat_status evaluate_codings(trial *t)
     for (int coding = 0; coding <= BCAT_CODING_BETA_GEOMETRIC; coding++) {
         bcat_model **model = OWNED(model);
         bcat_density **density = OWNED(density);
-        CALL(model_new, given.grouped, coding, NULL, model);
+        CALL(model_new, given.grouped, coding, nullptr, model);
         CALL(model_density, *model, density);
         BCAT_TRY(evaluate(t, *density));
     }
@@ -85,7 +85,7 @@ bcat_status build_regression(trial *t)
     CALL(model_options_new, options);
     CALL(model_options_set_breaks, *options, 2, times);
     CALL(model_options_add_changing, *options, "age");
-    CALL(model_options_set_prior, *options, BCAT_PRIOR_EFFECT, NULL, 0, 0.5);
+    CALL(model_options_set_prior, *options, BCAT_PRIOR_EFFECT, nullptr, 0, 0.5);
     CALL(model_new, given.detailed, BCAT_CODING_POISSON, *options, model);
     CALL(model_pieces, *model, OWNED(table));
     CALL(model_density, *model, density);
@@ -103,7 +103,7 @@ bcat_status sample_latents(trial *t)
 {
     bcat_model **model = OWNED(model);
     bcat_density **density = OWNED(density);
-    CALL(model_new, given.grouped, BCAT_CODING_IMPUTATION, NULL, model);
+    CALL(model_new, given.grouped, BCAT_CODING_IMPUTATION, nullptr, model);
     CALL(model_density, *model, density);
     return sample(t, *density, BCAT_METRIC_AUTO);
 }
@@ -120,7 +120,7 @@ bcat_status fit_model(trial *t)
     bcat_fit **fit = OWNED(fit);
     CALL(fit_sample, given.simple, 1, t->control, fit);
     record_draws(t, bcat_fit_draws(*fit));
-    CALL(model_eval, given.simple, 2, (double[]){0.1, 0.2}, &(double){0}, &(double){0});
+    CALL(model_eval, given.simple, 2, (double[]){0.1, 0.2}, &(double){}, &(double){});
     LAST(fit_new, given.simple, bcat_fit_draws(*fit), OWNED(fit));
 }
 
@@ -189,13 +189,13 @@ bcat_status validate_fit(trial *t)
 
 bcat_status cross_validate(trial *t)
 {
-    LAST(fit_cross_validate, given.simple_fit, 0, 2, 1, t->control, OWNED(table), NULL);
+    LAST(fit_cross_validate, given.simple_fit, 0, 2, 1, t->control, OWNED(table), nullptr);
 }
 
 bcat_status predict_from_prior(trial *t)
 {
     CALL(predictive_times, given.grouped, OWNED(table));
-    LAST(predictive_prior, given.simple, 6, 3, times, 1, t->control, OWNED(table), NULL);
+    LAST(predictive_prior, given.simple, 6, 3, times, 1, t->control, OWNED(table), nullptr);
 }
 
 bcat_status predict_from_posterior(trial *t)
@@ -206,14 +206,14 @@ bcat_status predict_from_posterior(trial *t)
 
 bcat_status judge_fit(trial *t)
 {
-    LAST(predictive_verdict, given.simple_fit, 1, t->control, &(bool){0}, OWNED(table));
+    LAST(predictive_verdict, given.simple_fit, 1, t->control, &(bool){}, OWNED(table));
 }
 
 static bcat_status calibrate(trial *t, bcat_calibration *calibration)
 {
     bcat_table **summary = OWNED(table), **ranks = OWNED(table);
     CALL(calibration_set_control, calibration, t->control);
-    LAST(calibration_run, calibration, 20, 1, &(bool){0}, summary, ranks);
+    LAST(calibration_run, calibration, 20, 1, &(bool){}, summary, ranks);
 }
 
 bcat_status calibrate_model(trial *t)
@@ -223,18 +223,17 @@ bcat_status calibrate_model(trial *t)
     return calibrate(t, *calibration);
 }
 
-static bcat_status set_up_trial(void *user, uint64_t seed, void *data, double *truth,
+static bcat_status set_up_trial(void *, uint64_t seed, void *data, double *truth,
                                 bcat_density **posterior)
 {
-    (void)user;
     *(size_t *)data = 1;
     *truth = given.noise[seed % COUNT(given.noise)];
-    return bcat_density_new(1, standard_normal, data, posterior, NULL);
+    return bcat_density_new(1, standard_normal, data, posterior, nullptr);
 }
 
 bcat_status calibrate_callback(trial *t)
 {
     bcat_calibration **calibration = OWNED(calibration);
-    CALL(calibration_new, 1, sizeof(size_t), set_up_trial, NULL, calibration);
+    CALL(calibration_new, 1, sizeof(size_t), set_up_trial, nullptr, calibration);
     return calibrate(t, *calibration);
 }

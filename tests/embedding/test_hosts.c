@@ -16,7 +16,7 @@ static void *call(void *argument)
 {
     caller *self = argument;
     run_trial(&self->trial, self->scenario);
-    return NULL;
+    return nullptr;
 }
 
 /* The callers share the scenario's inputs. Caller i lets the library use i + 1 threads. */
@@ -32,7 +32,7 @@ static void call_from_threads(const scenario *s, size_t count, const pthread_att
         if (pthread_create(&callers[i].thread, attributes, call, &callers[i]) != 0)
             ck_abort_msg("cannot start a thread");
     for (size_t i = 0; i < count; i++)
-        pthread_join(callers[i].thread, NULL);
+        pthread_join(callers[i].thread, nullptr);
     for (size_t i = 0; i < count; i++) {
         end_trial(&callers[i].trial, s);
         assert_same_result(&callers[i].trial, &expected, s);
@@ -41,7 +41,7 @@ static void call_from_threads(const scenario *s, size_t count, const pthread_att
 
 START_TEST(several_threads_may_call_at_once)
 {
-    call_from_threads(&scenarios[_i], 3, NULL);
+    call_from_threads(&scenarios[_i], 3, nullptr);
 }
 END_TEST
 

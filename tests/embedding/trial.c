@@ -89,9 +89,9 @@ void run_trial(trial *t, const scenario *s)
 void end_trial(trial *t, const scenario *s)
 {
     bcat_control_free(t->control);
-    char *content = NULL;
+    char *content = nullptr;
     FILE *file = fopen(t->path, "r");
-    ck_assert_msg(file && getdelim(&content, &(size_t){0}, '\0', file) > 0, "%s lost the file",
+    ck_assert_msg(file && getdelim(&content, &(size_t){}, '\0', file) > 0, "%s lost the file",
                   s->name);
     fclose(file);
     record_text(t, content);

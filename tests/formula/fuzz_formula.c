@@ -13,18 +13,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static bcat_table *table;
-    if (!table && bcat_csv_parse(NULL, strlen(cohort_csv), cohort_csv, &table, NULL) != BCAT_OK)
+    if (!table &&
+        bcat_csv_parse(nullptr, strlen(cohort_csv), cohort_csv, &table, nullptr) != BCAT_OK)
         abort();
     char *formula = strndup((const char *)data, size);
-    bcat_error error = {0};
+    bcat_error error = {};
     bcat_roles *roles;
-    bcat_dataset *dataset = NULL;
+    bcat_dataset *dataset = nullptr;
     bool sound;
     if (bcat_roles_from_formula(table, formula, &roles, &error) == BCAT_OK) {
         /* Only the cells can still be wrong. */
         sound = bcat_dataset_new(table, roles, &dataset, &error) != BCAT_ERR_ARGUMENT;
     } else {
-        size_t position = strtoul(error.message + strlen(PREFIX), NULL, 10);
+        size_t position = strtoul(error.message + strlen(PREFIX), nullptr, 10);
         sound = !roles && strncmp(error.message, PREFIX, strlen(PREFIX)) == 0 && position >= 1 &&
                 position <= size + 1;
     }

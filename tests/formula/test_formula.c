@@ -102,16 +102,16 @@ START_TEST(terms_expand_as_they_do_in_r)
     sprintf(formula, "Surv(t, d) ~ %s", expansions[_i].terms);
     bcat_dataset *data = dataset_of(formula);
     bcat_model *model;
-    ASSERT_OK(bcat_model_new(data, BCAT_CODING_AUTO, NULL, &model, &error));
+    ASSERT_OK(bcat_model_new(data, BCAT_CODING_AUTO, nullptr, &model, &error));
     const char *also = expansions[_i].also;
     for (size_t i = 0; i < bcat_model_parameters(model); i++) {
         const char *name = bcat_model_name(model, i);
         if (strncmp(name, "beta[", 5) == 0)
             end += sprintf(end, "%.*s ", (int)strlen(name) - 6, name + 5);
-        also = also && strstr(name, also) ? NULL : also;
+        also = also && strstr(name, also) ? nullptr : also;
     }
     ck_assert_str_eq(seen, expansions[_i].effects);
-    ck_assert_pstr_eq(also, NULL);
+    ck_assert_pstr_eq(also, nullptr);
     bcat_model_free(model);
     bcat_dataset_free(data);
 }
@@ -192,10 +192,10 @@ START_TEST(a_refusal_names_its_position)
     bcat_table *table = table_from(cohort_csv);
     bcat_fit *fit;
     bcat_status status = faults[_i].status ? faults[_i].status : BCAT_ERR_ARGUMENT;
-    ASSERT_REFUSED(bcat_fit_formula(table, formula, 1, NULL, &fit, &error), status,
+    ASSERT_REFUSED(bcat_fit_formula(table, formula, 1, nullptr, &fit, &error), status,
                    faults[_i].cause);
     ck_assert_msg(strstr(error.message, place), "%s: %s", faults[_i].formula, error.message);
-    ck_assert_int_eq(bcat_fit_formula(table, formula, 1, NULL, &fit, NULL), status);
+    ck_assert_int_eq(bcat_fit_formula(table, formula, 1, nullptr, &fit, nullptr), status);
     ck_assert_ptr_null(fit);
     bcat_table_free(table);
 }
@@ -205,11 +205,11 @@ START_TEST(a_formula_fits_as_its_roles_do)
 {
     bcat_table *table = table_from(cohort_csv);
     bcat_fit *fit;
-    ASSERT_OK(bcat_fit_formula(table, "Surv(t0, t, d) ~ a * b", 7, NULL, &fit, &error));
+    ASSERT_OK(bcat_fit_formula(table, "Surv(t0, t, d) ~ a * b", 7, nullptr, &fit, &error));
     bcat_model *model =
         model_of(table, BCAT_CODING_AUTO, "time t; event d; entry t0; x a; x b; interact a=b");
     bcat_fit *expected;
-    ASSERT_OK(bcat_fit_sample(model, 7, NULL, &expected, &error));
+    ASSERT_OK(bcat_fit_sample(model, 7, nullptr, &expected, &error));
     const bcat_draws *ours = bcat_fit_draws(fit), *theirs = bcat_fit_draws(expected);
     for (size_t i = 0; i < bcat_model_parameters(model); i++)
         ck_assert_mem_eq(bcat_draws_values(ours, i), bcat_draws_values(theirs, i),
@@ -220,6 +220,6 @@ START_TEST(a_formula_fits_as_its_roles_do)
 }
 END_TEST
 
-RUN_TESTS({responses_mean_what_they_do_in_r, NULL, COUNT(responses)},
-          {terms_expand_as_they_do_in_r, NULL, COUNT(expansions)},
-          {a_refusal_names_its_position, NULL, COUNT(faults)}, {a_formula_fits_as_its_roles_do})
+RUN_TESTS({responses_mean_what_they_do_in_r, nullptr, COUNT(responses)},
+          {terms_expand_as_they_do_in_r, nullptr, COUNT(expansions)},
+          {a_refusal_names_its_position, nullptr, COUNT(faults)}, {a_formula_fits_as_its_roles_do})

@@ -1,5 +1,5 @@
 # A project of its own, which .ci/install builds against an installed bayescat.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(host C)
 
 foreach(later 0.999 1)

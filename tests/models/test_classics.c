@@ -33,7 +33,7 @@ static bcat_table *austin_half(bcat_table *table, bool early)
     for (size_t row = 0; row < bcat_table_rows(table); row++)
         if ((dates[row] < start_of_2016) == early)
             rows[count++] = row;
-    bcat_table *half = NULL;
+    bcat_table *half = nullptr;
     ASSERT_OK(bcat_table_subset(table, count, rows, &half, &error));
     bcat_table_free(table);
     return half;
@@ -78,7 +78,7 @@ static size_t parameter_for(const bcat_model *model, const char *term)
 static regression regression_number(size_t index)
 {
     bcat_table *expected = read_reference(EXPECTED);
-    const char *dataset = NULL, *analysis = NULL;
+    const char *dataset = nullptr, *analysis = nullptr;
     size_t found = 0;
     for (size_t row = 0; row < bcat_table_rows(expected); row++) {
         if (strcmp(text_at(expected, "statistic", row), "loglik") == 0 && found++ == index) {
@@ -114,8 +114,8 @@ static double log_likelihood_with(regression *r, size_t parameter, double change
 {
     double value, saved = r->estimates[parameter];
     r->estimates[parameter] += change;
-    ASSERT_OK(bcat_model_eval(r->model, bcat_model_parameters(r->model), r->estimates, &value, NULL,
-                              &error));
+    ASSERT_OK(bcat_model_eval(r->model, bcat_model_parameters(r->model), r->estimates, &value,
+                              nullptr, &error));
     r->estimates[parameter] = saved;
     return value;
 }

@@ -47,9 +47,9 @@ END_TEST
 
 static bcat_table *sample_keeping(bcat_density *density, size_t count, const char *const *names)
 {
-    bcat_nuts *nuts = NULL;
-    bcat_draws *draws = NULL;
-    bcat_table *summary = NULL;
+    bcat_nuts *nuts = nullptr;
+    bcat_draws *draws = nullptr;
+    bcat_table *summary = nullptr;
     ASSERT_OK(bcat_nuts_new(density, &nuts, &error));
     ASSERT_OK(bcat_nuts_set_variables(nuts, count, names, &error));
     ASSERT_OK(bcat_nuts_set_length(nuts, 20000, &error));
@@ -64,7 +64,7 @@ static bcat_table *sample_keeping(bcat_density *density, size_t count, const cha
 START_TEST(latent_waits_have_their_exact_distribution)
 {
     bcat_model *model = model_of(table_from(TWO_ROWS), BCAT_CODING_IMPUTATION_PINNED, CHAPTER);
-    bcat_density *density = NULL;
+    bcat_density *density = nullptr;
     ASSERT_OK(bcat_model_density(model, &density, &error));
     bcat_table *summary = sample_keeping(density, 2, (const char *[]){"wait[1]", "wait[2]"});
     assert_moments(summary, "wait[1]", 2, 0.01);
@@ -78,10 +78,9 @@ START_TEST(latent_waits_have_their_exact_distribution)
 END_TEST
 
 /* The chapter gives a continuous wait the geometric's mass function, p (1 - p)^(T - 1). */
-static bcat_status printed_imputation(void *user, const double *x, double *log_density,
+static bcat_status printed_imputation(void *, const double *x, double *log_density,
                                       double *gradient)
 {
-    (void)user;
     double p = x[0], quiet_days = 9 + 1 + (x[1] - 1);
     *log_density = 2 * log(p) + quiet_days * log1p(-p);
     gradient[0] = 2 / p - quiet_days / (1 - p);
@@ -91,8 +90,8 @@ static bcat_status printed_imputation(void *user, const double *x, double *log_d
 
 START_TEST(the_chapters_printed_imputation_is_biased)
 {
-    bcat_density *density = NULL;
-    ASSERT_OK(bcat_density_new(2, printed_imputation, NULL, &density, &error));
+    bcat_density *density = nullptr;
+    ASSERT_OK(bcat_density_new(2, printed_imputation, nullptr, &density, &error));
     ASSERT_OK(bcat_density_set_names(density, 2, (const char *[]){"p", "wait"}, &error));
     ASSERT_OK(
         bcat_density_set_bounds(density, 2, (double[]){0, 3}, (double[]){1, INFINITY}, &error));
@@ -109,10 +108,10 @@ START_TEST(ignoring_censoring_turns_100_and_50_days_into_25_and_20)
     enum { CATS = 20000, LIMIT = 50 };
     const double waits[] = {100, 50}, chapter[] = {25, 20};
     bcat_simulator *simulator =
-        simulator_of(random_cats(CATS, 1, 1 / waits[_i], 1), BCAT_CLOCK_DAYS, 0, NULL);
+        simulator_of(random_cats(CATS, 1, 1 / waits[_i], 1), BCAT_CLOCK_DAYS, 0, nullptr);
     ASSERT_OK(bcat_simulator_set_censoring(simulator, LIMIT, 0, &error));
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_simulator_run(simulator, 1, NULL, &table, &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_simulator_run(simulator, 1, nullptr, &table, &error));
     bcat_table *right = summary_of(model_of(table, BCAT_CODING_GEOMETRIC, SIMULATED));
     bcat_table *wrong =
         summary_of(model_of(simulate(simulator, 1), BCAT_CODING_OBSERVED, SIMULATED));
@@ -168,15 +167,16 @@ START_TEST(beta_geometric_reaches_its_known_maximum_on_austin)
     bcat_model *model = model_of(read_reference(AUSTIN), BCAT_CODING_BETA_GEOMETRIC,
                                  AUSTIN_ADOPTIONS "by color=Black");
     double value;
-    ASSERT_OK(bcat_model_eval(model, 4, (double[]){58, 3257, 6.735, 280.4}, &value, NULL, &error));
+    ASSERT_OK(
+        bcat_model_eval(model, 4, (double[]){58, 3257, 6.735, 280.4}, &value, nullptr, &error));
     ASSERT_NEAR(value, -7288.866 - 48078.360, 0.1); /* The maximum is given to 2 to 4 digits. */
     bcat_model_free(model);
 }
 END_TEST
 
-RUN_TESTS({small_groups_match_their_closed_forms, NULL, BCAT_CODING_OBSERVED + 1},
+RUN_TESTS({small_groups_match_their_closed_forms, nullptr, BCAT_CODING_OBSERVED + 1},
           {austin_matches_its_closed_forms, AUSTIN, 3},
           {latent_waits_have_their_exact_distribution}, {the_chapters_printed_imputation_is_biased},
-          {ignoring_censoring_turns_100_and_50_days_into_25_and_20, NULL, 2},
-          {default_priors_are_weak_in_any_unit, NULL, 2}, {beta_geometric_matches_quadrature},
+          {ignoring_censoring_turns_100_and_50_days_into_25_and_20, nullptr, 2},
+          {default_priors_are_weak_in_any_unit, nullptr, 2}, {beta_geometric_matches_quadrature},
           {beta_geometric_reaches_its_known_maximum_on_austin, AUSTIN})

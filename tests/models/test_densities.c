@@ -19,7 +19,7 @@ static const struct {
     {"t,e\n1000000,0\n", BCAT_CODING_GEOMETRIC, {1e-18}, -1e-12, 1e-24},
     {"t,e\n1,1\n", BCAT_CODING_GEOMETRIC, {1}, 0, 0},
     {"t,e\n2,1\n", BCAT_CODING_GEOMETRIC, {1}, -INFINITY, 0},
-    {"t,e\n4,0\n", BCAT_CODING_POISSON, {0}, 0, 0},
+    {"t,e\n4,0\n", BCAT_CODING_POISSON, {}, 0, 0},
     {"t,e\n1,1\n2.5,0\n3.5,1\n", BCAT_CODING_POISSON, {0.5}, -2 * M_LN2 - 3.5, 1e-14},
     /* With uniform chances, an event on day d has mass 1 / d (d + 1), and 1 / (d + 1) outlast it.
      */
@@ -32,7 +32,7 @@ START_TEST(log_likelihoods_match_hand_values)
     bcat_model *model = model_of(table_from(values[_i].csv), values[_i].coding, PLAIN);
     double value;
     ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), values[_i].parameters, &value,
-                              NULL, &error));
+                              nullptr, &error));
     ASSERT_NEAR(value, values[_i].expected, values[_i].tolerance);
     bcat_model_free(model);
 }
@@ -43,9 +43,9 @@ START_TEST(the_chapters_priors_hold_at_the_boundary)
     for (bcat_coding coding = BCAT_CODING_GEOMETRIC; coding <= BCAT_CODING_POISSON; coding++) {
         bcat_model *model = model_of(table_from("t,e\n3,0\n"), coding, PLAIN "chapter");
         double value;
-        ASSERT_OK(bcat_model_eval(model, 1, (double[]){0}, NULL, &value, &error));
+        ASSERT_OK(bcat_model_eval(model, 1, (double[]){}, nullptr, &value, &error));
         ASSERT_NEAR(value, log(10), 1e-14);
-        ASSERT_REFUSED(bcat_model_eval(model, 1, (double[]){-1}, NULL, &value, &error),
+        ASSERT_REFUSED(bcat_model_eval(model, 1, (double[]){-1}, nullptr, &value, &error),
                        BCAT_ERR_DATA, "[all]");
         bcat_model_free(model);
     }
@@ -70,7 +70,7 @@ static const struct {
 
 START_TEST(impossible_models_are_refused)
 {
-    bcat_model *model = NULL;
+    bcat_model *model = nullptr;
     ASSERT_REFUSED(
         try_model(table_from(refusals[_i].csv), refusals[_i].coding, refusals[_i].recipe, &model),
         refusals[_i].status, refusals[_i].message);
@@ -115,9 +115,7 @@ static const struct {
 #define EACH_WAY(name)                                                                             \
     {BCAT_CODING_AUTO, 400, SIMULATED "baseline " name "; step 0; " PARAMETRIC "; cure"},          \
         {BCAT_CODING_AUTO, 400, SIMULATED "baseline " name "; " PARAMETRIC},                       \
-    {                                                                                              \
-        BCAT_CODING_AUTO, 200, SIMULATED "baseline " name "; x x; x w; upper later; cure x"        \
-    }
+        {BCAT_CODING_AUTO, 200, SIMULATED "baseline " name "; x x; x w; upper later; cure x"}
     EACH_WAY("exponential"),
     EACH_WAY("weibull"),
     EACH_WAY("lognormal"),
@@ -136,10 +134,10 @@ static bcat_model *example_model(size_t index)
     }
     ASSERT_OK(bcat_table_add_numbers(cats, "start", start, &error));
     ASSERT_OK(bcat_table_add_numbers(cats, "twice", twice, &error));
-    bcat_simulator *simulator = simulator_of(cats, BCAT_CLOCK_DAYS, 0, NULL);
+    bcat_simulator *simulator = simulator_of(cats, BCAT_CLOCK_DAYS, 0, nullptr);
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 30, 0.03, &error));
-    ASSERT_OK(bcat_simulator_set_window(simulator, "start", NULL, NULL, &error));
+    ASSERT_OK(bcat_simulator_set_window(simulator, "start", nullptr, nullptr, &error));
     bcat_table *waits = simulate(simulator, index);
     for (size_t row = 0; row < bcat_table_rows(waits); row++)
         start[row] = numbers_of(waits, "time")[row] + (double)(row % 4);
@@ -181,8 +179,8 @@ START_TEST(gradients_match_finite_differences)
 {
     probe p = probe_of(_i);
     bool agrees = false;
-    ASSERT_OK(
-        bcat_density_check_gradient(p.density, p.dimension, p.x, 0, NULL, &agrees, NULL, &error));
+    ASSERT_OK(bcat_density_check_gradient(p.density, p.dimension, p.x, 0, nullptr, &agrees, nullptr,
+                                          &error));
     ck_assert(agrees);
     release(&p);
 }
@@ -223,7 +221,7 @@ static double log_jacobian(probe *p)
             if (!is_derived(p, variable))
                 rows[i][j++] = (up[variable] - down[variable]) / 2e-5;
     }
-    bool used[MOST] = {0};
+    bool used[MOST] = {};
     for (size_t j = 0; j < size; j++) {
         size_t pivot = size;
         for (size_t i = 0; i < size; i++)
@@ -244,7 +242,7 @@ static double latent_log_density(const probe *p)
     const bcat_dataset *data = p->model->data;
     double sum = 0;
     for (size_t i = bcat_model_parameters(p->model); i < p->variables; i++) {
-        size_t row = strtoul(bcat_density_name(p->density, i) + strlen("wait["), NULL, 10) - 1;
+        size_t row = strtoul(bcat_density_name(p->density, i) + strlen("wait["), nullptr, 10) - 1;
         double rate = -log(1 - p->values[data->group[row]]),
                beyond = p->values[i] - data->time[row];
         sum += data->outcome[row] ? -0.5 * pow(beyond / 0.01, 2) - log(0.01 * sqrt(2 * M_PI))
@@ -257,7 +255,7 @@ START_TEST(a_density_is_likelihood_times_prior_times_jacobian)
 {
     probe p = probe_of(_i);
     double density, likelihood, prior;
-    ASSERT_OK(bcat_density_eval(p.density, p.dimension, p.x, &density, NULL, &error));
+    ASSERT_OK(bcat_density_eval(p.density, p.dimension, p.x, &density, nullptr, &error));
     ASSERT_OK(bcat_model_eval(p.model, bcat_model_parameters(p.model), p.values, &likelihood,
                               &prior, &error));
     ASSERT_NEAR(density, likelihood + prior + latent_log_density(&p) + log_jacobian(&p), 1e-5);
@@ -278,8 +276,8 @@ START_TEST(rows_add_up_to_the_likelihood_on_every_instruction_set)
             ASSERT_OK(bcat_fit_log_likelihood(fit, row, 1, own, &error));
             sum += p.model->data->weight[row] * own[0];
         }
-        ASSERT_OK(bcat_model_eval(p.model, bcat_model_parameters(p.model), p.values, &whole, NULL,
-                                  &error));
+        ASSERT_OK(bcat_model_eval(p.model, bcat_model_parameters(p.model), p.values, &whole,
+                                  nullptr, &error));
         ASSERT_NEAR(whole, sum, 1e-11 * fabs(sum));
         bcat_fit_free(fit);
         release(&p);
@@ -288,10 +286,10 @@ START_TEST(rows_add_up_to_the_likelihood_on_every_instruction_set)
 }
 END_TEST
 
-RUN_TESTS({log_likelihoods_match_hand_values, NULL, COUNT(values)},
+RUN_TESTS({log_likelihoods_match_hand_values, nullptr, COUNT(values)},
           {the_chapters_priors_hold_at_the_boundary},
-          {impossible_models_are_refused, NULL, COUNT(refusals)},
-          {gradients_match_finite_differences, NULL, COUNT(models)},
-          {the_maps_invert_each_other, NULL, COUNT(models)},
-          {a_density_is_likelihood_times_prior_times_jacobian, NULL, COUNT(models)},
-          {rows_add_up_to_the_likelihood_on_every_instruction_set, NULL, COUNT(models)})
+          {impossible_models_are_refused, nullptr, COUNT(refusals)},
+          {gradients_match_finite_differences, nullptr, COUNT(models)},
+          {the_maps_invert_each_other, nullptr, COUNT(models)},
+          {a_density_is_likelihood_times_prior_times_jacobian, nullptr, COUNT(models)},
+          {rows_add_up_to_the_likelihood_on_every_instruction_set, nullptr, COUNT(models)})

@@ -58,7 +58,7 @@ START_TEST(the_sampled_density_is_near_the_exact_one)
     cohort c = hard_cohorts[_i];
     bool spline = c.baseline && strcmp(c.baseline, "spline") == 0;
     c.rows *= spline ? 3 : 1;
-    bcat_fit *fit = fit_for(&c, false, spline ? SHORT / 5 : SHORT, 1, NULL);
+    bcat_fit *fit = fit_for(&c, false, spline ? SHORT / 5 : SHORT, 1, nullptr);
     const bcat_draws *draws = bcat_fit_draws(fit);
     size_t total = bcat_draws_chains(draws) * bcat_draws_length(draws);
     bcat_density *exact;
@@ -89,7 +89,7 @@ START_TEST(moments_agree_with_an_exact_run)
 {
     cohort c = hard_cohorts[_i];
     c.baseline = "weibull";
-    bcat_fit *fit = fit_for(&c, false, 0, 1, NULL), *exact = fit_for(&c, true, 250, 2, NULL);
+    bcat_fit *fit = fit_for(&c, false, 0, 1, nullptr), *exact = fit_for(&c, true, 250, 2, nullptr);
     ck_assert(recorded(fit, "sampled_rows") < c.rows / 3);
     ck_assert(recorded(exact, "sampled_rows") == c.rows && recorded(exact, "samples_tried") == 0);
     run_gaps gaps;
@@ -105,11 +105,11 @@ static bcat__density_error error_of_sample(bcat__subsampler *s, double aim)
 {
     bcat_fit *fit;
     bcat__density_error found;
-    ASSERT_OK(bcat__draw_subsample(s, aim, NULL, &error));
+    ASSERT_OK(bcat__draw_subsample(s, aim, nullptr, &error));
     ck_assert(s->sample);
     s->sample->exact = true;
-    ASSERT_OK(bcat_fit_sample(s->sample, 1, NULL, &fit, &error));
-    ASSERT_OK(bcat__check_subsample(s, bcat_fit_draws(fit), NULL, &found, &error));
+    ASSERT_OK(bcat_fit_sample(s->sample, 1, nullptr, &fit, &error));
+    ASSERT_OK(bcat__check_subsample(s, bcat_fit_draws(fit), nullptr, &found, &error));
     bcat_fit_free(fit);
     return found;
 }
@@ -120,7 +120,7 @@ START_TEST(the_check_finds_a_poor_sample_and_the_next_is_good)
     bcat_model *model =
         model_for(&(cohort){.rows = 24000, .covariates = 2, .rare = 0.001}, false, 0);
     bcat__subsampler s;
-    ASSERT_OK(bcat__subsampler_init(&s, model, 1, NULL, &error));
+    ASSERT_OK(bcat__subsampler_init(&s, model, 1, nullptr, &error));
     ck_assert_double_gt(error_of_sample(&s, 30).sd, 0.05);
     ck_assert_double_lt(error_of_sample(&s, 0.004).sd, 0.01);
     bcat__subsampler_release(&s);
@@ -158,13 +158,13 @@ END_TEST
 
 START_TEST(small_data_keep_the_exact_density)
 {
-    bcat_fit *fit = fit_for(&(cohort){.rows = 10000, .covariates = 2}, false, SHORT, 1, NULL);
+    bcat_fit *fit = fit_for(&(cohort){.rows = 10000, .covariates = 2}, false, SHORT, 1, nullptr);
     ck_assert(recorded(fit, "sampled_rows") == 10000 && recorded(fit, "samples_tried") == 0);
     bcat_fit_free(fit);
 }
 END_TEST
 
-RUN_TESTS({the_sampled_density_is_near_the_exact_one, NULL, HARD_COHORTS},
-          {moments_agree_with_an_exact_run, NULL, 5},
+RUN_TESTS({the_sampled_density_is_near_the_exact_one, nullptr, HARD_COHORTS},
+          {moments_agree_with_an_exact_run, nullptr, 5},
           {the_check_finds_a_poor_sample_and_the_next_is_good},
           {threads_change_nothing_and_progress_only_rises}, {small_data_keep_the_exact_density})

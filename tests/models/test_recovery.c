@@ -4,7 +4,7 @@
 
 enum { CATS = 4000 };
 
-#define CHANCE 0.05
+constexpr double CHANCE = 0.05;
 
 static double baseline(int coding)
 {
@@ -39,12 +39,12 @@ START_TEST(numbers_categories_and_interactions)
     for (size_t row = 0; row < FEW; row++)
         product[row] = numbers_of(cats, "x")[row] * (*text_at(cats, "sex", row) == 'F');
     ASSERT_OK(bcat_table_add_numbers(cats, "product", product, &error));
-    bcat_simulator *simulator = shelter(cats, _i, 0, NULL);
-    add_effect(simulator, "Adoption", "x", NULL, 0.5);
-    add_effect(simulator, "Adoption", "w", NULL, -0.1);
-    add_effect(simulator, "Adoption", NULL, NULL, 10.5);
+    bcat_simulator *simulator = shelter(cats, _i, 0, nullptr);
+    add_effect(simulator, "Adoption", "x", nullptr, 0.5);
+    add_effect(simulator, "Adoption", "w", nullptr, -0.1);
+    add_effect(simulator, "Adoption", nullptr, nullptr, 10.5);
     add_effect(simulator, "Adoption", "sex", "F", 0.6);
-    add_effect(simulator, "Adoption", "product", NULL, -0.8);
+    add_effect(simulator, "Adoption", "product", nullptr, -0.8);
     bcat_table *summary =
         fitted(simulator, _i, SIMULATED "x x; x w; x sex; interact x=sex; breaks none");
     assert_recovered(summary, "alpha", baseline(_i) + 10.5);
@@ -59,7 +59,7 @@ END_TEST
 START_TEST(a_baseline_and_an_effect_that_change)
 {
     bcat_simulator *simulator = shelter(random_cats(CATS, 1, CHANCE, 2), _i, 2, (double[]){3, 10});
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3,
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", nullptr, nullptr, 3,
                                         (double[]){0, 1, -0.5}, &error));
     ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "coat", "Black", 3,
                                         (double[]){-0.7, 0, 0.5}, &error));
@@ -113,9 +113,9 @@ START_TEST(delayed_entry_and_a_covariate_that_changes)
 {
     bcat_simulator *simulator = shelter(cats_in_two_rows(), _i, 1, (double[]){8});
     ASSERT_OK(bcat_simulator_set_window(simulator, "start", "stop", "id", &error));
-    ASSERT_OK(
-        bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 2, (double[]){0, -1}, &error));
-    add_effect(simulator, "Adoption", "treated", NULL, 0.7);
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", nullptr, nullptr, 2,
+                                        (double[]){0, -1}, &error));
+    add_effect(simulator, "Adoption", "treated", nullptr, 0.7);
     bcat_table *summary =
         fitted(simulator, _i, SIMULATED "entry start; subject id; x treated; breaks 8");
     assert_recovered(summary, "alpha[0..8]", baseline(_i));
@@ -137,8 +137,8 @@ START_TEST(pooled_levels_at_any_spread)
     for (size_t row = 0; row < CATS; row++)
         effects[row] = levels[(size_t)numbers_of(cats, "breed")[row]];
     ASSERT_OK(bcat_table_add_numbers(cats, "effect", effects, &error));
-    bcat_simulator *simulator = shelter(cats, _i, 0, NULL);
-    add_effect(simulator, "Adoption", "effect", NULL, 1);
+    bcat_simulator *simulator = shelter(cats, _i, 0, nullptr);
+    add_effect(simulator, "Adoption", "effect", nullptr, 1);
     bcat_table *summary = fitted(simulator, _i, SIMULATED "pooled breed; breaks none");
     assert_recovered(summary, "alpha", baseline(_i));
     assert_recovered(summary, "tau[breed]", tau);
@@ -150,10 +150,10 @@ END_TEST
 
 START_TEST(competing_outcomes)
 {
-    bcat_simulator *simulator = shelter(random_cats(CATS, 1, CHANCE, 5), _i, 0, NULL);
+    bcat_simulator *simulator = shelter(random_cats(CATS, 1, CHANCE, 5), _i, 0, nullptr);
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
     add_effect(simulator, "Adoption", "coat", "Black", 2.5);
-    add_effect(simulator, "Transfer", NULL, NULL, 1);
+    add_effect(simulator, "Transfer", nullptr, nullptr, 1);
     bcat_table *summary = fitted(simulator, _i, SIMULATED "x coat; censored Censored; breaks none");
     assert_recovered(summary, "beta[coat=Black]", 2.5);
     assert_recovered(summary, "Transfer:alpha", baseline(_i) + 1);
@@ -164,7 +164,7 @@ END_TEST
 
 START_TEST(cats_that_differ_and_enter_late)
 {
-    bcat_simulator *simulator = shelter(cats_in_two_rows(), BCAT_CODING_GEOMETRIC, 0, NULL);
+    bcat_simulator *simulator = shelter(cats_in_two_rows(), BCAT_CODING_GEOMETRIC, 0, nullptr);
     ASSERT_OK(bcat_simulator_set_window(simulator, "start", "stop", "id", &error));
     ASSERT_OK(bcat_simulator_set_shape(simulator, 0.8, &error));
     bcat_table *summary = fitted(simulator, BCAT_CODING_BETA_GEOMETRIC, SIMULATED "entry start");
@@ -174,9 +174,9 @@ START_TEST(cats_that_differ_and_enter_late)
 }
 END_TEST
 
-RUN_TESTS({numbers_categories_and_interactions, NULL, 2},
-          {a_baseline_and_an_effect_that_change, NULL, 2},
-          {delayed_entry_and_a_covariate_that_changes, NULL, 2},
-          {pooled_levels_at_any_spread, NULL, 2},
-          {an_effect_under_a_weibull_hazard_with_default_breaks, NULL, 2},
-          {competing_outcomes, NULL, 2}, {cats_that_differ_and_enter_late})
+RUN_TESTS({numbers_categories_and_interactions, nullptr, 2},
+          {a_baseline_and_an_effect_that_change, nullptr, 2},
+          {delayed_entry_and_a_covariate_that_changes, nullptr, 2},
+          {pooled_levels_at_any_spread, nullptr, 2},
+          {an_effect_under_a_weibull_hazard_with_default_breaks, nullptr, 2},
+          {competing_outcomes, nullptr, 2}, {cats_that_differ_and_enter_late})

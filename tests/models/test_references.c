@@ -104,7 +104,7 @@ START_TEST(the_log_likelihood_at_rs_estimate_is_rs)
     for (size_t i = 0; i < bcat_model_parameters(model); i++)
         values[i] = expected_parameter(f, bcat_model_name(model, i)).value;
     translate(model, f, false, values);
-    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), values, &log_likelihood, NULL,
+    ASSERT_OK(bcat_model_eval(model, bcat_model_parameters(model), values, &log_likelihood, nullptr,
                               &error));
     double wanted = expected(f->dataset, f->analysis, "loglik").value;
     ASSERT_NEAR(log_likelihood, wanted, 5e-7 * fabs(wanted)); /* R's has seven digits. */
@@ -121,7 +121,7 @@ static void assert_close(const char *what, double centre, double sd, estimate wa
 
 static void assert_quantile(const bcat_waits *waits, double share, estimate wanted)
 {
-    bcat_table *answer = NULL;
+    bcat_table *answer = nullptr;
     ASSERT_OK(bcat_waits_run(waits, BCAT_QUANTITY_QUANTILE, 1, &share, &answer, &error));
     assert_close("a log quantile", log(numbers_of(answer, "q50")[0]),
                  log(numbers_of(answer, "q95")[0] / numbers_of(answer, "q5")[0]) / 3.29, wanted);
@@ -149,14 +149,14 @@ START_TEST(the_posterior_is_within_half_a_standard_error_of_r)
         assert_close(bcat_model_name(model, i), q[1], (q[2] - q[0]) / 2,
                      expected_parameter(f, bcat_model_name(model, i)));
     }
-    bcat_waits *waits = NULL;
+    bcat_waits *waits = nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
     if (!strcmp(f->dataset, "genfan") || !strcmp(f->dataset, "turbine")) {
         assert_quantile(waits, 0.1, expected(f->dataset, f->analysis, "log_quantile_0.1"));
         assert_quantile(waits, 0.5, expected(f->dataset, f->analysis, "log_quantile_0.5"));
     } else if (!strcmp(f->dataset, "imotor")) {
         bcat_table *cool = table_from("inverse_kelvin\n2.480466\n");
-        ASSERT_OK(bcat_waits_set_rows(waits, cool, NULL, &error));
+        ASSERT_OK(bcat_waits_set_rows(waits, cool, nullptr, &error));
         assert_quantile(waits, 0.5, expected("imotor", "weibull", "log_quantile_0.5_at_130"));
         bcat_table_free(cool);
     }
@@ -185,7 +185,7 @@ START_TEST(effects_agree_with_coxph_and_survreg)
 {
     bcat_fit *fit =
         trusted_fit_of(model_of(data_named("gbsg"), BCAT_CODING_AUTO, ratios[_i].recipe));
-    bcat_table *effects = NULL;
+    bcat_table *effects = nullptr;
     ASSERT_OK(bcat_fit_effects(fit, &effects, &error));
     size_t compared = 0;
     for (size_t row = 0; row < bcat_table_rows(effects); row++) {
@@ -207,12 +207,12 @@ END_TEST
 START_TEST(the_test_of_proportionality_agrees_with_cox_zph)
 {
     bcat_fit *fit = fit_of(model_of(data_named("gbsg"), BCAT_CODING_AUTO, GBSG "x grade; x pgr"));
-    bcat_table *details = NULL;
+    bcat_table *details = nullptr;
     bool fits;
-    ASSERT_OK(bcat_predictive_verdict(fit, 1, NULL, &fits, &details, &error));
+    ASSERT_OK(bcat_predictive_verdict(fit, 1, nullptr, &fits, &details, &error));
     ck_assert(!fits);
     for (const char *const *input =
-             (const char *const[]){"hormon", "age", "nodes", "grade", "pgr", NULL};
+             (const char *const[]){"hormon", "age", "nodes", "grade", "pgr", nullptr};
          *input; input++) {
         size_t row = row_where(details, "input", *input);
         double wanted = expected("gbsg", "zph_p", *input).value;
@@ -227,8 +227,8 @@ END_TEST
 
 static bcat_km *km_of(const char *dataset, const char *recipe)
 {
-    bcat_dataset *data = NULL;
-    bcat_km *km = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_km *km = nullptr;
     ASSERT_OK(try_dataset(data_named(dataset), recipe, &data));
     ASSERT_OK(bcat_km_new(data, true, &km, &error));
     bcat_dataset_free(data);
@@ -238,7 +238,7 @@ static bcat_km *km_of(const char *dataset, const char *recipe)
 START_TEST(the_log_rank_test_is_survdiffs)
 {
     bcat_km *km = km_of("gbsg", "time rfstime; event status; by hormon");
-    bcat_table *test = NULL;
+    bcat_table *test = nullptr;
     ASSERT_OK(bcat_km_log_rank(km, &test, &error));
     double wanted = expected("gbsg", "logrank", "chisq_hormon").value;
     ASSERT_NEAR(numbers_of(test, "chi_square")[0], wanted, 1e-6);
@@ -255,7 +255,7 @@ START_TEST(turnbulls_estimate_for_turbine_is_the_isotonic_one)
     const double cracked[] = {0,         6.0 / 86, 6.0 / 86,  7.0 / 73,  5.0 / 30, 18.0 / 81,
                               18.0 / 81, 6.0 / 13, 43.0 / 74, 43.0 / 74, 21.0 / 36};
     bcat_km *km = km_of("turbine", TURBINE);
-    bcat_table *curve = NULL;
+    bcat_table *curve = nullptr;
     ASSERT_OK(bcat_km_survival(km, COUNT(times), times, &curve, &error));
     for (size_t i = 0; i < COUNT(times); i++)
         ASSERT_NEAR(numbers_of(curve, "survival")[i], 1 - cracked[i], 1e-5);
@@ -268,11 +268,11 @@ END_TEST
 START_TEST(turnbulls_estimate_for_bcdeter_is_the_maximum)
 {
     enum { LAST = 61 };
-    double times[LAST], pulls[LAST + 1] = {0};
+    double times[LAST], pulls[LAST + 1] = {};
     for (size_t i = 0; i < LAST; i++)
         times[i] = (double)i;
     bcat_km *km = km_of("bcdeter", BCDETER);
-    bcat_table *curve = NULL, *rows = data_named("bcdeter");
+    bcat_table *curve = nullptr, *rows = data_named("bcdeter");
     ASSERT_OK(bcat_km_survival(km, LAST, times, &curve, &error));
     const double *survival = numbers_of(curve, "survival");
     for (size_t row = 0; row < bcat_table_rows(rows); row++) {
@@ -297,7 +297,7 @@ START_TEST(a_weibull_fits_the_turbine_wheels)
     size_t misfits = 0;
     for (uint64_t seed = 1; seed <= 5; seed++) {
         bool fits;
-        ASSERT_OK(bcat_predictive_verdict(fit, seed, NULL, &fits, NULL, &error));
+        ASSERT_OK(bcat_predictive_verdict(fit, seed, nullptr, &fits, nullptr, &error));
         misfits += !fits;
     }
     ck_assert_uint_le(misfits, 1);
@@ -333,7 +333,7 @@ START_TEST(smooth_effects_of_nodes_and_age_have_no_divergences)
     bcat_fit *fit =
         trusted_fit_of(model_of(data_named("gbsg"), BCAT_CODING_AUTO,
                                 "time rfstime; event status; smooth nodes; smooth age"));
-    bcat_table *curves = NULL;
+    bcat_table *curves = nullptr;
     ASSERT_OK(bcat_fit_smooths(fit, &curves, &error));
     const double *logs = numbers_of(curves, "log_mean");
     size_t age = row_where(curves, "input", "age");

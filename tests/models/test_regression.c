@@ -4,9 +4,9 @@
 
 static bcat_table *simple_cats(size_t rows, bcat_clock clock)
 {
-    bcat_simulator *simulator = simulator_of(random_cats(rows, 4, 0.1, 1), clock, 0, NULL);
+    bcat_simulator *simulator = simulator_of(random_cats(rows, 4, 0.1, 1), clock, 0, nullptr);
     ASSERT_OK(
-        bcat_simulator_add_effect(simulator, "Adoption", "x", NULL, 1, (double[]){0.5}, &error));
+        bcat_simulator_add_effect(simulator, "Adoption", "x", nullptr, 1, (double[]){0.5}, &error));
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 20, 0, &error));
     return simulate(simulator, 1);
 }
@@ -23,10 +23,10 @@ static void add_scaled_column(bcat_table *table, const char *name, const char *f
 
 static double density_at(const bcat_model *model, const double *x)
 {
-    bcat_density *density = NULL;
+    bcat_density *density = nullptr;
     double value;
     ASSERT_OK(bcat_model_density(model, &density, &error));
-    ASSERT_OK(bcat_density_eval(density, model->shape.dimension, x, &value, NULL, &error));
+    ASSERT_OK(bcat_density_eval(density, model->shape.dimension, x, &value, nullptr, &error));
     bcat_density_free(density);
     return value;
 }
@@ -63,7 +63,7 @@ START_TEST(units_of_time_and_covariates_change_nothing)
     ck_assert_uint_eq(models[1]->spec->family.pieces.count, pieces);
     double change[2];
     for (size_t m = 0; m < 2; m++) {
-        double first[32] = {0}, second[32];
+        double first[32] = {}, second[32];
         for (size_t i = 0; i < pieces + 3; i++) {
             first[i] = i < pieces ? -2 - m * log(86400) : 0;
             second[i] = first[i] + sin(i);
@@ -77,19 +77,19 @@ END_TEST
 
 START_TEST(a_named_prior_is_in_the_users_units)
 {
-    bcat_dataset *data = NULL;
-    bcat_model_options *options = NULL;
-    bcat_model *model = NULL, *other = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_model_options *options = nullptr;
+    bcat_model *model = nullptr, *other = nullptr;
     ASSERT_OK(try_dataset(simple_cats(50, BCAT_CLOCK_DAYS), SIMULATED "x w", &data));
     ASSERT_OK(bcat_model_options_new(&options, &error));
     ASSERT_OK(
         bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, "beta[w]", 0.02, 1e-5, &error));
-    ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, NULL, 0, 1, &error));
+    ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, nullptr, 0, 1, &error));
     ASSERT_OK(bcat_model_new(data, BCAT_CODING_GEOMETRIC, options, &model, &error));
     bcat_table *summary = summary_of(model);
     assert_moments(summary, "beta[w]", 0.02, 1e-5);
 
-    ASSERT_REFUSED(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, 0, 1, &error),
+    ASSERT_REFUSED(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, nullptr, 0, 1, &error),
                    BCAT_ERR_ARGUMENT, "first");
     ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_EFFECT, "beta[age]", 0, 1, &error));
     ASSERT_REFUSED(bcat_model_new(data, BCAT_CODING_GEOMETRIC, options, &other, &error),
@@ -102,8 +102,8 @@ END_TEST
 
 static bcat_table *diagnosis_of(const bcat_model *model)
 {
-    bcat_table *findings = NULL;
-    ASSERT_OK(bcat_model_diagnose(model, NULL, &findings, &error));
+    bcat_table *findings = nullptr;
+    ASSERT_OK(bcat_model_diagnose(model, nullptr, &findings, &error));
     return findings;
 }
 
@@ -190,7 +190,7 @@ START_TEST(default_breaks_find_a_one_day_spike_and_a_minimum_stay)
 {
     bcat_simulator *simulator =
         simulator_of(random_cats(5000, 1, 0.02, 1), BCAT_CLOCK_DAYS, 3, (double[]){5, 40, 41});
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 4,
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", nullptr, nullptr, 4,
                                         (double[]){-50, 0, 1.5, 0}, &error));
     bcat_model *model =
         model_of(simulate(simulator, 1), BCAT_CODING_GEOMETRIC, SIMULATED "breaks auto");

@@ -92,10 +92,10 @@ bool deceptive_wrong(const deceptive *self, const bcat_draws *draws)
                                                      : 1 + kind->share * (second - 1)};
     bcat_draws *derived;
     bcat_table *summary;
-    if (bcat_draws_new(chains, length, 2, NULL, powers, &derived, NULL) ||
-        bcat_draws_summary(derived, &summary, NULL) ||
-        bcat_table_find(summary, "mean", &mean, NULL) ||
-        bcat_table_find(summary, "mcse_mean", &mcse, NULL))
+    if (bcat_draws_new(chains, length, 2, nullptr, powers, &derived, nullptr) ||
+        bcat_draws_summary(derived, &summary, nullptr) ||
+        bcat_table_find(summary, "mean", &mean, nullptr) ||
+        bcat_table_find(summary, "mcse_mean", &mcse, nullptr))
         abort();
     bool wrong = false;
     for (size_t k = 0; k < 2; k++)

@@ -120,7 +120,7 @@ bcat_draws *finish(bcat_nuts *nuts)
 bool trusted(const bcat_draws *draws)
 {
     bool verdict;
-    ASSERT_OK(bcat_draws_diagnose(draws, &verdict, NULL, &error));
+    ASSERT_OK(bcat_draws_diagnose(draws, &verdict, nullptr, &error));
     return verdict;
 }
 
@@ -160,7 +160,7 @@ static void assert_mean(const bcat_draws *draws, double *values, double expected
 {
     bcat_draws *derived;
     bcat_table *summary;
-    ASSERT_OK(bcat_draws_new(bcat_draws_chains(draws), bcat_draws_length(draws), 1, NULL, values,
+    ASSERT_OK(bcat_draws_new(bcat_draws_chains(draws), bcat_draws_length(draws), 1, nullptr, values,
                              &derived, &error));
     ASSERT_OK(bcat_draws_summary(derived, &summary, &error));
     ASSERT_NEAR(*numbers_of(summary, "mean"), expected,

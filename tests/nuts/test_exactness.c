@@ -23,7 +23,7 @@ static bcat_status move_exact_draws(void *context, size_t task, bcat__worker *wo
 {
     trials *t = context;
     bcat_density *density;
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     ASSERT_OK(bcat_density_new(2, t->shape.fn, &t->shape, &density, &error));
     bcat__integrator *integrator =
         bcat__integrator_take(density, bcat__sampler_kernels_for(bcat__best_isa()), 6, &arena);
@@ -57,12 +57,12 @@ START_TEST(transitions_preserve_the_target)
                                        {.step_size = 1.4, .exact_step = 1.4, .halvings = 5},
                                        {.step_size = 2.5, .exact_step = 0.5, .halvings = 2},
                                        {.step_size = 0.3, .exact_step = 0.5, .halvings = 5}};
-    const bcat__langevin plans[] = {{0}, {3, 1.5, 0.8}};
+    const bcat__langevin plans[] = {{}, {3, 1.5, 0.8}};
     trials t = {.shape = {log_gamma, 2, 1},
                 .metric = {scale, stretch, {rows, _i % 3, 8}, _i % 3 == 2},
                 .dynamics = dynamics[_i / 2],
                 .langevin = plans[_i % 2]};
-    ASSERT_OK(bcat__parallel_for(NULL, 1, 1, move_exact_draws, &t, &error));
+    ASSERT_OK(bcat__parallel_for(nullptr, 1, 1, move_exact_draws, &t, &error));
     for (size_t k = 0; k < COUNT(tails); k++)
         ASSERT_NEAR(t.below[k], tails[k], 5 * sqrt(tails[k] * (1 - tails[k]) / TRIALS));
     ASSERT_NEAR(t.square, 2, 5 * sqrt((24.0 - 4) / TRIALS));
@@ -134,7 +134,7 @@ static bcat_draws *constrained(const posterior *model, const bcat_draws *draws)
     }
     bcat_draws *result;
     ASSERT_OK(bcat_draws_new(bcat_draws_chains(draws), bcat_draws_length(draws), model->dimension,
-                             NULL, values, &result, &error));
+                             nullptr, values, &result, &error));
     free(values);
     return result;
 }
@@ -165,7 +165,7 @@ START_TEST(reference_posteriors_match)
 }
 END_TEST
 
-RUN_TESTS({transitions_preserve_the_target, NULL, 8},
-          {skewed_targets_have_their_moments_and_tails, NULL, 3},
-          {heavy_tails_are_reached, NULL, 3}, {bounds_truncate_the_target},
+RUN_TESTS({transitions_preserve_the_target, nullptr, 8},
+          {skewed_targets_have_their_moments_and_tails, nullptr, 3},
+          {heavy_tails_are_reached, nullptr, 3}, {bounds_truncate_the_target},
           {reference_posteriors_match, "posteriordb/expected.csv", POSTERIOR_COUNT})

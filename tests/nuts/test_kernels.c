@@ -62,7 +62,7 @@ static void check_step(const bcat__sampler_kernels *kernels, const bcat__metric 
 
 START_TEST(a_step_is_a_leapfrog_under_every_metric)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     bcat__metric metric = {
         random_values(WIDTH, &arena),
         random_values(RANK, &arena),
@@ -99,7 +99,7 @@ START_TEST(joining_makes_every_test)
 {
     size_t turned = 0;
     for (size_t trial = 0; trial < 600; trial++) {
-        bcat__arena arena = {0};
+        bcat__arena arena = {};
         double *p[6], sum[WIDTH];
         for (size_t k = 0; k < 6; k++) {
             p[k] = random_values(WIDTH, &arena);
@@ -128,7 +128,7 @@ END_TEST
 START_TEST(normals_are_normal_independent_and_alike_for_every_set)
 {
     enum { N = 1 << 17 };
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     double *first = bcat__doubles(&arena, N), *other = bcat__doubles(&arena, N);
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
         bcat__noise noise = bcat__noise_take(64, bcat__stream(1, BCAT_STREAM_TEST, 0), &arena);
@@ -156,5 +156,5 @@ START_TEST(normals_are_normal_independent_and_alike_for_every_set)
 }
 END_TEST
 
-RUN_TESTS({a_step_is_a_leapfrog_under_every_metric, NULL, 3}, {joining_makes_every_test},
+RUN_TESTS({a_step_is_a_leapfrog_under_every_metric, nullptr, 3}, {joining_makes_every_test},
           {normals_are_normal_independent_and_alike_for_every_set})

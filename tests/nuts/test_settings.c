@@ -45,7 +45,7 @@ START_TEST(the_thread_count_changes_nothing)
     for (size_t k = 0; k < 3; k++) {
         bcat_nuts *nuts = short_sampler(&targets[_i], 1);
         ASSERT_OK(bcat_nuts_set_warmup(nuts, 80, &error));
-        set_control(nuts, (size_t[]){1, 2, 7}[k], NULL, NULL);
+        set_control(nuts, (size_t[]){1, 2, 7}[k], nullptr, nullptr);
         draws[k] = finish(nuts);
         for (size_t v = 0; v < 3; v++)
             ck_assert_mem_eq(bcat_draws_values(draws[k], v), bcat_draws_values(draws[0], v),
@@ -198,7 +198,7 @@ START_TEST(chains_begin_at_the_given_points)
     for (size_t chain = 0; chain < 4; chain++)
         ASSERT_NEAR(bcat_draws_values(draws, 0)[1000 * chain], chain % 2 ? -30 : 30, 6);
     bcat_draws_free(draws);
-    ASSERT_OK(bcat_density_set_bounds(density, 1, (double[]){0}, NULL, &error));
+    ASSERT_OK(bcat_density_set_bounds(density, 1, (double[]){}, nullptr, &error));
     ASSERT_REFUSED(bcat_nuts_run(nuts, &draws, &error), BCAT_ERR_ARGUMENT,
                    "point 1, x[1] is outside");
     bcat_nuts_free(nuts);
@@ -225,14 +225,15 @@ START_TEST(bad_settings_are_named)
     const char *names[] = {"x[1]", "x[1]", "y"};
     ASSERT_REFUSED(bcat_nuts_set_variables(nuts, 2, names, &error), bad, "named twice");
     ASSERT_REFUSED(bcat_nuts_set_variables(nuts, 2, names + 1, &error), bad, "named \"y\"");
-    ASSERT_REFUSED(bcat_nuts_set_variables(nuts, 3, NULL, &error), bad, "count is 3");
+    ASSERT_REFUSED(bcat_nuts_set_variables(nuts, 3, nullptr, &error), bad, "count is 3");
     bcat_nuts_free(nuts);
 }
 END_TEST
 
-RUN_TESTS({every_seed_and_chain_has_its_own_draws}, {the_thread_count_changes_nothing, NULL, 3},
+RUN_TESTS({every_seed_and_chain_has_its_own_draws}, {the_thread_count_changes_nothing, nullptr, 3},
           {callbacks_stay_on_the_calling_thread_and_can_end_the_run},
-          {a_fixed_step_size_is_kept, NULL, 2}, {any_warmup_gives_a_usable_step_size, NULL, 10},
-          {the_metric_can_be_chosen_or_fixed, NULL, 4},
-          {the_acceptance_and_depth_are_obeyed, NULL, 2}, {chosen_variables_are_kept_in_order},
+          {a_fixed_step_size_is_kept, nullptr, 2},
+          {any_warmup_gives_a_usable_step_size, nullptr, 10},
+          {the_metric_can_be_chosen_or_fixed, nullptr, 4},
+          {the_acceptance_and_depth_are_obeyed, nullptr, 2}, {chosen_variables_are_kept_in_order},
           {chains_begin_at_the_given_points}, {bad_settings_are_named})

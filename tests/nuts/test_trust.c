@@ -30,7 +30,7 @@ START_TEST(runs_deserve_trust_as_often_as_the_peers)
     for (size_t run = 0; run < RUNS; run++) {
         deceptive shape;
         deceptive_make(_i, run % DECEPTIVE_FORMS, &shape);
-        bcat_draws *draws = sample(&shape, 0, NULL, run);
+        bcat_draws *draws = sample(&shape, 0, nullptr, run);
         if (trusted(draws))
             ++*(deceptive_wrong(&shape, draws) ? &wrong : &right);
         bcat_draws_free(draws);
@@ -47,7 +47,7 @@ START_TEST(a_second_mode_that_a_chain_met_is_sampled_or_reported)
 {
     deceptive shape;
     deceptive_make(0, 0, &shape);
-    const double starts[4][5] = {{0}, {0.5}, {-0.5}, {5}};
+    const double starts[4][5] = {{}, {0.5}, {-0.5}, {5}};
     for (uint64_t seed = 0; seed < 20; seed++) {
         bcat_draws *draws = sample(&shape, 4, *starts, seed);
         ck_assert(!trusted(draws) || !deceptive_wrong(&shape, draws));
@@ -69,6 +69,6 @@ START_TEST(chains_that_start_in_a_funnels_neck_find_its_bulk)
 }
 END_TEST
 
-RUN_TESTS({runs_deserve_trust_as_often_as_the_peers, NULL, DECEPTIVE_KINDS},
+RUN_TESTS({runs_deserve_trust_as_often_as_the_peers, nullptr, DECEPTIVE_KINDS},
           {a_second_mode_that_a_chain_met_is_sampled_or_reported},
-          {chains_that_start_in_a_funnels_neck_find_its_bulk, NULL, 3})
+          {chains_that_start_in_a_funnels_neck_find_its_bulk, nullptr, 3})

@@ -29,7 +29,7 @@ START_TEST(the_metric_takes_the_cheapest_form_that_fits)
                               {autoregression, 520, 0.9}};
     const char *forms[] = {"diagonal", "dense", "low-rank", "dense"};
     bcat_nuts *nuts = sampler_for(&targets[_i], 1);
-    ASSERT_OK(bcat_nuts_set_variables(nuts, 5, NULL, &error));
+    ASSERT_OK(bcat_nuts_set_variables(nuts, 5, nullptr, &error));
     bcat_draws *draws = finish(nuts);
     ck_assert(uses_metric(draws, forms[_i]) && trusted(draws));
     ck_assert_double_lt(gradients_per_draw(draws), 15);
@@ -52,10 +52,8 @@ START_TEST(many_dimensions_waste_neither_warm_up_nor_steps)
 END_TEST
 
 /* A Poisson regression on a covariate in the hundreds, which most random starts overflow. */
-static bcat_status unscaled_poisson(void *user, const double *x, double *log_density,
-                                    double *gradient)
+static bcat_status unscaled_poisson(void *, const double *x, double *log_density, double *gradient)
 {
-    (void)user;
     *log_density = gradient[0] = gradient[1] = 0;
     for (int row = 1; row <= 2; row++) {
         double covariate = 150 * row, linear = x[0] + x[1] * covariate, count = 40 * row;
@@ -171,11 +169,11 @@ START_TEST(a_coordinate_that_never_moves_spoils_nothing)
 }
 END_TEST
 
-RUN_TESTS({far_and_badly_scaled_targets_are_found, NULL, 2},
-          {the_metric_takes_the_cheapest_form_that_fits, NULL, 4},
-          {many_dimensions_waste_neither_warm_up_nor_steps, NULL, 2},
-          {wild_starting_points_are_survived, NULL, 8}, {the_funnel_is_flagged, NULL, 3},
-          {distant_modes_are_flagged}, {a_flat_density_is_named_improper, NULL, 2},
-          {nan_everywhere_is_refused, NULL, 2},
-          {nan_above_two_diverges_and_is_never_stored, NULL, 2},
-          {a_coordinate_that_never_moves_spoils_nothing, NULL, 4})
+RUN_TESTS({far_and_badly_scaled_targets_are_found, nullptr, 2},
+          {the_metric_takes_the_cheapest_form_that_fits, nullptr, 4},
+          {many_dimensions_waste_neither_warm_up_nor_steps, nullptr, 2},
+          {wild_starting_points_are_survived, nullptr, 8}, {the_funnel_is_flagged, nullptr, 3},
+          {distant_modes_are_flagged}, {a_flat_density_is_named_improper, nullptr, 2},
+          {nan_everywhere_is_refused, nullptr, 2},
+          {nan_above_two_diverges_and_is_never_stored, nullptr, 2},
+          {a_coordinate_that_never_moves_spoils_nothing, nullptr, 4})

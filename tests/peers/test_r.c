@@ -39,7 +39,7 @@ static void assert_as_in_r(const char *analysis, bcat_table *table, const char *
 }
 
 #define ASSERT_AS_IN_R(analysis, table, ...)                                                       \
-    assert_as_in_r(analysis, table, (const char *const[]){__VA_ARGS__, NULL})
+    assert_as_in_r(analysis, table, (const char *const[]){__VA_ARGS__, nullptr})
 
 static bcat_km *km_of(const char *recipe)
 {
@@ -93,7 +93,7 @@ START_TEST(proportionality_is_tested_as_by_cox_zph)
     bcat_fit *fit = fit_of(model_of(trial(), BCAT_CODING_AUTO, TRIAL "x x; x late"));
     bcat_table *details;
     bool fits;
-    ASSERT_OK(bcat_predictive_verdict(fit, 1, NULL, &fits, &details, &error));
+    ASSERT_OK(bcat_predictive_verdict(fit, 1, nullptr, &fits, &details, &error));
     for (size_t i = 0; i < 2; i++) {
         const char *input = i ? "late" : "x";
         size_t row = row_where(details, "input", input);
@@ -150,11 +150,11 @@ START_TEST(diagnostics_are_those_of_posterior_and_loo)
     size_t rows = bcat_table_rows(data);
     bcat_draws *draws;
     bcat_loo *loo;
-    ASSERT_OK(bcat_draws_new(4, rows / 4, 1, NULL, numbers_of(data, "chain"), &draws, &error));
+    ASSERT_OK(bcat_draws_new(4, rows / 4, 1, nullptr, numbers_of(data, "chain"), &draws, &error));
     ASSERT_OK(bcat_draws_summary(draws, &table, &error));
     ASSERT_AS_IN_R("draws", table, "rhat", "ess_bulk", "ess_tail", "mcse_mean");
-    ASSERT_OK(bcat_loo_from_array(1, rows, 1, numbers_of(data, "loglik"), (double[]){1}, NULL, &loo,
-                                  &error));
+    ASSERT_OK(bcat_loo_from_array(1, rows, 1, numbers_of(data, "loglik"), (double[]){1}, nullptr,
+                                  &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
     ASSERT_AS_IN_R("loo", table, "elpd_loo", "p_loo", "pareto_k");
     bcat_loo_free(loo);
@@ -163,7 +163,7 @@ START_TEST(diagnostics_are_those_of_posterior_and_loo)
 }
 END_TEST
 
-RUN_TESTS({effects_are_those_of_coxph_survreg_and_flexsurv, NULL, COUNT(regressions)},
+RUN_TESTS({effects_are_those_of_coxph_survreg_and_flexsurv, nullptr, COUNT(regressions)},
           {proportionality_is_tested_as_by_cox_zph}, {a_smooth_effect_covers_the_truth},
           {estimates_without_a_model_are_those_of_survfit_and_survdiff},
           {diagnostics_are_those_of_posterior_and_loo})

@@ -59,7 +59,7 @@ bcat_table *patients(size_t rows, uint64_t seed)
         for (size_t i = 0; i < COUNT(worded); i++)
             texts[i * rows + row] = own_texts[i];
     }
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(rows, &table, &error));
     for (size_t i = 0; i < COUNT(numbered); i++)
         ASSERT_OK(bcat_table_add_numbers(table, numbered[i], numbers + i * rows, &error));

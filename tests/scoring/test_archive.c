@@ -11,7 +11,7 @@ typedef struct saved {
 static saved save(const bcat_fit *fit)
 {
     saved s;
-    ASSERT_OK(bcat_fit_save_bytes(fit, 0, NULL, &s.size, &error));
+    ASSERT_OK(bcat_fit_save_bytes(fit, 0, nullptr, &s.size, &error));
     s.bytes = malloc(s.size);
     ASSERT_OK(bcat_fit_save_bytes(fit, s.size, s.bytes, &s.size, &error));
     return s;
@@ -20,7 +20,7 @@ static saved save(const bcat_fit *fit)
 static bcat_fit *reloaded(const bcat_fit *fit)
 {
     saved s = save(fit);
-    bcat_fit *loaded = NULL;
+    bcat_fit *loaded = nullptr;
     ASSERT_OK(bcat_fit_load_bytes(s.size, s.bytes, &loaded, &error));
     saved again = save(loaded);
     ck_assert(again.size == s.size && memcmp(again.bytes, s.bytes, s.size) == 0);
@@ -31,7 +31,7 @@ static bcat_fit *reloaded(const bcat_fit *fit)
 
 static bcat_fit *thinned(bcat_fit *whole, size_t draws)
 {
-    bcat_fit *fit = NULL;
+    bcat_fit *fit = nullptr;
     ASSERT_OK(bcat_fit_thin(whole, draws, &fit, &error));
     bcat_fit_free(whole);
     return fit;
@@ -49,10 +49,10 @@ static bcat_table *answers_of(const bcat_fit *fit, double waited)
                                         BCAT_QUANTITY_HAZARD,   BCAT_QUANTITY_MEAN,
                                         BCAT_QUANTITY_MEAN,     BCAT_QUANTITY_QUANTILE};
     const double at[] = {25, 200, 12, 60, INFINITY, 0.3};
-    bcat_table *rows = table_from(NEW_ROWS), *answers = NULL;
-    bcat_waits *waits = NULL;
+    bcat_table *rows = table_from(NEW_ROWS), *answers = nullptr;
+    bcat_waits *waits = nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
-    ASSERT_OK(bcat_waits_set_rows(waits, rows, NULL, &error));
+    ASSERT_OK(bcat_waits_set_rows(waits, rows, nullptr, &error));
     ASSERT_OK(bcat_waits_set_waited(waits, waited, &error));
     ASSERT_OK(bcat_waits_ask(waits, COUNT(at), quantities, at, &answers, &error));
     bcat_waits_free(waits);
@@ -76,8 +76,8 @@ START_TEST(a_loaded_fit_answers_exactly_as_the_original)
     for (int waited = 0; waited <= 15; waited += 15)
         assert_same_and_free(answers_of(fit, waited), answers_of(loaded, waited));
     for (size_t i = 0; i < COUNT(reports); i++) {
-        bcat_table *own = NULL, *other = NULL;
-        ck_assert_int_eq(reports[i](fit, &own, NULL), reports[i](loaded, &other, NULL));
+        bcat_table *own = nullptr, *other = nullptr;
+        ck_assert_int_eq(reports[i](fit, &own, nullptr), reports[i](loaded, &other, nullptr));
         assert_same_and_free(own, other);
     }
     bcat_fit_free(fit);
@@ -88,7 +88,7 @@ END_TEST
 START_TEST(a_file_keeps_the_diagnostics_and_does_not_grow_with_the_rows)
 {
     const named_model model = {"", BCAT_CODING_AUTO, "time time; event died; by sex; breaks 20"};
-    bcat_fit *few = fit_of(model_of_patients(&model, 100)), *loaded = NULL;
+    bcat_fit *few = fit_of(model_of_patients(&model, 100)), *loaded = nullptr;
     bcat_fit *many = fit_of(model_of_patients(&model, 20000));
     char path[] = "/tmp/bayescat-fit-XXXXXX";
     close(mkstemp(path));
@@ -107,8 +107,8 @@ START_TEST(a_file_keeps_the_diagnostics_and_does_not_grow_with_the_rows)
     ck_assert_mem_eq(bcat_draws_statistic(bcat_fit_draws(many), BCAT_STAT_ENERGY),
                      bcat_draws_statistic(bcat_fit_draws(loaded), BCAT_STAT_ENERGY), 4000);
     size_t sizes[2];
-    ASSERT_OK(bcat_fit_save_bytes(few, 0, NULL, &sizes[0], &error));
-    ASSERT_OK(bcat_fit_save_bytes(many, 0, NULL, &sizes[1], &error));
+    ASSERT_OK(bcat_fit_save_bytes(few, 0, nullptr, &sizes[0], &error));
+    ASSERT_OK(bcat_fit_save_bytes(many, 0, nullptr, &sizes[1], &error));
     ASSERT_NEAR((double)sizes[1], (double)sizes[0], 8); /* A count may take more bytes. */
     ASSERT_REFUSED(bcat_fit_save_bytes(few, 10, path, sizes, &error), BCAT_ERR_ARGUMENT,
                    "capacity");
@@ -133,9 +133,9 @@ START_TEST(a_question_that_needs_the_training_rows_says_so)
 #define NEEDS_ROWS(call) ASSERT_REFUSED(call, BCAT_ERR_ARGUMENT, "needs the training rows")
     NEEDS_ROWS(bcat_waits_summary(waits, 30, &table, &error));
     NEEDS_ROWS(bcat_waits_set_contrast(waits, "age", &error));
-    NEEDS_ROWS(bcat_fit_impute(loaded, NULL, &table, &error));
+    NEEDS_ROWS(bcat_fit_impute(loaded, nullptr, &table, &error));
     NEEDS_ROWS(bcat_fit_apc(loaded, BCAT_QUANTITY_MEAN, 30, &apc, &error));
-    NEEDS_ROWS(bcat_loo_from_fit(loaded, NULL, &loo, &error));
+    NEEDS_ROWS(bcat_loo_from_fit(loaded, nullptr, &loo, &error));
     NEEDS_ROWS(bcat_fit_log_likelihood(loaded, 0, 1, value, &error));
     bcat_waits_free(waits);
     bcat_fit_free(fit);
@@ -175,7 +175,7 @@ START_TEST(a_cut_damaged_or_newer_file_is_refused)
 }
 END_TEST
 
-RUN_TESTS({a_loaded_fit_answers_exactly_as_the_original, NULL, MODELS},
+RUN_TESTS({a_loaded_fit_answers_exactly_as_the_original, nullptr, MODELS},
           {a_file_keeps_the_diagnostics_and_does_not_grow_with_the_rows},
           {a_question_that_needs_the_training_rows_says_so},
           {a_cut_damaged_or_newer_file_is_refused})

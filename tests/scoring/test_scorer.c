@@ -40,8 +40,8 @@ static const char ROWS[] = "id,age,dose,sex,ward,clinic,waited\n"
 static bcat_table *answers_from_all_draws(const bcat_fit *fit, const bcat_table *rows, size_t count,
                                           const bcat_quantity *quantities, const double *at)
 {
-    bcat_waits *waits = NULL;
-    bcat_table *answers = NULL;
+    bcat_waits *waits = nullptr;
+    bcat_table *answers = nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
     ASSERT_OK(bcat_waits_set_rows(waits, rows, "id", &error));
     ASSERT_OK(bcat_waits_set_waited_column(waits, "waited", &error));
@@ -56,8 +56,8 @@ static void assert_like_all_draws(bcat_fit *fit, size_t count, const bcat_quanti
     static double means[256], cells[256][CELLS];
     bcat_table *rows = table_from(ROWS),
                *exact = answers_from_all_draws(fit, rows, count, quantities, at);
-    bcat_scorer *scorer = NULL;
-    ASSERT_OK(bcat_scorer_ask(fit, count, quantities, at, NULL, &scorer, &error));
+    bcat_scorer *scorer = nullptr;
+    ASSERT_OK(bcat_scorer_ask(fit, count, quantities, at, nullptr, &scorer, &error));
     bcat_fit_free(fit);
     size_t size = bcat_table_rows(rows);
     const double *const *inputs = inputs_of(scorer, rows), *waited = numbers_of(rows, "waited");
@@ -95,9 +95,9 @@ END_TEST
 
 START_TEST(a_model_too_large_for_the_stack_is_scored)
 {
-    bcat_dataset *data = NULL;
-    bcat_model_options *options = NULL;
-    bcat_model *model = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_model_options *options = nullptr;
+    bcat_model *model = nullptr;
     double breaks[120];
     for (size_t i = 0; i < COUNT(breaks); i++)
         breaks[i] = 0.5 * (double)(i + 1);
@@ -139,9 +139,9 @@ START_TEST(means_match_a_plain_loop_whatever_the_shape_of_the_posterior)
     const named_model weibull = {"", BCAT_CODING_AUTO,
                                  "time time; event died; x age; category sex=M; baseline weibull"};
     bcat_model *model = model_of_patients(&weibull, 100);
-    bcat_draws *posterior = NULL;
-    bcat_fit *fit = NULL;
-    bcat_scorer *scorer = NULL;
+    bcat_draws *posterior = nullptr;
+    bcat_fit *fit = nullptr;
+    bcat_scorer *scorer = nullptr;
     double sexes[2];
     ASSERT_OK(bcat_draws_new(4, DRAWS / 4, VARIABLES, names, *draws, &posterior, &error));
     ASSERT_OK(bcat_fit_new(model, posterior, &fit, &error));
@@ -175,9 +175,9 @@ START_TEST(a_row_depends_on_neither_its_neighbours_nor_the_threads)
         "", BCAT_CODING_AUTO, "time time; event died; x age; category ward; strata sex; breaks 20"};
     setenv("BAYESCAT_ISA", sets[_i], 1);
     bcat_fit *fit = fit_of(model_of_patients(&model, 300));
-    bcat_table *rows = patients(MOST_ROWS - 7, 2), *table = NULL;
-    bcat_control *control = NULL;
-    bcat_scorer *scorer = NULL;
+    bcat_table *rows = patients(MOST_ROWS - 7, 2), *table = nullptr;
+    bcat_control *control = nullptr;
+    bcat_scorer *scorer = nullptr;
     size_t count = bcat_table_rows(rows);
     ASSERT_OK(bcat_control_new(&control, &error));
     ASSERT_OK(bcat_control_set_threads(control, 3, &error));
@@ -190,7 +190,7 @@ START_TEST(a_row_depends_on_neither_its_neighbours_nor_the_threads)
             scorer, 1, (const double *[]){inputs[0] + row, inputs[1] + row, inputs[2] + row},
             alone + row, &error));
     ck_assert(memcmp(together, alone, sizeof alone) == 0);
-    ASSERT_OK(bcat_scorer_table(scorer, rows, 1000, 500, NULL, NULL, &table, &error));
+    ASSERT_OK(bcat_scorer_table(scorer, rows, 1000, 500, nullptr, nullptr, &table, &error));
     ck_assert_str_eq(text_at(table, "group", 0), "1001");
     memcpy(exact, numbers_of(table, "mean"), 500 * sizeof *exact);
     for (size_t row = 0; row < 500; row++)
@@ -210,32 +210,32 @@ START_TEST(a_bad_row_gets_nan_and_a_reason_and_spoils_no_other)
         "", BCAT_CODING_AUTO,
         "time time; event died; x age; category ward; pooled clinic; breaks none"};
     bcat_fit *fit = fit_of(model_of_patients(&model, 200));
-    bcat_scorer *scorer = NULL;
+    bcat_scorer *scorer = nullptr;
     ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_SURVIVAL, 30, &scorer, &error));
     ck_assert_uint_eq(bcat_scorer_levels(scorer, 0), 0);
     ck_assert_str_eq(bcat_scorer_level(scorer, 1, 2), "West");
     ck_assert(!bcat_scorer_level(scorer, 1, 3) && !bcat_scorer_input(scorer, 3));
     double found[5];
     ASSERT_OK(bcat_scorer_find_levels(
-        scorer, 1, 5, (const char *[]){"West", " NORTH", "South", NULL, "NA"}, found, &error));
+        scorer, 1, 5, (const char *[]){"West", " NORTH", "South", nullptr, "NA"}, found, &error));
     ck_assert(found[0] == 2 && found[1] == 1 && found[2] == 3 && isnan(found[3]) &&
               isnan(found[4]));
     const struct {
         double age, ward, clinic, waited;
         const char *reason;
-    } cases[] = {{60, 0, 0, 0, NULL},
+    } cases[] = {{60, 0, 0, 0, nullptr},
                  {NAN, 0, 0, 0, "\"age\" is missing"},
                  {-INFINITY, 0, 0, 0, "\"age\" is infinite"},
                  {60, 3, 0, 0, "\"ward\" is not a level that the model has seen"},
                  {60, 0.5, 0, 0, "\"ward\" is not a level that the model has seen"},
                  {60, -1, 0, 0, "\"ward\" is not a level that the model has seen"},
                  {60, NAN, 0, 0, "\"ward\" is missing"},
-                 {60, 0, 6, 0, NULL},
+                 {60, 0, 6, 0, nullptr},
                  {60, 0, 1e30, 0, "\"clinic\" is not a level that the model has seen"},
                  {60, 0, 0, NAN, "the time waited is missing"},
                  {60, 0, 0, -1, "the time waited is negative or infinite"},
-                 {1e300, 0, 0, 0, NULL},
-                 {60, 0, 0, 0, NULL}};
+                 {1e300, 0, 0, 0, nullptr},
+                 {60, 0, 0, 0, nullptr}};
     double columns[4][COUNT(cases)], means[COUNT(cases)], cells[COUNT(cases)][CELLS];
     for (size_t i = 0; i < COUNT(cases); i++) {
         columns[0][i] = cases[i].age, columns[1][i] = cases[i].ward;
@@ -249,7 +249,7 @@ START_TEST(a_bad_row_gets_nan_and_a_reason_and_spoils_no_other)
         ck_assert(!isnan(means[i]) == !cases[i].reason && !isnan(cells[i][4]) == !cases[i].reason);
     }
     ck_assert(means[0] == means[COUNT(cases) - 1]);
-    inputs[1] = NULL;
+    inputs[1] = nullptr;
     ASSERT_REFUSED(bcat_scorer_run(scorer, 1, inputs, means, &error), BCAT_ERR_ARGUMENT,
                    "\"ward\", is NULL");
     ASSERT_REFUSED(bcat_scorer_find_levels(scorer, 0, 1, (const char *[]){"1"}, found, &error),
@@ -266,10 +266,10 @@ START_TEST(a_model_without_inputs_matches_its_closed_form)
 {
     bcat_fit *fit = fit_of(model_of(table_from("t,e\n5,1\n9,1\n20,0\n6,1\n"), BCAT_CODING_POISSON,
                                     "time t; event e; chapter"));
-    bcat_scorer *scorer = NULL;
+    bcat_scorer *scorer = nullptr;
     double means[3], exact = pow(50.0 / 70, 4), sd = sqrt(pow(50.0 / 90, 4) - exact * exact);
     ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_SURVIVAL, 20, &scorer, &error));
-    ASSERT_OK(bcat_scorer_run(scorer, 3, NULL, means, &error));
+    ASSERT_OK(bcat_scorer_run(scorer, 3, nullptr, means, &error));
     ASSERT_NEAR(means[2], exact, sd * (0.1 + 4 / sqrt(1000))); /* The draws have their own error. */
     bcat_scorer_free(scorer);
     bcat_fit_free(fit);
@@ -287,15 +287,15 @@ START_TEST(a_small_table_gets_the_answers_and_notes_of_all_the_draws)
     bcat_fit *fit = fit_of(model_of_patients(&model, 200));
     bcat_table *rows = table_from("id,age,ward,waited\nz,50,East,0\ny,,East,0\n,70,South,0\nw,50,"
                                   "West,4\nv,50,East,\nu,50,East,0\n");
-    bcat_table *exact = answers_from_all_draws(fit, rows, 3, quantities, at), *scored = NULL;
-    bcat_scorer *scorer = NULL;
-    ASSERT_OK(bcat_scorer_ask(fit, 3, quantities, at, NULL, &scorer, &error));
+    bcat_table *exact = answers_from_all_draws(fit, rows, 3, quantities, at), *scored = nullptr;
+    bcat_scorer *scorer = nullptr;
+    ASSERT_OK(bcat_scorer_ask(fit, 3, quantities, at, nullptr, &scorer, &error));
     ASSERT_OK(bcat_scorer_table(scorer, rows, 0, 6, "id", "waited", &scored, &error));
     assert_same_tables(scored, exact);
     bcat_table_free(scored);
-    ASSERT_REFUSED(bcat_scorer_table(scorer, rows, 5, 2, NULL, NULL, &scored, &error),
+    ASSERT_REFUSED(bcat_scorer_table(scorer, rows, 5, 2, nullptr, nullptr, &scored, &error),
                    BCAT_ERR_ARGUMENT, "6 rows");
-    ASSERT_REFUSED(bcat_scorer_table(scorer, rows, 0, 2, NULL, "id", &scored, &error),
+    ASSERT_REFUSED(bcat_scorer_table(scorer, rows, 0, 2, nullptr, "id", &scored, &error),
                    BCAT_ERR_DATA, "\"id\"");
     bcat_table_free(exact);
     bcat_table_free(rows);
@@ -304,10 +304,10 @@ START_TEST(a_small_table_gets_the_answers_and_notes_of_all_the_draws)
 }
 END_TEST
 
-RUN_TESTS({every_model_is_scored_within_a_tenth_of_an_sd, NULL, MODELS},
+RUN_TESTS({every_model_is_scored_within_a_tenth_of_an_sd, nullptr, MODELS},
           {a_model_too_large_for_the_stack_is_scored},
-          {means_match_a_plain_loop_whatever_the_shape_of_the_posterior, NULL, SHAPES_OF_NOISE},
-          {a_row_depends_on_neither_its_neighbours_nor_the_threads, NULL, 3},
+          {means_match_a_plain_loop_whatever_the_shape_of_the_posterior, nullptr, SHAPES_OF_NOISE},
+          {a_row_depends_on_neither_its_neighbours_nor_the_threads, nullptr, 3},
           {a_bad_row_gets_nan_and_a_reason_and_spoils_no_other},
           {a_model_without_inputs_matches_its_closed_form},
           {a_small_table_gets_the_answers_and_notes_of_all_the_draws})

@@ -21,7 +21,7 @@ static bcat_simulator *shelter(bcat_clock clock, double chance, size_t count, co
 
 START_TEST(an_adoption_on_the_last_day_counts)
 {
-    bcat_simulator *simulator = shelter(BCAT_CLOCK_DAYS, 0.2, 0, NULL);
+    bcat_simulator *simulator = shelter(BCAT_CLOCK_DAYS, 0.2, 0, nullptr);
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 3, 0.5, &error));
     bcat_table *table = simulate(simulator, 1);
     assert_share(table, "Adoption", 0, 1, 0.2);
@@ -35,7 +35,7 @@ END_TEST
 START_TEST(no_cap_hides_the_tail)
 {
     bcat_table *table =
-        simulate(simulator_of(random_cats(2, 1, 1e-6, 1), BCAT_CLOCK_DAYS, 0, NULL), 2);
+        simulate(simulator_of(random_cats(2, 1, 1e-6, 1), BCAT_CLOCK_DAYS, 0, nullptr), 2);
     /* Both are this short with a chance of 1e-4. */
     ck_assert_double_gt(fmax(numbers_of(table, "time")[0], numbers_of(table, "time")[1]), 1e4);
     ck_assert_str_eq(text_at(table, "outcome", 0), "Adoption");
@@ -47,8 +47,8 @@ START_TEST(outcomes_compete_and_change_at_the_breaks)
 {
     bcat_simulator *simulator = shelter(BCAT_CLOCK_CONTINUOUS, 0.5, 1, (double[]){1});
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Transfer", NULL, NULL, 2, (double[]){0, log(3)},
-                                        &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Transfer", nullptr, nullptr, 2,
+                                        (double[]){0, log(3)}, &error));
     bcat_table *table = simulate(simulator, 3);
     assert_share(table, "Transfer", 0, 1, 0.5 * (1 - exp(-1)));
     assert_share(table, "Transfer", 1, INFINITY, 0.75 * exp(-1));
@@ -60,7 +60,7 @@ END_TEST
 START_TEST(cats_that_differ_thin_out_the_lucky)
 {
     /* With uniform chances, 1 / (d + 1) are left after d days. */
-    bcat_simulator *simulator = shelter(BCAT_CLOCK_DAYS, 0.5, 0, NULL);
+    bcat_simulator *simulator = shelter(BCAT_CLOCK_DAYS, 0.5, 0, nullptr);
     ASSERT_OK(bcat_simulator_set_shape(simulator, 1, &error));
     ASSERT_OK(bcat_simulator_set_censoring(simulator, 9, 0, &error));
     bcat_table *table = simulate(simulator, 4);
@@ -72,8 +72,8 @@ END_TEST
 
 START_TEST(threads_do_not_change_the_result)
 {
-    bcat_simulator *simulator = shelter(BCAT_CLOCK_DAYS, 0.3, 0, NULL);
-    bcat_control *control = NULL;
+    bcat_simulator *simulator = shelter(BCAT_CLOCK_DAYS, 0.3, 0, nullptr);
+    bcat_control *control = nullptr;
     bcat_table *tables[2];
     ASSERT_OK(bcat_control_new(&control, &error));
     for (size_t i = 0; i < 2; i++) {
@@ -92,16 +92,16 @@ END_TEST
 START_TEST(impossible_settings_are_refused)
 {
     bcat_simulator *simulator =
-        simulator_of(table_from("chance,big\n0.5,1\n0,2\n"), BCAT_CLOCK_DAYS, 0, NULL);
-    bcat_table *table = NULL;
+        simulator_of(table_from("chance,big\n0.5,1\n0,2\n"), BCAT_CLOCK_DAYS, 0, nullptr);
+    bcat_table *table = nullptr;
     ASSERT_REFUSED(bcat_simulator_add_outcome(simulator, "Other", "big", &error), BCAT_ERR_DATA,
                    "line 3");
     ASSERT_REFUSED(bcat_simulator_set_censoring(simulator, 2.5, 0, &error), BCAT_ERR_ARGUMENT,
                    "whole");
     ASSERT_REFUSED(
-        bcat_simulator_add_effect(simulator, "Other", NULL, NULL, 1, (double[]){1}, &error),
+        bcat_simulator_add_effect(simulator, "Other", nullptr, nullptr, 1, (double[]){1}, &error),
         BCAT_ERR_ARGUMENT, "Other");
-    ASSERT_REFUSED(bcat_simulator_run(simulator, 1, NULL, &table, &error), BCAT_ERR_DATA,
+    ASSERT_REFUSED(bcat_simulator_run(simulator, 1, nullptr, &table, &error), BCAT_ERR_DATA,
                    "line 3 never leaves");
     bcat_simulator_free(simulator);
 }

@@ -9,11 +9,11 @@ typedef struct clause {
 
 static bool next_clause(const char **recipe, clause *c)
 {
-    *c = (clause){0};
+    *c = (clause){};
     *recipe += strspn(*recipe, "; ");
     if (sscanf(*recipe, "%15[^; ]%*[ ]%63[^=;]=%63[^;]", c->word, c->column, c->text) < 1)
         return false;
-    c->value = *c->text ? c->text : NULL;
+    c->value = *c->text ? c->text : nullptr;
     *recipe += strcspn(*recipe, ";");
     return true;
 }
@@ -24,11 +24,11 @@ static bcat_status add_role(bcat_roles *roles, const clause *c)
         const char *word;
         bcat_status (*one)(bcat_roles *, const char *, bcat_error *);
         bcat_status (*two)(bcat_roles *, const char *, const char *, bcat_error *);
-    } setters[] = {{"by", NULL, bcat_roles_set_group},
-                   {"x", NULL, bcat_roles_add_covariate},
-                   {"category", NULL, bcat_roles_add_category},
-                   {"interact", NULL, bcat_roles_add_interaction},
-                   {"origin", NULL, bcat_roles_set_origin},
+    } setters[] = {{"by", nullptr, bcat_roles_set_group},
+                   {"x", nullptr, bcat_roles_add_covariate},
+                   {"category", nullptr, bcat_roles_add_category},
+                   {"interact", nullptr, bcat_roles_add_interaction},
+                   {"origin", nullptr, bcat_roles_set_origin},
                    {"pooled", bcat_roles_add_pooled},
                    {"entry", bcat_roles_set_entry},
                    {"count", bcat_roles_set_count},
@@ -54,13 +54,13 @@ static bcat_status add_role(bcat_roles *roles, const clause *c)
 static bcat_status add_option(bcat_model_options *options, clause *c)
 {
     if (strcmp(c->word, "chapter") == 0)
-        return bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, 1, 10, &error);
+        return bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, nullptr, 1, 10, &error);
     if (strcmp(c->word, "changing") == 0)
         return bcat_model_options_add_changing(options, c->column, &error);
     if (strcmp(c->word, "baseline") == 0)
         return bcat_model_options_set_baseline(options, c->column, &error);
     if (strcmp(c->word, "step") == 0)
-        return bcat_model_options_set_step(options, strtod(c->column, NULL), &error);
+        return bcat_model_options_set_step(options, strtod(c->column, nullptr), &error);
     if (strcmp(c->word, "exact") == 0)
         return bcat_model_options_set_exact(options, true, &error);
     if (strcmp(c->word, "cure") == 0)
@@ -79,19 +79,19 @@ static bcat_status add_option(bcat_model_options *options, clause *c)
 
 bcat_table *table_from(const char *csv)
 {
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_csv_parse(NULL, strlen(csv), csv, &table, &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_csv_parse(nullptr, strlen(csv), csv, &table, &error));
     return table;
 }
 
 bcat_status try_dataset(bcat_table *table, const char *recipe, bcat_dataset **out)
 {
     clause time, event, c;
-    bcat_roles *roles = NULL;
+    bcat_roles *roles = nullptr;
     ck_assert(next_clause(&recipe, &time));
     ck_assert(next_clause(&recipe, &event));
-    ASSERT_OK(bcat_roles_new(time.column, *event.column ? event.column : NULL, event.value, &roles,
-                             &error));
+    ASSERT_OK(bcat_roles_new(time.column, *event.column ? event.column : nullptr, event.value,
+                             &roles, &error));
     while (next_clause(&recipe, &c))
         ASSERT_OK(add_role(roles, &c));
     bcat_status status = bcat_dataset_new(table, roles, out, &error);
@@ -102,8 +102,8 @@ bcat_status try_dataset(bcat_table *table, const char *recipe, bcat_dataset **ou
 
 bcat_status try_model(bcat_table *table, bcat_coding coding, const char *recipe, bcat_model **out)
 {
-    bcat_dataset *data = NULL;
-    bcat_model_options *options = NULL;
+    bcat_dataset *data = nullptr;
+    bcat_model_options *options = nullptr;
     ASSERT_OK(try_dataset(table, recipe, &data));
     ASSERT_OK(bcat_model_options_new(&options, &error));
     bcat_status status = BCAT_OK;
@@ -118,15 +118,15 @@ bcat_status try_model(bcat_table *table, bcat_coding coding, const char *recipe,
 
 bcat_model *model_of(bcat_table *table, bcat_coding coding, const char *recipe)
 {
-    bcat_model *model = NULL;
+    bcat_model *model = nullptr;
     ASSERT_OK(try_model(table, coding, recipe, &model));
     return model;
 }
 
 bcat_fit *fit_of(bcat_model *model)
 {
-    bcat_fit *fit = NULL;
-    ASSERT_OK(bcat_fit_sample(model, 1, NULL, &fit, &error));
+    bcat_fit *fit = nullptr;
+    ASSERT_OK(bcat_fit_sample(model, 1, nullptr, &fit, &error));
     bcat_model_free(model);
     return fit;
 }
@@ -142,8 +142,8 @@ bcat_fit *fit_at(bcat_model *model, const double *parameters)
         names[i / LENGTH] = bcat_model_name(model, i / LENGTH);
         values[i] = parameters[i / LENGTH];
     }
-    bcat_draws *draws = NULL;
-    bcat_fit *fit = NULL;
+    bcat_draws *draws = nullptr;
+    bcat_fit *fit = nullptr;
     ASSERT_OK(bcat_draws_new(1, LENGTH, count, names, values, &draws, &error));
     ASSERT_OK(bcat_fit_new(model, draws, &fit, &error));
     bcat_draws_free(draws);
@@ -154,7 +154,7 @@ bcat_fit *fit_at(bcat_model *model, const double *parameters)
 bcat_fit *trusted_fit_of(bcat_model *model)
 {
     bcat_fit *fit = fit_of(model);
-    bcat_table *problems = NULL;
+    bcat_table *problems = nullptr;
     bool trusted = false;
     ASSERT_OK(bcat_draws_diagnose(bcat_fit_draws(fit), &trusted, &problems, &error));
     if (!trusted)
@@ -166,7 +166,7 @@ bcat_fit *trusted_fit_of(bcat_model *model)
 bcat_table *summary_of(bcat_model *model)
 {
     bcat_fit *fit = trusted_fit_of(model);
-    bcat_table *summary = NULL;
+    bcat_table *summary = nullptr;
     ASSERT_OK(bcat_draws_summary(bcat_fit_draws(fit), &summary, &error));
     bcat_fit_free(fit);
     return summary;
@@ -175,8 +175,8 @@ bcat_table *summary_of(bcat_model *model)
 bcat_table *group_answers(const bcat_fit *fit, bcat_quantity quantity, size_t count,
                           const double *at)
 {
-    bcat_waits *waits = NULL;
-    bcat_table *answers = NULL;
+    bcat_waits *waits = nullptr;
+    bcat_table *answers = nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
     ASSERT_OK(bcat_waits_run(waits, quantity, count, at, &answers, &error));
     bcat_waits_free(waits);
@@ -222,7 +222,7 @@ bcat_table *random_cats(size_t rows, size_t breeds, double chance, uint64_t seed
         texts[row] = bcat__uniform(&random) < 0.35 ? "F" : "M";
         texts[rows + row] = bcat__uniform(&random) < 0.35 ? "Black" : "Tabby";
     }
-    bcat_table *cats = NULL;
+    bcat_table *cats = nullptr;
     ASSERT_OK(bcat_table_new(rows, &cats, &error));
     for (size_t i = 0; i < 4; i++)
         ASSERT_OK(bcat_table_add_numbers(cats, names[i], numbers + i * rows, &error));
@@ -235,7 +235,7 @@ bcat_table *random_cats(size_t rows, size_t breeds, double chance, uint64_t seed
 
 bcat_simulator *simulator_of(bcat_table *cats, bcat_clock clock, size_t count, const double *breaks)
 {
-    bcat_simulator *simulator = NULL;
+    bcat_simulator *simulator = nullptr;
     ASSERT_OK(bcat_simulator_new(cats, clock, count, breaks, &simulator, &error));
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Adoption", "chance", &error));
     bcat_table_free(cats);
@@ -244,8 +244,8 @@ bcat_simulator *simulator_of(bcat_table *cats, bcat_clock clock, size_t count, c
 
 bcat_table *simulate(bcat_simulator *simulator, uint64_t seed)
 {
-    bcat_table *table = NULL;
-    ASSERT_OK(bcat_simulator_run(simulator, seed, NULL, &table, &error));
+    bcat_table *table = nullptr;
+    ASSERT_OK(bcat_simulator_run(simulator, seed, nullptr, &table, &error));
     bcat_simulator_free(simulator);
     return table;
 }

@@ -7,11 +7,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#define SHAPE 1.3
-#define TYPICAL_WAIT 100.0
-#define LONGEST_FOLLOW_UP 200.0
-#define CORRELATION 0.7
-#define SITE_SD 0.4
+constexpr double SHAPE = 1.3;
+constexpr double TYPICAL_WAIT = 100.0;
+constexpr double LONGEST_FOLLOW_UP = 200.0;
+constexpr double CORRELATION = 0.7;
+constexpr double SITE_SD = 0.4;
 
 #define SMALL .rows = 24000, .covariates = 2
 const cohort hard_cohorts[] = {
@@ -54,12 +54,12 @@ double cohort_effect(size_t covariate)
 
 static void add_numbers(simulation *s, const char *name, const double *values)
 {
-    s->failed |= bcat_table_add_numbers(s->table, name, values, NULL) != BCAT_OK;
+    s->failed |= bcat_table_add_numbers(s->table, name, values, nullptr) != BCAT_OK;
 }
 
 static void add_words(simulation *s, const char *name)
 {
-    s->failed |= bcat_table_add_text(s->table, name, s->words, NULL) != BCAT_OK;
+    s->failed |= bcat_table_add_text(s->table, name, s->words, nullptr) != BCAT_OK;
 }
 
 /* The first is added last, since it may be miscoded. */
@@ -144,7 +144,7 @@ static void draw_outcomes(simulation *s)
 
 bcat_table *simulate_cohort(const cohort *c, uint64_t seed)
 {
-    bcat__arena arena = {0};
+    bcat__arena arena = {};
     simulation s = {.c = c,
                     .random = bcat__stream(seed, BCAT_STREAM_TEST, 0),
                     .risks = bcat__doubles(&arena, c->rows),
@@ -152,7 +152,7 @@ bcat_table *simulate_cohort(const cohort *c, uint64_t seed)
                     .words = bcat__take(&arena, c->rows, sizeof *s.words)};
     for (size_t i = 0; i < 4; i++)
         s.numbers[i] = bcat__doubles(&arena, c->rows);
-    s.failed = arena.failed || bcat_table_new(c->rows, &s.table, NULL) != BCAT_OK;
+    s.failed = arena.failed || bcat_table_new(c->rows, &s.table, nullptr) != BCAT_OK;
     if (!s.failed) {
         draw_covariates(&s);
         if (c->rare > 0)
@@ -164,7 +164,7 @@ bcat_table *simulate_cohort(const cohort *c, uint64_t seed)
     bcat__arena_release(&arena);
     if (s.failed)
         bcat_table_free(s.table);
-    return s.failed ? NULL : s.table;
+    return s.failed ? nullptr : s.table;
 }
 
 static bcat_status add_roles(const cohort *c, bcat_roles *roles, bcat_error *err)
@@ -172,13 +172,13 @@ static bcat_status add_roles(const cohort *c, bcat_roles *roles, bcat_error *err
     for (size_t j = 0; j < c->covariates; j++) {
         char name[24];
         snprintf(name, sizeof name, "x%zu", j + 1);
-        BCAT_TRY(bcat_roles_add_covariate(roles, name, NULL, err));
+        BCAT_TRY(bcat_roles_add_covariate(roles, name, nullptr, err));
     }
     if (c->smooth)
         BCAT_TRY(bcat_roles_add_smooth(roles, "x1", err));
     if (c->rare > 0)
         BCAT_TRY(c->strata ? bcat_roles_set_strata(roles, "kind", err)
-                           : bcat_roles_add_covariate(roles, "kind", NULL, err));
+                           : bcat_roles_add_covariate(roles, "kind", nullptr, err));
     if (c->sites)
         BCAT_TRY(bcat_roles_add_pooled(roles, "site", err));
     if (c->competing)
@@ -240,8 +240,8 @@ static bcat_status find_moments(const bcat_draws *draws, size_t variable, double
         mean += (values[i] = bcat_draws_values(draws, variable)[i]) / (double)total;
     for (size_t i = 0; i < total; i++)
         values[total + i] = pow(values[i] - mean, 2);
-    bcat_draws *pair = NULL;
-    bcat_table *summary = NULL;
+    bcat_draws *pair = nullptr;
+    bcat_table *summary = nullptr;
     bcat_status status =
         bcat_draws_new(chains, length, 2, (const char *[]){"value", "square"}, values, &pair, err);
     if (status == BCAT_OK)
@@ -267,9 +267,9 @@ static void raise_to(double *largest, double value)
 bcat_status compare_runs(const bcat_draws *first, const bcat_draws *second, run_gaps *gaps,
                          bcat_error *err)
 {
-    *gaps = (run_gaps){0};
+    *gaps = (run_gaps){};
     for (size_t variable = 0; variable < bcat_draws_variables(first); variable++) {
-        double a[4] = {0}, b[4] = {0};
+        double a[4] = {}, b[4] = {};
         BCAT_TRY(find_moments(first, variable, a, err));
         BCAT_TRY(find_moments(second, variable, b, err));
         raise_to(&gaps->mean_errors, fabs(a[0] - b[0]) / hypot(a[1], b[1]));

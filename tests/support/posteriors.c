@@ -127,11 +127,12 @@ static bcat_status prepare_regression(loaded_posterior *self, const regression *
     size_t rows = self->rows, slopes = bcat_table_columns(self->table) - 1;
     size_t terms = slopes + (spec->intercept != INTERCEPT_NONE);
     size_t intercept_at = spec->intercept == INTERCEPT_FIRST ? 0 : slopes;
-    double *design = terms <= MAX_TERMS ? calloc(terms * rows, sizeof *design) : NULL;
+    double *design = terms <= MAX_TERMS ? calloc(terms * rows, sizeof *design) : nullptr;
     if (!design)
         return bcat__fail(err, BCAT_ERR_LIMIT, "no room for %zu terms", terms);
     for (size_t i = 0, column = 1; i < terms; i++) {
-        const double *values = i == intercept_at ? NULL : bcat_table_numbers(self->table, column++);
+        const double *values =
+            i == intercept_at ? nullptr : bcat_table_numbers(self->table, column++);
         double centre = 0;
         if (values && spec->intercept == INTERCEPT_LAST_CENTRED)
             for (size_t row = 0; row < rows; row++)
@@ -168,9 +169,8 @@ static bcat_status schools_density(void *user, const double *x, double *log_dens
     return BCAT_OK;
 }
 
-static void schools_constrain(const void *user, const double *x, double *variables)
+static void schools_constrain(const void *, const double *x, double *variables)
 {
-    (void)user;
     variables[8] = x[8];
     variables[9] = exp(x[9]);
     for (size_t i = 0; i < 8; i++)
@@ -178,9 +178,8 @@ static void schools_constrain(const void *user, const double *x, double *variabl
 }
 
 /* x: mu, log alpha0, logit alpha1, logit of beta1 / (1 - alpha1). */
-static void garch_constrain(const void *user, const double *x, double *variables)
+static void garch_constrain(const void *, const double *x, double *variables)
 {
-    (void)user;
     variables[0] = x[0];
     variables[1] = exp(x[1]);
     variables[2] = bcat__logistic(x[2]);
@@ -193,7 +192,7 @@ static bcat_status garch_density(void *user, const double *x, double *log_densit
     double mu = x[0], alpha0 = exp(x[1]), alpha1 = bcat__logistic(x[2]);
     double share = bcat__logistic(x[3]), beta1 = share * (1 - alpha1);
     /* `by` holds derivatives of the log-likelihood, and `variance_by` of the current variance. */
-    double variance = 0.25, variance_by[4] = {0}, by[4] = {0}, sum = 0, product = 1;
+    double variance = 0.25, variance_by[4] = {}, by[4] = {}, sum = 0, product = 1;
     for (size_t t = 0; t < self->rows; t++) {
         double gap = self->y[t] - mu, precision = 1 / variance, square = gap * gap;
         double by_variance = 0.5 * precision * (square * precision - 1);
@@ -221,9 +220,8 @@ static bcat_status garch_density(void *user, const double *x, double *log_densit
 }
 
 /* x: mu[1], log(mu[2] - mu[1]), log sigma[1], log sigma[2], logit theta. */
-static void mixture_constrain(const void *user, const double *x, double *variables)
+static void mixture_constrain(const void *, const double *x, double *variables)
 {
-    (void)user;
     variables[0] = x[0];
     variables[1] = x[0] + exp(x[1]);
     variables[2] = exp(x[2]);
@@ -315,7 +313,7 @@ static bcat_status prepare(loaded_posterior *self, const char *name, bcat_error 
 
 bcat_status posterior_load(const char *name, posterior **out, bcat_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     loaded_posterior *self = calloc(1, sizeof *self);
     if (!self)
         return bcat__fail(err, BCAT_ERR_MEMORY, "no room for %s", name);

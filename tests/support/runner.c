@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-_Thread_local bcat_error error;
+thread_local bcat_error error;
 
 const char *reference_path(const char *file)
 {

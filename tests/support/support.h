@@ -33,7 +33,7 @@ int run_tests(const char *suite_name, const test_entry *entries, size_t count);
     }
 
 /* The error that the macros below inspect: pass &error to the call. */
-extern _Thread_local bcat_error error;
+extern thread_local bcat_error error;
 
 #define ASSERT_OK(call)                                                                            \
     do {                                                                                           \
@@ -44,7 +44,7 @@ extern _Thread_local bcat_error error;
 /* The call fails with this status, and its message holds this text. */
 #define ASSERT_REFUSED(call, expected_status, text)                                                \
     do {                                                                                           \
-        error = (bcat_error){0};                                                                   \
+        error = (bcat_error){};                                                                    \
         bcat_status returned = (call);                                                             \
         ck_assert_msg(returned == (expected_status) && error.status == returned &&                 \
                           strstr(error.message, text),                                             \

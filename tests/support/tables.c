@@ -2,7 +2,7 @@
 
 bcat_table *read_reference(const char *file)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_read_csv(reference_path(file), &table, &error));
     return table;
 }

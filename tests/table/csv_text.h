@@ -7,14 +7,14 @@
 
 static inline bcat_table *parse_with(const bcat_csv *csv, const char *text)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_csv_parse(csv, strlen(text), text, &table, &error));
     return table;
 }
 
 static inline bcat_table *parse(const char *text)
 {
-    return parse_with(NULL, text);
+    return parse_with(nullptr, text);
 }
 
 static inline void assert_place(const bcat_table *table, size_t row, const char *expected)

@@ -38,9 +38,9 @@ static void use_column(const bcat_table *table, size_t column)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    bcat_error error = {0};
+    bcat_error error = {};
     bcat_table *table;
-    if (bcat_csv_parse(NULL, size, (const char *)data, &table, &error) != BCAT_OK) {
+    if (bcat_csv_parse(nullptr, size, (const char *)data, &table, &error) != BCAT_OK) {
         require(!table && strlen(error.message) > 0);
         return 0;
     }

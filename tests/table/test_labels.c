@@ -8,7 +8,7 @@ static bcat_table *read_kinds(const char *cells, bcat_labels labels, bool keep_c
     char text[8192], *end = stpcpy(text, "n\tkind\n");
     for (size_t round = 0; round < 4; round++)
         for (const char *cell = cells; cell;
-             cell = strchr(cell, '|') ? strchr(cell, '|') + 1 : NULL)
+             cell = strchr(cell, '|') ? strchr(cell, '|') + 1 : nullptr)
             end += sprintf(end, "1\t%.*s\n", (int)strcspn(cell, "|"), cell);
     bcat_csv *csv;
     ASSERT_OK(bcat_csv_new(&csv, &error));
@@ -182,8 +182,8 @@ START_TEST(long_or_invalid_text_is_sorted_safely)
 }
 END_TEST
 
-RUN_TESTS({clear_labels_need_no_option, NULL, COUNT(CLEAR)},
-          {doubtful_labels_are_named_and_can_be_settled, NULL, COUNT(DOUBTFUL)},
+RUN_TESTS({clear_labels_need_no_option, nullptr, COUNT(CLEAR)},
+          {doubtful_labels_are_named_and_can_be_settled, nullptr, COUNT(DOUBTFUL)},
           {keeping_case_still_joins_what_looks_alike}, {an_option_for_an_absent_column_is_refused},
-          {new_rows_get_only_the_level_that_they_mean, NULL, COUNT(MATCHES)},
+          {new_rows_get_only_the_level_that_they_mean, nullptr, COUNT(MATCHES)},
           {long_or_invalid_text_is_sorted_safely})

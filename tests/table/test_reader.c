@@ -85,7 +85,7 @@ START_TEST(a_malformed_file_is_refused_with_its_cause_and_line)
 {
     bcat_table *table;
     const char *text = MALFORMED[_i].text;
-    ASSERT_REFUSED(bcat_csv_parse(NULL, strlen(text), text, &table, &error), BCAT_ERR_DATA,
+    ASSERT_REFUSED(bcat_csv_parse(nullptr, strlen(text), text, &table, &error), BCAT_ERR_DATA,
                    MALFORMED[_i].message);
     ck_assert_ptr_null(table);
 }
@@ -95,7 +95,7 @@ START_TEST(a_nul_byte_or_a_missing_file_is_refused)
 {
     bcat_table *table;
     const char text[] = "a,b\n1,2\n3,4\0005\n";
-    ASSERT_REFUSED(bcat_csv_parse(NULL, sizeof text - 1, text, &table, &error), BCAT_ERR_DATA,
+    ASSERT_REFUSED(bcat_csv_parse(nullptr, sizeof text - 1, text, &table, &error), BCAT_ERR_DATA,
                    "line 3 holds a NUL");
     ASSERT_REFUSED(bcat_table_read_csv("no/such.csv", &table, &error), BCAT_ERR_IO, "no/such.csv");
     ASSERT_REFUSED(bcat_table_read_csv(".", &table, &error), BCAT_ERR_IO, "directory");
@@ -182,7 +182,7 @@ START_TEST(plain_numbers_are_read_as_strtod_reads_them)
         double value = bcat__normal(&random) * pow(10, (double)bcat__uniform_index(&random, 12));
         int length = sprintf(end, "%0*.*f;\n", (int)(row % 5),
                              row < 100 ? 0 : (int)(row % 19) * (fabs(value) < 1e6), value);
-        expected[row] = strtod(end, NULL);
+        expected[row] = strtod(end, nullptr);
         char *point = strchr(end, '.');
         if (point && _i == 1)
             *point = ',';
@@ -238,7 +238,7 @@ START_TEST(other_encodings_are_decoded)
         ck_assert_str_eq(text_at(table, "a", 0), "Cr\u00E8me");
         bcat_table_free(table);
         const char wide[] = {'\xFF', '\xFE', 'a', 0, '\n', 0, '\xE8', 0};
-        ASSERT_OK(bcat_csv_parse(NULL, sizeof wide, wide, &table, &error));
+        ASSERT_OK(bcat_csv_parse(nullptr, sizeof wide, wide, &table, &error));
         ck_assert_str_eq(text_at(table, "a", 0), "\u00E8");
         bcat_table_free(table);
     } else {
@@ -338,11 +338,11 @@ START_TEST(input_past_a_limit_is_refused)
 {
     bcat_table *table;
     char *text = repeated("a,b\n1,", "xxxxxxxx", (1 << 17) + 1);
-    ASSERT_REFUSED(bcat_csv_parse(NULL, strlen(text), text, &table, &error), BCAT_ERR_LIMIT,
+    ASSERT_REFUSED(bcat_csv_parse(nullptr, strlen(text), text, &table, &error), BCAT_ERR_LIMIT,
                    "line 2: a field is longer");
     free(text);
     text = repeated("a", ",a", BCAT_MAX_COLUMNS);
-    ASSERT_REFUSED(bcat_csv_parse(NULL, strlen(text), text, &table, &error), BCAT_ERR_LIMIT,
+    ASSERT_REFUSED(bcat_csv_parse(nullptr, strlen(text), text, &table, &error), BCAT_ERR_LIMIT,
                    "100000 columns");
     free(text);
     ASSERT_REFUSED(bcat_table_read_csv("/dev/zero", &table, &error), BCAT_ERR_LIMIT, "field");
@@ -372,7 +372,7 @@ START_TEST(a_long_pipe_of_identifiers_is_read)
     dup2(ends[0], STDIN_FILENO);
     bcat_table *table;
     ASSERT_OK(bcat_table_read_csv("/dev/stdin", &table, &error));
-    wait(NULL);
+    wait(nullptr);
     ck_assert_uint_eq(bcat_table_levels(table, 0), LONG_ROWS);
     for (size_t row = 0; row < LONG_ROWS; row++) {
         ASSERT_NEAR(bcat_table_numbers(table, 1)[row], row, 0);
@@ -429,15 +429,15 @@ START_TEST(austin_has_its_published_totals)
 }
 END_TEST
 
-RUN_TESTS({a_file_saved_otherwise_gives_the_same_table, NULL, COUNT(SAVED_OTHERWISE)},
-          {a_malformed_file_is_refused_with_its_cause_and_line, NULL, COUNT(MALFORMED)},
+RUN_TESTS({a_file_saved_otherwise_gives_the_same_table, nullptr, COUNT(SAVED_OTHERWISE)},
+          {a_malformed_file_is_refused_with_its_cause_and_line, nullptr, COUNT(MALFORMED)},
           {a_nul_byte_or_a_missing_file_is_refused},
-          {a_bad_cell_fails_only_where_its_column_is_used, NULL, COUNT(SPOILT)},
+          {a_bad_cell_fails_only_where_its_column_is_used, nullptr, COUNT(SPOILT)},
           {a_scale_with_an_open_end_is_real_text}, {short_years_keep_their_order},
           {a_name_or_label_may_start_with_the_comment_sign},
-          {plain_numbers_are_read_as_strtod_reads_them, NULL, 2}, {other_columns_settle_a_doubt},
+          {plain_numbers_are_read_as_strtod_reads_them, nullptr, 2}, {other_columns_settle_a_doubt},
           {options_say_what_is_meant}, {other_encodings_are_decoded},
-          {levels_merge_and_ignore_row_order, NULL, 2}, {odd_but_clear_files_are_read},
+          {levels_merge_and_ignore_row_order, nullptr, 2}, {odd_but_clear_files_are_read},
           {the_short_cut_agrees_with_libcsv}, {input_past_a_limit_is_refused},
           {a_long_pipe_of_identifiers_is_read}, {reading_reports_progress_and_can_be_cancelled},
           {austin_has_its_published_totals, "austin_cats.csv"})

@@ -7,7 +7,7 @@ START_TEST(arrays_become_columns)
     bcat_table *table;
     ASSERT_OK(bcat_table_new(4, &table, &error));
     ASSERT_OK(bcat_table_add_numbers(table, "x", (double[]){1, NAN, 3, 4}, &error));
-    ASSERT_OK(bcat_table_add_text(table, "X", (const char *[]){"b", NULL, "B", "a"}, &error));
+    ASSERT_OK(bcat_table_add_text(table, "X", (const char *[]){"b", nullptr, "B", "a"}, &error));
     ASSERT_REFUSED(bcat_table_add_dates(table, "d", (double[]){0, 1e9, 0, 0}, &error),
                    BCAT_ERR_DATA, "row 2");
     ASSERT_REFUSED(bcat_table_add_column(table, "x", table, 0, &error), BCAT_ERR_ARGUMENT,
@@ -106,7 +106,7 @@ START_TEST(a_result_is_built_row_by_row)
     for (int row = 0; row < 100; row++) {
         bcat__result_text(result, row % 2 ? "a" : "A");
         bcat__result_numbers(result, 2, (double[]){row, 2 * row});
-        bcat__result_text(result, NULL);
+        bcat__result_text(result, nullptr);
     }
     bcat_table *table;
     ASSERT_OK(bcat__result_finish(result, &table, &error));

@@ -30,8 +30,8 @@ START_TEST(numbers_are_read_as_strtod_reads_them)
     for (int trial = 0; trial < TRIALS; trial++) {
         char text[64];
         snprintf(text, sizeof text, "%.*e", 1 + trial % 23, any_double(&random, trial));
-        if (isfinite(strtod(text, NULL)))
-            ASSERT_NEAR(number_in(text), strtod(text, NULL), 0);
+        if (isfinite(strtod(text, nullptr)))
+            ASSERT_NEAR(number_in(text), strtod(text, nullptr), 0);
     }
     const char *hard[] = {"2e-320",
                           "9007199254740993.0",
@@ -41,7 +41,7 @@ START_TEST(numbers_are_read_as_strtod_reads_them)
                           "0.000000000000000000000012345678901234567",
                           "8.98846567431158e307"};
     for (size_t i = 0; i < COUNT(hard); i++)
-        ASSERT_NEAR(number_in(hard[i]), strtod(hard[i], NULL), 0);
+        ASSERT_NEAR(number_in(hard[i]), strtod(hard[i], nullptr), 0);
 }
 END_TEST
 
@@ -60,7 +60,7 @@ static void assert_round_trip(double value)
 {
     char text[BCAT_VALUE_SIZE];
     bcat__format_number(value, text);
-    ASSERT_NEAR(strtod(text, NULL), value, 0);
+    ASSERT_NEAR(strtod(text, nullptr), value, 0);
     ASSERT_NEAR(number_in(text), value, 0);
 }
 
@@ -87,7 +87,7 @@ START_TEST(numbers_are_written_briefly)
                            "Inf"};
     for (size_t i = 0; i < COUNT(texts); i++) {
         char text[BCAT_VALUE_SIZE];
-        bcat__format_number(strtod(texts[i], NULL), text);
+        bcat__format_number(strtod(texts[i], nullptr), text);
         ck_assert_str_eq(text, texts[i]);
     }
 }

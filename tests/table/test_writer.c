@@ -35,7 +35,7 @@ static const char *contents(void)
 START_TEST(text_stays_text_and_everything_reads_back)
 {
     enter_folder();
-    const char *labels[] = {"=1+1", "@x,\"y\"", "-2", NULL, "'+a", "two\nlines"};
+    const char *labels[] = {"=1+1", "@x,\"y\"", "-2", nullptr, "'+a", "two\nlines"};
     bcat_table *table, *again;
     ASSERT_OK(bcat_table_new(COUNT(labels), &table, &error));
     ASSERT_OK(bcat_table_add_text(table, "=name", labels, &error));
@@ -175,8 +175,8 @@ END_TEST
 
 static void *read_standard_input(void *table)
 {
-    bcat_table_read_csv("/dev/stdin", table, NULL);
-    return NULL;
+    bcat_table_read_csv("/dev/stdin", table, nullptr);
+    return nullptr;
 }
 
 /* The table is larger than a socket holds, so each end has to wait for the other. */
@@ -190,11 +190,11 @@ START_TEST(a_table_passes_through_a_socket_that_does_not_block)
     ck_assert(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
     dup2(ends[0], STDIN_FILENO);
     pthread_t reader;
-    ck_assert(pthread_create(&reader, NULL, read_standard_input, &again) == 0);
+    ck_assert(pthread_create(&reader, nullptr, read_standard_input, &again) == 0);
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
     ASSERT_OK(bcat_table_write_csv(table, path, &error));
-    ck_assert(close(ends[1]) == 0 && pthread_join(reader, NULL) == 0);
+    ck_assert(close(ends[1]) == 0 && pthread_join(reader, nullptr) == 0);
     dup2(in, STDIN_FILENO);
     ck_assert(close(ends[0]) == 0 && close(in) == 0);
     assert_same_table(again, table);

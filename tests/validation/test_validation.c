@@ -13,10 +13,10 @@ typedef struct subjects {
 
 enum { LATE = 1, WEIGHTED = 2, COMPETING = 4, INTERVALS = 8 };
 
-#define RATE 0.1
-#define OTHER_RATE 0.05
-#define EFFECT 0.7
-#define HORIZON 6.0
+constexpr double RATE = 0.1;
+constexpr double OTHER_RATE = 0.05;
+constexpr double EFFECT = 0.7;
+constexpr double HORIZON = 6.0;
 
 /* Times and covariates are coarse, so that ties of every kind abound. */
 static subjects draw_subjects(int traits, uint64_t seed)
@@ -139,7 +139,7 @@ static bcat_table *scores_of(const bcat_fit *fit, bcat_table *table, const char 
     bcat_dataset *data;
     bcat_table *scores;
     ASSERT_OK(try_dataset(table, recipe, &data));
-    ASSERT_OK(bcat_fit_validate(fit, data, horizon, NULL, &scores, calibration, &error));
+    ASSERT_OK(bcat_fit_validate(fit, data, horizon, nullptr, &scores, calibration, &error));
     bcat_dataset_free(data);
     return scores;
 }
@@ -154,8 +154,8 @@ START_TEST(scores_and_their_errors_follow_the_definitions)
     int traits = kinds[_i];
     subjects s = draw_subjects(traits, _i);
     bcat_fit *fit = true_fit(traits);
-    bcat_table *scores = scores_of(fit, table_of(&s), recipe_for(traits, ""), HORIZON, NULL);
-    double expected[COUNT(measures)], moved[COUNT(measures)], variance[COUNT(measures)] = {0};
+    bcat_table *scores = scores_of(fit, table_of(&s), recipe_for(traits, ""), HORIZON, nullptr);
+    double expected[COUNT(measures)], moved[COUNT(measures)], variance[COUNT(measures)] = {};
     plain_scores(&s, traits, expected);
     for (size_t row = 0; row < ROWS; row++) {
         s.weight[row] *= 1 + 1e-6;
@@ -229,7 +229,7 @@ START_TEST(a_change_of_covariates_censors)
     bcat_table *scores = scores_of(fit,
                                    table_from("n,x,entry,time,status\n1,0,0,2,0\n1,3,2,4,1\n"
                                               "2,0,0,3,1\n3,1,0,9,0\n"),
-                                   recipe_for(LATE, "; subject n"), HORIZON, NULL);
+                                   recipe_for(LATE, "; subject n"), HORIZON, nullptr);
     /* The second subject's event ranks below both rows then at risk; the first's is on top. */
     ASSERT_NEAR(value_for(scores, "concordance", "value"), 1.0 / 3, 1e-12);
     ASSERT_NEAR(value_for(scores, "brier", "value"),
@@ -298,19 +298,19 @@ START_TEST(what_cannot_be_scored_says_why)
     for (size_t i = 0; i < COUNT(others); i++) {
         bcat_dataset *data;
         ASSERT_OK(try_dataset(table_from(others[i][0]), others[i][1], &data));
-        ASSERT_REFUSED(bcat_fit_validate(fit, data, 0, NULL, &scores, NULL, &error), BCAT_ERR_DATA,
-                       others[i][2]);
+        ASSERT_REFUSED(bcat_fit_validate(fit, data, 0, nullptr, &scores, nullptr, &error),
+                       BCAT_ERR_DATA, others[i][2]);
         bcat_dataset_free(data);
     }
-    ASSERT_REFUSED(bcat_fit_validate(fit, NULL, NAN, NULL, &scores, NULL, &error),
+    ASSERT_REFUSED(bcat_fit_validate(fit, nullptr, NAN, nullptr, &scores, nullptr, &error),
                    BCAT_ERR_ARGUMENT, "horizon");
-    ASSERT_REFUSED(bcat_fit_validate(loaded, NULL, 0, NULL, &scores, NULL, &error),
+    ASSERT_REFUSED(bcat_fit_validate(loaded, nullptr, 0, nullptr, &scores, nullptr, &error),
                    BCAT_ERR_ARGUMENT, "training rows");
-    ASSERT_REFUSED(bcat_fit_cross_validate(loaded, 0, 0, 1, NULL, &scores, NULL, &error),
+    ASSERT_REFUSED(bcat_fit_cross_validate(loaded, 0, 0, 1, nullptr, &scores, nullptr, &error),
                    BCAT_ERR_ARGUMENT, "training rows");
-    ASSERT_REFUSED(bcat_fit_cross_validate(fit, 0, 1, 1, NULL, &scores, NULL, &error),
+    ASSERT_REFUSED(bcat_fit_cross_validate(fit, 0, 1, 1, nullptr, &scores, nullptr, &error),
                    BCAT_ERR_ARGUMENT, "folds");
-    ASSERT_REFUSED(bcat_fit_cross_validate(fit, 0, 61, 1, NULL, &scores, NULL, &error),
+    ASSERT_REFUSED(bcat_fit_cross_validate(fit, 0, 61, 1, nullptr, &scores, nullptr, &error),
                    BCAT_ERR_DATA, "122 subjects");
     bcat_fit_free(loaded);
     bcat_fit_free(fit);
@@ -333,8 +333,8 @@ START_TEST(cross_validation_sees_through_an_overfit)
     bcat_fit *fit = fit_of(model_of(table_from(csv), BCAT_CODING_POISSON,
                                     recipe_for(LATE, "; subject n; category n; breaks none")));
     bcat_table *own, *crossed;
-    ASSERT_OK(bcat_fit_validate(fit, NULL, HORIZON, NULL, &own, NULL, &error));
-    ASSERT_OK(bcat_fit_cross_validate(fit, HORIZON, 0, 1, NULL, &crossed, NULL, &error));
+    ASSERT_OK(bcat_fit_validate(fit, nullptr, HORIZON, nullptr, &own, nullptr, &error));
+    ASSERT_OK(bcat_fit_cross_validate(fit, HORIZON, 0, 1, nullptr, &crossed, nullptr, &error));
     ck_assert_double_gt(value_for(own, "concordance", "value"), 0.9);
     ASSERT_NEAR(value_for(crossed, "concordance", "value"), 0.5,
                 4 * value_for(crossed, "concordance", "se"));
@@ -361,12 +361,13 @@ START_TEST(cross_validation_finds_the_true_scores)
     ASSERT_OK(bcat_table_subset(few, _i ? COPIES * ROWS : ROWS, rows, &table, &error));
     bcat_fit *fit = fit_of(
         model_of(table, BCAT_CODING_GEOMETRIC, recipe_for(0, "; count w; x x; breaks none")));
-    ASSERT_OK(bcat_fit_validate(fit, NULL, HORIZON, NULL, &own, NULL, &error));
+    ASSERT_OK(bcat_fit_validate(fit, nullptr, HORIZON, nullptr, &own, nullptr, &error));
     for (size_t i = 0; i < 2; i++) {
         bcat_control *control;
         ASSERT_OK(bcat_control_new(&control, &error));
         ASSERT_OK(bcat_control_set_threads(control, 1 + 2 * i, &error));
-        ASSERT_OK(bcat_fit_cross_validate(fit, HORIZON, 0, 1, control, &crossed[i], NULL, &error));
+        ASSERT_OK(
+            bcat_fit_cross_validate(fit, HORIZON, 0, 1, control, &crossed[i], nullptr, &error));
         bcat_control_free(control);
     }
     ASSERT_NEAR(value_for(own, "concordance", "value"), plain_concordance(&s), 1e-12);
@@ -391,7 +392,7 @@ START_TEST(alike_subjects_of_different_folds_are_one_group)
         s.x[i] = i < 10;
     bcat_fit *fit = fit_of(model_of(table_of(&s), BCAT_CODING_POISSON, recipe_for(0, "; by x")));
     bcat_table *groups;
-    ASSERT_OK(bcat_fit_cross_validate(fit, HORIZON, 0, 1, NULL, NULL, &groups, &error));
+    ASSERT_OK(bcat_fit_cross_validate(fit, HORIZON, 0, 1, nullptr, nullptr, &groups, &error));
     for (size_t row = 0; row < bcat_table_rows(groups); row++)
         ASSERT_NEAR(fabs(numbers_of(groups, "subjects")[row] - 60), 50, 0);
     ck_assert_uint_eq(bcat_table_rows(groups), 2);
@@ -405,9 +406,9 @@ START_TEST(gbsg_scores_as_in_r)
 {
     bcat_table *table = read_reference("survival/gbsg.csv"), *scores;
     bcat_fit *fit;
-    ASSERT_OK(bcat_fit_formula(table, "Surv(rfstime, status) ~ hormon + age + nodes", 1, NULL, &fit,
-                               &error));
-    ASSERT_OK(bcat_fit_validate(fit, NULL, 1825, NULL, &scores, NULL, &error));
+    ASSERT_OK(bcat_fit_formula(table, "Surv(rfstime, status) ~ hormon + age + nodes", 1, nullptr,
+                               &fit, &error));
+    ASSERT_OK(bcat_fit_validate(fit, nullptr, 1825, nullptr, &scores, nullptr, &error));
     ASSERT_NEAR(value_for(scores, "concordance", "value"), 0.6536537, 0.002);
     ASSERT_NEAR(value_for(scores, "concordance", "se"), 0.01616, 0.0002);
     ASSERT_NEAR(value_for(scores, "brier", "value"), 0.223877, 0.001);
@@ -417,10 +418,10 @@ START_TEST(gbsg_scores_as_in_r)
 }
 END_TEST
 
-RUN_TESTS({scores_and_their_errors_follow_the_definitions, NULL, COUNT(kinds)},
-          {the_layout_of_the_rows_changes_nothing, NULL, 2}, {a_change_of_covariates_censors},
+RUN_TESTS({scores_and_their_errors_follow_the_definitions, nullptr, COUNT(kinds)},
+          {the_layout_of_the_rows_changes_nothing, nullptr, 2}, {a_change_of_covariates_censors},
           {a_group_shows_its_own_incidence}, {what_cannot_be_scored_says_why},
           {cross_validation_sees_through_an_overfit},
-          {cross_validation_finds_the_true_scores, NULL, 2},
+          {cross_validation_finds_the_true_scores, nullptr, 2},
           {alike_subjects_of_different_folds_are_one_group},
           {gbsg_scores_as_in_r, "survival/gbsg.csv"})

@@ -71,18 +71,18 @@ static inline bcat_table *shelter_waits(const shelter *kind, size_t cats, uint64
     if (kind->features & COMPETING)
         ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "transfer", &error));
     if (kind->features & AGE)
-        ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "age", NULL, 1, (double[]){0.7},
-                                            &error));
+        ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", "age", nullptr, 1,
+                                            (double[]){0.7}, &error));
     if (kind->features & SURGE)
-        ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3,
+        ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", nullptr, nullptr, 3,
                                             (double[]){0, 0, log(2)}, &error));
     if (kind->coding == BCAT_CODING_BETA_GEOMETRIC)
         ASSERT_OK(bcat_simulator_set_shape(simulator, 1.5, &error));
     if (kind->features & ENTRY)
-        ASSERT_OK(bcat_simulator_set_window(simulator, "entry", NULL, NULL, &error));
+        ASSERT_OK(bcat_simulator_set_window(simulator, "entry", nullptr, nullptr, &error));
     if (!(kind->features & UNCENSORED))
         ASSERT_OK(bcat_simulator_set_censoring(simulator, 40, 0.03, &error));
-    ASSERT_OK(bcat_simulator_run(simulator, seed, NULL, &waits, &error));
+    ASSERT_OK(bcat_simulator_run(simulator, seed, nullptr, &waits, &error));
     bcat_simulator_free(simulator);
     bcat_table_free(subjects);
     return waits;
@@ -94,9 +94,9 @@ static inline bcat_dataset *shelter_data(const shelter *kind, size_t cats, uint6
     bcat_roles *roles;
     bcat_dataset *data;
     ASSERT_OK(bcat_roles_new("time", "outcome", "Adoption", &roles, &error));
-    ASSERT_OK(bcat_roles_set_group(roles, "colour", NULL, &error));
+    ASSERT_OK(bcat_roles_set_group(roles, "colour", nullptr, &error));
     if (kind->features & AGE)
-        ASSERT_OK(bcat_roles_add_covariate(roles, "age", NULL, &error));
+        ASSERT_OK(bcat_roles_add_covariate(roles, "age", nullptr, &error));
     if (kind->features & BREEDS)
         ASSERT_OK(bcat_roles_add_pooled(roles, "breed", &error));
     if (kind->features & ENTRY)
@@ -123,7 +123,7 @@ static inline bcat_model *shelter_model(const shelter *kind, size_t cats, uint64
     if (kind->features & CHANGING)
         ASSERT_OK(bcat_model_options_add_changing(options, "age", &error));
     if (rate_prior)
-        ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, NULL, rate_prior[0],
+        ASSERT_OK(bcat_model_options_set_prior(options, BCAT_PRIOR_RATE, nullptr, rate_prior[0],
                                                rate_prior[1], &error));
     ASSERT_OK(bcat_model_new(data, kind->coding, options, &model, &error));
     bcat_model_options_free(options);

@@ -18,7 +18,7 @@ static void assert_verdict(bcat_draws *first, bcat_draws *second, const char *re
 {
     bool agree;
     bcat_table *table;
-    ASSERT_OK(bcat_agreement_check(first, second, NULL, &agree, &table, &error));
+    ASSERT_OK(bcat_agreement_check(first, second, nullptr, &agree, &table, &error));
     ck_assert(agree == !reason);
     if (reason)
         ck_assert_ptr_nonnull(strstr(text_at(table, "note", 0), reason));
@@ -36,7 +36,7 @@ START_TEST(differences_between_runs_of_one_posterior_are_standard_normal)
     bcat_draws *second = draws_of(2, SHORT, VARIABLES, fast);
     bool agree;
     bcat_table *table;
-    ASSERT_OK(bcat_agreement_check(first, second, NULL, &agree, &table, &error));
+    ASSERT_OK(bcat_agreement_check(first, second, nullptr, &agree, &table, &error));
     ck_assert(agree);
     for (size_t k = 0; k < 2; k++) {
         const double *z = numbers_of(table, k ? "z_sd" : "z");
@@ -65,13 +65,14 @@ END_TEST
 
 START_TEST(a_chance_meets_its_rate_by_the_mean_alone)
 {
-    assert_verdict(normal_draws("p[x]", 0, 1, 0, 1), normal_draws("lambda[x]", 0, 2, 0, 2), NULL);
+    assert_verdict(normal_draws("p[x]", 0, 1, 0, 1), normal_draws("lambda[x]", 0, 2, 0, 2),
+                   nullptr);
     assert_verdict(normal_draws("lambda[x]", 0, 1, 0, 1), normal_draws("p[x]", 1, 1, 0, 2), "mean");
     bcat_draws *first = normal_draws("p[x]", 0, 1, 0, 1),
                *second = normal_draws("p[y]", 0, 1, 0, 2);
     bool agree;
-    ASSERT_REFUSED(bcat_agreement_check(first, second, NULL, &agree, NULL, &error), BCAT_ERR_DATA,
-                   "share no variable");
+    ASSERT_REFUSED(bcat_agreement_check(first, second, nullptr, &agree, nullptr, &error),
+                   BCAT_ERR_DATA, "share no variable");
     bcat_draws_free(first);
     bcat_draws_free(second);
 }

@@ -9,7 +9,7 @@ static bcat_table *summary_of(bcat_calibration *calibration, size_t trials, bool
 {
     bool calibrated;
     bcat_table *summary;
-    ASSERT_OK(bcat_calibration_run(calibration, trials, 1, &calibrated, &summary, NULL, &error));
+    ASSERT_OK(bcat_calibration_run(calibration, trials, 1, &calibrated, &summary, nullptr, &error));
     for (size_t row = 0; expected && row < bcat_table_rows(summary); row++)
         ck_assert_msg(numbers_of(summary, "calibrated")[row] == 1, "%s: %s",
                       text_at(summary, "variable", row), text_at(summary, "message", row));
@@ -33,7 +33,7 @@ static const double firm_prior[] = {4, 60};
 START_TEST(every_model_is_calibrated)
 {
     /* Under a firm prior no wait is so long that the trial has to censor it. */
-    const double *prior = shelters[_i].features & UNCENSORED ? firm_prior : NULL;
+    const double *prior = shelters[_i].features & UNCENSORED ? firm_prior : nullptr;
     size_t trials = shelters[_i].features & PIECES ? 24 : 40;
     bcat_table *summary = summary_of(calibration_of(&shelters[_i], prior), trials, true);
     ck_assert_uint_eq(row_where(summary, "variable", "log_likelihood") + 1,
@@ -81,7 +81,7 @@ static bcat_status tries_trial(void *user, uint64_t seed, void *room, double *tr
     for (int i = 0; i < 2; i++)
         ++*(bcat__uniform(&random) < chance ? &data->hits : &data->misses);
     truth[0] = bcat__logit(chance);
-    return bcat_density_new(1, tries_density, data, posterior, NULL);
+    return bcat_density_new(1, tries_density, data, posterior, nullptr);
 }
 
 static bcat_calibration *calibration_with(bug *planted, size_t threads, bcat_progress_fn progress)
@@ -91,7 +91,7 @@ static bcat_calibration *calibration_with(bug *planted, size_t threads, bcat_pro
     ASSERT_OK(bcat_calibration_new(1, sizeof(tries), tries_trial, planted, &calibration, &error));
     ASSERT_OK(bcat_control_new(&control, &error));
     ASSERT_OK(bcat_control_set_threads(control, threads, &error));
-    ASSERT_OK(bcat_control_set_progress(control, progress, NULL, &error));
+    ASSERT_OK(bcat_control_set_progress(control, progress, nullptr, &error));
     ASSERT_OK(bcat_calibration_set_control(calibration, control, &error));
     bcat_control_free(control);
     return calibration;
@@ -99,9 +99,9 @@ static bcat_calibration *calibration_with(bug *planted, size_t threads, bcat_pro
 
 START_TEST(a_dropped_jacobian_is_caught)
 {
-    bcat_table_free(summary_of(calibration_with(&(bug){NO_BUG}, 2, NULL), 300, true));
+    bcat_table_free(summary_of(calibration_with(&(bug){NO_BUG}, 2, nullptr), 300, true));
     bcat_table *summary =
-        summary_of(calibration_with(&(bug){DROPPED_JACOBIAN}, 2, NULL), 300, false);
+        summary_of(calibration_with(&(bug){DROPPED_JACOBIAN}, 2, nullptr), 300, false);
     ck_assert_str_eq(text_at(summary, "message", 0), "the posterior lies too low");
     bcat_table_free(summary);
 }
@@ -113,8 +113,9 @@ START_TEST(ranks_do_not_depend_on_threads)
     bug planted = NO_BUG;
     for (size_t i = 0; i < 2; i++) {
         bool calibrated;
-        bcat_calibration *calibration = calibration_with(&planted, 1 + 2 * i, NULL);
-        ASSERT_OK(bcat_calibration_run(calibration, 20, 7, &calibrated, NULL, &ranks[i], &error));
+        bcat_calibration *calibration = calibration_with(&planted, 1 + 2 * i, nullptr);
+        ASSERT_OK(
+            bcat_calibration_run(calibration, 20, 7, &calibrated, nullptr, &ranks[i], &error));
         bcat_calibration_free(calibration);
     }
     ck_assert_uint_eq(bcat_table_rows(ranks[0]), 40);
@@ -133,10 +134,10 @@ static bool passes(size_t trials, double shift, double scale, uint64_t seed, bca
     double values[200];
     for (size_t i = 0; i < trials; i++)
         values[i] = 50 * erfc(-(shift + scale * bcat__normal(&random)) / sqrt(2));
-    bcat__ranks ranks = {1, trials, (const char *[]){"x"}, NULL, values};
+    bcat__ranks ranks = {1, trials, (const char *[]){"x"}, nullptr, values};
     bool calibrated;
-    *summary = NULL;
-    ASSERT_OK(bcat__ranks_test(&ranks, &calibrated, summary, NULL, &error));
+    *summary = nullptr;
+    ASSERT_OK(bcat__ranks_test(&ranks, &calibrated, summary, nullptr, &error));
     return calibrated;
 }
 
@@ -172,9 +173,8 @@ START_TEST(the_uniformity_test_names_the_fault)
 }
 END_TEST
 
-static bcat_status cancel(void *user, double fraction)
+static bcat_status cancel(void *, double fraction)
 {
-    (void)user;
     return fraction > 0.2 ? BCAT_ERR_CANCELLED : BCAT_OK;
 }
 
@@ -183,21 +183,21 @@ START_TEST(failures_are_named)
     bug planted = NO_BUG;
     bool calibrated;
     bcat_calibration *calibration = calibration_with(&planted, 2, cancel);
-    ASSERT_REFUSED(bcat_calibration_run(calibration, 5, 1, &calibrated, NULL, NULL, &error),
+    ASSERT_REFUSED(bcat_calibration_run(calibration, 5, 1, &calibrated, nullptr, nullptr, &error),
                    BCAT_ERR_ARGUMENT, "trials is 5");
-    ASSERT_REFUSED(bcat_calibration_run(calibration, 20, 1, &calibrated, NULL, NULL, &error),
+    ASSERT_REFUSED(bcat_calibration_run(calibration, 20, 1, &calibrated, nullptr, nullptr, &error),
                    BCAT_ERR_CANCELLED, "cancelled");
     planted = NO_DENSITY;
-    ASSERT_REFUSED(bcat_calibration_run(calibration, 20, 1, &calibrated, NULL, NULL, &error),
+    ASSERT_REFUSED(bcat_calibration_run(calibration, 20, 1, &calibrated, nullptr, nullptr, &error),
                    BCAT_ERR_ARGUMENT, "no density");
     planted = FAILURE;
-    ASSERT_REFUSED(bcat_calibration_run(calibration, 20, 1, &calibrated, NULL, NULL, &error),
+    ASSERT_REFUSED(bcat_calibration_run(calibration, 20, 1, &calibrated, nullptr, nullptr, &error),
                    BCAT_ERR_CALLBACK, "trial 1:");
     bcat_calibration_free(calibration);
 }
 END_TEST
 
-RUN_TESTS({every_model_is_calibrated, NULL, COUNT(shelters)}, {ignored_censoring_is_caught},
+RUN_TESTS({every_model_is_calibrated, nullptr, COUNT(shelters)}, {ignored_censoring_is_caught},
           {a_dropped_jacobian_is_caught}, {ranks_do_not_depend_on_threads},
-          {the_uniformity_test_keeps_its_level}, {the_uniformity_test_names_the_fault, NULL, 4},
+          {the_uniformity_test_keeps_its_level}, {the_uniformity_test_names_the_fault, nullptr, 4},
           {failures_are_named})

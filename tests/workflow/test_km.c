@@ -38,7 +38,7 @@ static bcat_km *km_of(size_t rows, const spell *spells)
     ASSERT_OK(bcat_table_new(rows, &table, &error));
     for (size_t i = 0; i < COUNT(names); i++)
         ASSERT_OK(bcat_table_add_numbers(table, names[i], columns[i], &error));
-    ASSERT_OK(bcat_roles_new("time", "outcome", competing ? "1" : NULL, &roles, &error));
+    ASSERT_OK(bcat_roles_new("time", "outcome", competing ? "1" : nullptr, &roles, &error));
     ASSERT_OK(bcat_roles_set_count(roles, "count", &error));
     if (delayed)
         ASSERT_OK(bcat_roles_set_entry(roles, "entry", &error));
@@ -69,7 +69,7 @@ static void release(estimates all)
 }
 
 #define ESTIMATE(...)                                                                              \
-    estimate(km_of(COUNT(((spell[]){__VA_ARGS__})), (spell[]){__VA_ARGS__}), 0, NULL, 4)
+    estimate(km_of(COUNT(((spell[]){__VA_ARGS__})), (spell[]){__VA_ARGS__}), 0, nullptr, 4)
 
 START_TEST(events_precede_censoring)
 {
@@ -100,7 +100,7 @@ START_TEST(median_is_the_midpoint)
     spell spells[MOST_ROWS];
     for (size_t days = 1; days <= MOST_ROWS; days++) {
         spells[days - 1] = (spell){(double)days, 1};
-        estimates km = estimate(km_of(days, spells), 0, NULL, 100);
+        estimates km = estimate(km_of(days, spells), 0, nullptr, 100);
         ASSERT_NEAR(numbers_of(km.summary, "median")[0], (days + 1) / 2.0, 0);
         ASSERT_NEAR(numbers_of(km.summary, "restricted_mean")[0], (days + 1) / 2.0, 1e-12);
         ASSERT_NEAR(numbers_of(km.summary, "restricted_mean_se")[0],
@@ -197,7 +197,7 @@ static double delta_method_variance(double hazards[DAYS][2], const double *at_ri
 START_TEST(incidence_with_entry_and_counts_follows_its_definition)
 {
     bcat__random random = bcat__stream(_i, BCAT_STREAM_TEST, 0);
-    double unit = _i % 2 ? 0.7 : 1, end = DAYS * unit, at_risk[DAYS] = {0}, hazards[DAYS][2] = {0};
+    double unit = _i % 2 ? 0.7 : 1, end = DAYS * unit, at_risk[DAYS] = {}, hazards[DAYS][2] = {};
     spell spells[40];
     for (size_t i = 0; i < COUNT(spells); i++) {
         size_t last = bcat__uniform_index(&random, DAYS), outcome = i % 3;
@@ -230,7 +230,7 @@ START_TEST(bad_arguments_are_named)
                    "times[1]");
     ASSERT_REFUSED(bcat_km_incidence(km, 1, (double[]){NAN}, &out, &error), BCAT_ERR_ARGUMENT,
                    "times[0]");
-    ASSERT_REFUSED(bcat_km_survival(km, 1, NULL, &out, &error), BCAT_ERR_ARGUMENT, "NULL");
+    ASSERT_REFUSED(bcat_km_survival(km, 1, nullptr, &out, &error), BCAT_ERR_ARGUMENT, "NULL");
     ASSERT_REFUSED(bcat_km_summary(km, INFINITY, &out, &error), BCAT_ERR_ARGUMENT, "horizon");
     bcat_km_free(km);
 }
@@ -265,7 +265,7 @@ static bcat_km *km_for(const struct analysis *analysis, bool by_group)
     if (strcmp(analysis->event, "outcome") == 0)
         add_mgus2_outcome(table);
     bcat_roles *roles;
-    const char *level = strcmp(analysis->group, "color") == 0 ? "Black" : NULL;
+    const char *level = strcmp(analysis->group, "color") == 0 ? "Black" : nullptr;
     ASSERT_OK(bcat_roles_new(analysis->time, analysis->event, analysis->value, &roles, &error));
     ASSERT_OK(bcat_roles_set_group(roles, analysis->group, level, &error));
     if (analysis->entry)
@@ -291,8 +291,8 @@ static double our_value(bcat_km *const km[2], const char *term, const char *stat
         if (strncmp(statistic, columns[i][0], strlen(columns[i][0])) == 0)
             column = columns[i][1];
 
-    double time = suffix ? strtod(suffix + 1, NULL) : 0;
-    const bcat_km *source = km[level != NULL];
+    double time = suffix ? strtod(suffix + 1, nullptr) : 0;
+    const bcat_km *source = km[level != nullptr];
     bcat_table *table;
     if (*cause)
         ASSERT_OK(bcat_km_incidence(source, 1, &time, &table, &error));
@@ -333,7 +333,7 @@ END_TEST
 /* From R: survfit(Surv(time, status) ~ sex, lung). */
 START_TEST(median_interval_equals_r_survival)
 {
-    estimates km = estimate(km_for(&analyses[3], true), 0, NULL, 365);
+    estimates km = estimate(km_for(&analyses[3], true), 0, nullptr, 365);
     ASSERT_NEAR(value_for(km.summary, "1", "median_lower"), 212, 0);
     ASSERT_NEAR(value_for(km.summary, "1", "median_upper"), 310, 0);
     ASSERT_NEAR(value_for(km.summary, "2", "median_lower"), 348, 0);
@@ -343,8 +343,8 @@ START_TEST(median_interval_equals_r_survival)
 END_TEST
 
 RUN_TESTS({events_precede_censoring}, {median_is_the_midpoint}, {median_may_not_be_reached},
-          {rounding_does_not_break_ties, NULL, 3}, {empty_spells_and_time_zero},
+          {rounding_does_not_break_ties, nullptr, 3}, {empty_spells_and_time_zero},
           {chosen_times_fall_between_and_beyond_rows},
-          {incidence_with_entry_and_counts_follows_its_definition, NULL, 10},
+          {incidence_with_entry_and_counts_follows_its_definition, nullptr, 10},
           {bad_arguments_are_named}, {equals_r_survival, "survival/expected.csv", COUNT(analyses)},
           {median_interval_equals_r_survival, "survival/lung.csv"})

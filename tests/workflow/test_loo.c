@@ -11,7 +11,7 @@ static bcat_loo *loo_of(bcat_table *table, bcat_coding coding)
 {
     bcat_fit *fit = fit_table(table, coding);
     bcat_loo *loo;
-    ASSERT_OK(bcat_loo_from_fit(fit, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_from_fit(fit, nullptr, &loo, &error));
     bcat_fit_free(fit);
     return loo;
 }
@@ -49,7 +49,7 @@ START_TEST(conjugate_models_match_exact_leave_one_out)
     if (coding == BCAT_CODING_OBSERVED)
         assert_exact(loo, coding, EVENTS, (size_t[]){0, 1, 2, 3, 4, 5, 6, 7, 11});
     else
-        assert_exact(loo, coding, ROWS, NULL);
+        assert_exact(loo, coding, ROWS, nullptr);
     bcat_loo_free(loo);
 }
 END_TEST
@@ -148,9 +148,9 @@ static bcat_model *model_with_covariate(bcat_coding coding)
     ASSERT_OK(bcat_roles_new("days", "fate", "1", &roles, &error));
     ASSERT_OK(bcat_model_options_new(&options, &error));
     if (coding == BCAT_CODING_BETA_GEOMETRIC) {
-        ASSERT_OK(bcat_roles_set_group(roles, "x", NULL, &error));
+        ASSERT_OK(bcat_roles_set_group(roles, "x", nullptr, &error));
     } else {
-        ASSERT_OK(bcat_roles_add_covariate(roles, "x", NULL, &error));
+        ASSERT_OK(bcat_roles_add_covariate(roles, "x", nullptr, &error));
         ASSERT_OK(bcat_roles_set_censored(roles, "0", &error));
         ASSERT_OK(bcat_model_options_set_breaks(options, 2, (double[]){3, 8}, &error));
     }
@@ -185,10 +185,10 @@ START_TEST(a_point_posterior_scores_the_log_likelihood)
     bcat_fit *fit;
     bcat_loo *loo;
     bcat_table *totals;
-    ASSERT_OK(bcat_model_eval(model, count, point, &expected, NULL, &error));
+    ASSERT_OK(bcat_model_eval(model, count, point, &expected, nullptr, &error));
     ASSERT_OK(bcat_draws_new(1, LENGTH, count, parameters, (double *)values, &draws, &error));
     ASSERT_OK(bcat_fit_new(model, draws, &fit, &error));
-    ASSERT_OK(bcat_loo_from_fit(fit, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_from_fit(fit, nullptr, &loo, &error));
     ASSERT_OK(compare(loo, loo, &totals));
     ASSERT_NEAR(numbers_of(totals, "elpd_loo")[0], expected, 1e-10);
     bcat_table_free(totals);
@@ -232,7 +232,8 @@ START_TEST(only_like_is_compared_with_like)
 }
 END_TEST
 
-RUN_TESTS({conjugate_models_match_exact_leave_one_out, NULL, BCAT_CODING_OBSERVED + 1},
+RUN_TESTS({conjugate_models_match_exact_leave_one_out, nullptr, BCAT_CODING_OBSERVED + 1},
           {thinned_draws_match_exact_leave_one_out}, {a_count_stands_for_alike_observations},
           {a_subjects_rows_are_left_out_together},
-          {a_point_posterior_scores_the_log_likelihood, NULL, 3}, {only_like_is_compared_with_like})
+          {a_point_posterior_scores_the_log_likelihood, nullptr, 3},
+          {only_like_is_compared_with_like})

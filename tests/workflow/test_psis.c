@@ -9,8 +9,8 @@ static bcat_table *pointwise_of(size_t draws, size_t observations, const double 
     static const double independent[] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     bcat_loo *loo;
     bcat_table *table;
-    ASSERT_OK(bcat_loo_from_array(1, draws, observations, log_likelihoods, independent, NULL, &loo,
-                                  &error));
+    ASSERT_OK(bcat_loo_from_array(1, draws, observations, log_likelihoods, independent, nullptr,
+                                  &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
     bcat_loo_free(loo);
     return table;
@@ -34,13 +34,13 @@ START_TEST(scores_equal_those_of_r)
     bcat_table *expected = read_reference("diagnostics/loo.csv"), *pointwise, *totals;
     bcat_loo *loo;
     ASSERT_OK(bcat_loo_from_callback(1, 1000, 12, from_columns, input,
-                                     numbers_of(expected, "r_eff"), NULL, &loo, &error));
+                                     numbers_of(expected, "r_eff"), nullptr, &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &pointwise, &error));
     for (size_t i = 0; i < 12; i++) {
         for (size_t column = 1; column < bcat_table_columns(expected); column++)
             ASSERT_NEAR(numbers_of(pointwise, bcat_table_name(expected, column))[i],
                         bcat_table_numbers(expected, column)[i], 1e-10);
-        ck_assert((text_at(pointwise, "note", i) != NULL) == (i >= 10));
+        ck_assert((text_at(pointwise, "note", i) != nullptr) == (i >= 10));
     }
     ASSERT_OK(
         bcat_loo_compare(1, (const char *[]){"m"}, (const bcat_loo *[]){loo}, &totals, &error));
@@ -151,7 +151,7 @@ START_TEST(relative_efficiency_splits_the_chains_as_r_does)
         values[d] = sin((double)(d * d)) + 0.5 * sin((double)d / 15);
     bcat_loo *loo;
     bcat_table *table;
-    ASSERT_OK(bcat_loo_from_array(2, length, 1, values, NULL, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_from_array(2, length, 1, values, nullptr, nullptr, &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
     ASSERT_NEAR(first(table, "r_eff"), _i ? 0.220731317125 : 0.167046557899, 1e-9);
     bcat_table_free(table);
@@ -166,7 +166,7 @@ START_TEST(relative_efficiency_follows_the_autocorrelation)
         values[d] *= 0.01; /* So that the likelihood is linear in it. */
     bcat_loo *loo;
     bcat_table *table;
-    ASSERT_OK(bcat_loo_from_array(4, 10000, 1, values, NULL, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_from_array(4, 10000, 1, values, nullptr, nullptr, &loo, &error));
     ASSERT_OK(bcat_loo_pointwise(loo, &table, &error));
     ASSERT_NEAR(3 * first(table, "r_eff"), 1, 4 * sqrt(80.0 / 40000));
     bcat_table_free(table);
@@ -175,9 +175,8 @@ START_TEST(relative_efficiency_follows_the_autocorrelation)
 }
 END_TEST
 
-static bcat_status fail_at_third(void *user, size_t observation, double *log_likelihoods)
+static bcat_status fail_at_third(void *, size_t observation, double *log_likelihoods)
 {
-    (void)user;
     fill_pareto(100, 0.1, log_likelihoods);
     return observation == 2 ? BCAT_ERR_CALLBACK : BCAT_OK;
 }
@@ -188,14 +187,15 @@ START_TEST(bad_input_names_the_observation)
     bcat_loo *loo;
     const double r_effs[] = {0, -1, NAN};
     ASSERT_REFUSED(
-        bcat_loo_from_array(1, 100, 3, values, (double[]){1, r_effs[_i], 1}, NULL, &loo, &error),
+        bcat_loo_from_array(1, 100, 3, values, (double[]){1, r_effs[_i], 1}, nullptr, &loo, &error),
         BCAT_ERR_ARGUMENT, "observation 2 ");
     values[299] = (double[]){NAN, INFINITY, -INFINITY}[_i];
-    ASSERT_REFUSED(bcat_loo_from_array(2, 50, 3, values, NULL, NULL, &loo, &error),
+    ASSERT_REFUSED(bcat_loo_from_array(2, 50, 3, values, nullptr, nullptr, &loo, &error),
                    BCAT_ERR_NUMERIC, "observation 3 ");
-    ASSERT_REFUSED(bcat_loo_from_callback(1, 100, 5, fail_at_third, NULL, NULL, NULL, &loo, &error),
-                   BCAT_ERR_CALLBACK, "observation 3 ");
-    ASSERT_REFUSED(bcat_loo_from_array(1, 0, 3, values, NULL, NULL, &loo, &error),
+    ASSERT_REFUSED(
+        bcat_loo_from_callback(1, 100, 5, fail_at_third, nullptr, nullptr, nullptr, &loo, &error),
+        BCAT_ERR_CALLBACK, "observation 3 ");
+    ASSERT_REFUSED(bcat_loo_from_array(1, 0, 3, values, nullptr, nullptr, &loo, &error),
                    BCAT_ERR_ARGUMENT, "at least 1");
     ck_assert_ptr_null(loo);
     free(values);
@@ -209,7 +209,7 @@ static bcat_loo *constant_scores(size_t count, const double *scores, const doubl
     for (size_t i = 0; i < count; i++)
         values[i][0] = values[i][1] = scores[i];
     bcat_loo *loo;
-    ASSERT_OK(bcat_loo_from_array(1, 2, count, (double *)values, NULL, NULL, &loo, &error));
+    ASSERT_OK(bcat_loo_from_array(1, 2, count, (double *)values, nullptr, nullptr, &loo, &error));
     ASSERT_OK(bcat_loo_set_outcomes(loo, count, outcomes, &error));
     return loo;
 }
@@ -243,7 +243,7 @@ START_TEST(kernels_match_plain_loops_on_every_instruction_set)
 {
     enum { N = 1001, GRID = 11 };
     static double x[N], powers[N];
-    double thetas[2 * BCAT_MAX_LANES] = {0}, sums[2 * BCAT_MAX_LANES];
+    double thetas[2 * BCAT_MAX_LANES] = {}, sums[2 * BCAT_MAX_LANES];
     for (size_t i = 0; i < N; i++)
         x[i] = 1.1987 * i;
     for (size_t g = 0; g < GRID; g++)
@@ -273,12 +273,12 @@ START_TEST(kernels_match_plain_loops_on_every_instruction_set)
 END_TEST
 
 RUN_TESTS({scores_equal_those_of_r, "diagnostics/loglik.csv"},
-          {the_shape_and_mean_of_pareto_ratios_are_recovered, NULL, 3},
+          {the_shape_and_mean_of_pareto_ratios_are_recovered, nullptr, 3},
           {neither_a_shift_nor_the_order_of_draws_matters},
           {a_vast_range_of_log_likelihoods_stays_finite},
-          {a_k_that_cannot_be_estimated_is_flagged, NULL, 3},
-          {relative_efficiency_splits_the_chains_as_r_does, NULL, 2},
+          {a_k_that_cannot_be_estimated_is_flagged, nullptr, 3},
+          {relative_efficiency_splits_the_chains_as_r_does, nullptr, 2},
           {relative_efficiency_follows_the_autocorrelation},
-          {bad_input_names_the_observation, NULL, 3},
+          {bad_input_names_the_observation, nullptr, 3},
           {models_are_compared_observation_by_observation},
           {kernels_match_plain_loops_on_every_instruction_set})

@@ -28,7 +28,7 @@ static bcat_table *scores_of(bcat_fit *fit, const char *column, size_t parts)
 {
     bcat_split *split;
     bcat_table *scores;
-    ASSERT_OK(bcat_split_new(fit, column, parts, 2, NULL, &split, &error));
+    ASSERT_OK(bcat_split_new(fit, column, parts, 2, nullptr, &split, &error));
     bcat_fit_free(fit);
     ASSERT_OK(bcat_split_scores(split, &scores, &error));
     bcat_split_free(split);
@@ -104,11 +104,11 @@ START_TEST(estimates_widen_in_small_parts_and_progress_is_reported)
     double progress[] = {0, 0.5}; /* The last fraction, and where to cancel. */
     ASSERT_OK(bcat_control_new(&control, &error));
     ASSERT_OK(bcat_control_set_progress(control, watch, progress, &error));
-    ASSERT_REFUSED(bcat_split_new(fit, NULL, 4, 1, control, &split, &error), BCAT_ERR_CANCELLED,
+    ASSERT_REFUSED(bcat_split_new(fit, nullptr, 4, 1, control, &split, &error), BCAT_ERR_CANCELLED,
                    "cancelled");
     progress[0] = 0;
     progress[1] = 2;
-    ASSERT_OK(bcat_split_new(fit, NULL, 4, 1, control, &split, &error));
+    ASSERT_OK(bcat_split_new(fit, nullptr, 4, 1, control, &split, &error));
     ASSERT_NEAR(progress[0], 1, 1e-12);
 
     bcat_table *estimates;
@@ -164,19 +164,19 @@ START_TEST(impossible_splits_are_refused)
     simulate_halves(0.1);
     bcat_fit *fit = fit_cells();
     bcat_split *split;
-    ASSERT_REFUSED(bcat_split_new(fit, "absent", 2, 1, NULL, &split, &error), BCAT_ERR_DATA,
+    ASSERT_REFUSED(bcat_split_new(fit, "absent", 2, 1, nullptr, &split, &error), BCAT_ERR_DATA,
                    "absent");
-    ASSERT_REFUSED(bcat_split_new(fit, "when", 1, 1, NULL, &split, &error), BCAT_ERR_ARGUMENT,
+    ASSERT_REFUSED(bcat_split_new(fit, "when", 1, 1, nullptr, &split, &error), BCAT_ERR_ARGUMENT,
                    "parts is 1");
-    ASSERT_REFUSED(bcat_split_new(fit, "event", 3, 1, NULL, &split, &error), BCAT_ERR_DATA,
+    ASSERT_REFUSED(bcat_split_new(fit, "event", 3, 1, nullptr, &split, &error), BCAT_ERR_DATA,
                    "number 2");
-    ASSERT_REFUSED(bcat_split_new(fit, "when", 0, 1, NULL, &split, &error), BCAT_ERR_LIMIT,
+    ASSERT_REFUSED(bcat_split_new(fit, "when", 0, 1, nullptr, &split, &error), BCAT_ERR_LIMIT,
                    "240 parts");
     bcat_fit_free(fit);
 }
 END_TEST
 
-RUN_TESTS({each_part_matches_its_exact_scores, NULL, 2},
+RUN_TESTS({each_part_matches_its_exact_scores, nullptr, 2},
           {estimates_widen_in_small_parts_and_progress_is_reported},
-          {ties_stay_together_and_missing_cells_are_reported, NULL, 2},
+          {ties_stay_together_and_missing_cells_are_reported, nullptr, 2},
           {dates_are_cut_in_order_and_subjects_stay_whole}, {impossible_splits_are_refused})

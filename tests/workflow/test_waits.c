@@ -6,7 +6,7 @@
 /* Takes over the fit. */
 static bcat_waits *waits_of(bcat_fit *fit)
 {
-    bcat_waits *waits = NULL;
+    bcat_waits *waits = nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
     bcat_fit_free(fit);
     return waits;
@@ -15,7 +15,7 @@ static bcat_waits *waits_of(bcat_fit *fit)
 static double answer(const bcat_waits *waits, bcat_quantity quantity, double at, size_t row,
                      const char *column)
 {
-    bcat_table *table = NULL;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_waits_run(waits, quantity, 1, &at, &table, &error));
     ck_assert_uint_lt(row, bcat_table_rows(table));
     double value = numbers_of(table, column)[row];
@@ -92,7 +92,7 @@ START_TEST(intervals_are_those_of_the_exact_posterior)
         sqrt(0.05 * 0.95 / 400); /* A trusted fit has at least 400 effective draws. */
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, 22, 0, "q5"), 0.05, 4 * tail_error);
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_SURVIVAL, 22, 0, "q95"), 0.95, 4 * tail_error);
-    bcat_table *summary = NULL;
+    bcat_table *summary = nullptr;
     ASSERT_OK(bcat_waits_summary(waits, 10, &summary, &error));
     size_t mean = row_where(summary, "quantity", "mean");
     ASSERT_NEAR(numbers_of(summary, "mean")[mean], INFINITY, 0);
@@ -114,14 +114,14 @@ static bcat_table *busy_shelter(int coding, bool all_black)
         simulator_of(random_cats(CATS, 1, 0.1, 1), coding ? BCAT_CLOCK_CONTINUOUS : BCAT_CLOCK_DAYS,
                      2, (double[]){2, 6});
     ASSERT_OK(bcat_simulator_add_outcome(simulator, "Transfer", "chance", &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", NULL, NULL, 3, (double[]){0, 1, -1},
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", nullptr, nullptr, 3,
+                                        (double[]){0, 1, -1}, &error));
+    ASSERT_OK(
+        bcat_simulator_add_effect(simulator, "Adoption", "x", nullptr, 1, (double[]){0.8}, &error));
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Transfer", "x", nullptr, 1, (double[]){-0.4},
                                         &error));
-    ASSERT_OK(
-        bcat_simulator_add_effect(simulator, "Adoption", "x", NULL, 1, (double[]){0.8}, &error));
-    ASSERT_OK(
-        bcat_simulator_add_effect(simulator, "Transfer", "x", NULL, 1, (double[]){-0.4}, &error));
-    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", all_black ? NULL : "coat",
-                                        all_black ? NULL : "Black", 3, (double[]){-1, -0.5, 0},
+    ASSERT_OK(bcat_simulator_add_effect(simulator, "Adoption", all_black ? nullptr : "coat",
+                                        all_black ? nullptr : "Black", 3, (double[]){-1, -0.5, 0},
                                         &error));
     return simulate(simulator, 2);
 }
@@ -202,8 +202,8 @@ START_TEST(a_new_level_is_pooled_or_named)
     bcat_model *model =
         model_of(table_from(SPREAD_OUT), BCAT_CODING_POISSON, "time t; event e; x g; breaks none");
     bcat_waits *waits = waits_of(fit_at(model, (double[]){0, 1}));
-    bcat_table *answers = NULL;
-    ASSERT_OK(bcat_waits_set_rows(waits, rows, NULL, &error));
+    bcat_table *answers = nullptr;
+    ASSERT_OK(bcat_waits_set_rows(waits, rows, nullptr, &error));
     ASSERT_OK(bcat_waits_run(waits, BCAT_QUANTITY_HAZARD, 1, (double[]){1}, &answers, &error));
     ck_assert(numbers_of(answers, "mean")[0] > 0 && isnan(numbers_of(answers, "mean")[1]));
     ck_assert_str_eq(text_at(answers, "note", 1), "the model has never seen g = \"zebra\"");
@@ -220,7 +220,7 @@ START_TEST(a_new_level_is_pooled_or_named)
     ASSERT_NEAR(answer(waits, BCAT_QUANTITY_HAZARD, 1, 1, "sd") / exp(-1), 0.01,
                 5 * 0.01 / sqrt(40));
     ASSERT_REFUSED(
-        bcat_waits_run(waits, BCAT_QUANTITY_QUANTILE, 1, (double[]){1}, &(bcat_table *){0}, &error),
+        bcat_waits_run(waits, BCAT_QUANTITY_QUANTILE, 1, (double[]){1}, &(bcat_table *){}, &error),
         BCAT_ERR_ARGUMENT, "share");
     bcat_waits_free(waits);
     bcat_table_free(rows);
@@ -233,8 +233,8 @@ START_TEST(only_the_unfinished_are_imputed)
     bcat_model *model =
         model_of(table, BCAT_CODING_POISSON, "time t; event e; entry s; subject id; breaks 5");
     bcat_fit *fit = fit_at(model, (double[]){log(0.1), log(2)});
-    bcat_table *imputed = NULL;
-    ASSERT_OK(bcat_fit_impute(fit, NULL, &imputed, &error));
+    bcat_table *imputed = nullptr;
+    ASSERT_OK(bcat_fit_impute(fit, nullptr, &imputed, &error));
     ck_assert_uint_eq(bcat_table_rows(imputed), 1);
     ASSERT_NEAR(numbers_of(imputed, "row")[0], 3, 0);
     ASSERT_NEAR(numbers_of(imputed, "q5")[0], 4 - 10 * log(0.95), 1e-10);
@@ -250,8 +250,8 @@ START_TEST(a_fit_explains_itself_by_predictive_comparisons)
 {
     bcat_quantity quantity = _i ? BCAT_QUANTITY_MEAN : BCAT_QUANTITY_INCIDENCE;
     bcat_fit *fit = busy_truth(BCAT_CODING_GEOMETRIC);
-    bcat_apc *apc = NULL;
-    bcat_table *table = NULL;
+    bcat_apc *apc = nullptr;
+    bcat_table *table = nullptr;
     ASSERT_OK(bcat_fit_apc(fit, quantity, 7, &apc, &error));
     ASSERT_OK(bcat_apc_set_inputs(apc, 1, (const char *[]){"coat"}, &error));
     ASSERT_OK(bcat_apc_set_start_rows(apc, 1000, &error));
@@ -291,8 +291,8 @@ RUN_TESTS({constant_chances_have_their_textbook_answers},
           {cats_that_differ_wait_longer_the_longer_they_have_waited},
           {a_changing_hazard_starts_at_the_first_entry},
           {intervals_are_those_of_the_exact_posterior},
-          {standardised_answers_match_a_simulated_shelter_of_black_cats, NULL, 2},
+          {standardised_answers_match_a_simulated_shelter_of_black_cats, nullptr, 2},
           {those_who_have_waited_are_the_slow_ones}, {a_new_level_is_pooled_or_named},
           {only_the_unfinished_are_imputed},
-          {a_fit_explains_itself_by_predictive_comparisons, NULL, 2},
+          {a_fit_explains_itself_by_predictive_comparisons, nullptr, 2},
           {austin_has_its_known_waits, AUSTIN})

@@ -18,7 +18,7 @@ static inline bcat_table *table_of(size_t rows, size_t columns, const char *cons
 static inline bool has_column(const bcat_table *table, const char *name)
 {
     size_t column;
-    return bcat_table_find(table, name, &column, NULL) == BCAT_OK;
+    return bcat_table_find(table, name, &column, nullptr) == BCAT_OK;
 }
 
 /* Fits `days` and `event` under a Beta(1, 10) or Gamma(1, 10) prior, and releases the table. The

@@ -27,7 +27,7 @@ static bool parse_decimal(const char *format, bcat__arrow_type *type)
 static bool parse_time(const char *format, bcat__arrow_type *type)
 {
     static const char units[] = "smun";
-    const char *unit = format[1] && format[2] ? strchr(units, format[2]) : NULL;
+    const char *unit = format[1] && format[2] ? strchr(units, format[2]) : nullptr;
     *type = (bcat__arrow_type){.kind = BCAT_ARROW_SIGNED, .width = 8, .per_day = SECONDS};
     for (const char *coarser = units; unit && coarser < unit; coarser++)
         type->per_day *= 1000;
@@ -79,7 +79,7 @@ bool bcat__arrow_is_sound(const bcat__arrow_type *type, const struct ArrowArray 
 
 /* Buffers need not be aligned. */
 #define LOAD(type, buffer, index)                                                                  \
-    (*(type *)memcpy(&(type){0}, (const char *)(buffer) + (index) * sizeof(type), sizeof(type)))
+    (*(type *)memcpy(&(type){}, (const char *)(buffer) + (index) * sizeof(type), sizeof(type)))
 
 static inline int64_t load_signed(const void *buffer, unsigned width, size_t index)
 {
@@ -134,7 +134,7 @@ static double load_decimal(const bcat__arrow_type *type, const void *buffer, siz
     int64_t low = load_signed(buffer, type->width > 8 ? 8 : type->width, index * words);
     bool small = low >= -EXACT_INTEGERS && low <= EXACT_INTEGERS;
     for (size_t i = 1; i < words; i++)
-        small &= LOAD(int64_t, buffer, index * words + i) == -(low < 0);
+        small &= LOAD(int64_t, buffer, index *words + i) == -(low < 0);
     if (small)
         return copysign(bcat__compose((uint64_t)llabs(low), -type->scale), (double)low);
     if (type->scale == 0)
@@ -145,7 +145,7 @@ static double load_decimal(const bcat__arrow_type *type, const void *buffer, siz
     end[2] = (char)('0' + abs(type->scale) / 10);
     end[3] = (char)('0' + abs(type->scale) % 10);
     end[4] = '\0';
-    return strtod(spell_whole(type, buffer, index, end), NULL);
+    return strtod(spell_whole(type, buffer, index, end), nullptr);
 }
 
 /* A date is split into its day and time as the CSV reader splits it, to give the same double. */
@@ -190,7 +190,7 @@ bool bcat__arrow_numbers(const bcat__arrow_type *given, const struct ArrowArray 
 {
     const bcat__arrow_type type = *given; /* A copy lets the compiler choose outside the loop. */
     const void *valid = bcat__arrow_validity(array);
-    const void *buffer = type.kind == BCAT_ARROW_NULL || count == 0 ? NULL : array->buffers[1];
+    const void *buffer = type.kind == BCAT_ARROW_NULL || count == 0 ? nullptr : array->buffers[1];
     bool exact = true;
     if (buffer && !valid && type.kind == BCAT_ARROW_FLOAT && type.width == sizeof(double)) {
         memcpy(values, (const char *)buffer + first * sizeof(double), count * sizeof(double));
@@ -211,7 +211,7 @@ static const char *load_string(const bcat__arrow_type *type, const struct ArrowA
     int64_t end = load_signed(offsets, type->width, index + 1);
     int64_t size = load_signed(offsets, type->width, (size_t)(array->offset + array->length));
     if (start < 0 || end < start || end > size || (end > start && !array->buffers[2]))
-        return NULL;
+        return nullptr;
     *length = (size_t)(end - start);
     return end > start ? (const char *)array->buffers[2] + start : "";
 }
@@ -225,11 +225,11 @@ static const char *load_view(const struct ArrowArray *array, size_t index, size_
     int64_t start = LOAD(int32_t, view, 3);
     *length = (size_t)size;
     if (size <= LONGEST_INLINE)
-        return size < 0 ? NULL : view + sizeof(int32_t);
+        return size < 0 ? nullptr : view + sizeof(int32_t);
     const void *sizes = array->buffers[array->n_buffers - 1];
     if (buffer < 0 || buffer >= array->n_buffers - 3 || start < 0 ||
         start + size > LOAD(int64_t, sizes, (size_t)buffer))
-        return NULL;
+        return nullptr;
     return (const char *)array->buffers[2 + buffer] + start;
 }
 
@@ -245,7 +245,7 @@ static const char *spell_number(const bcat__arrow_type *type, const struct Arrow
     if (isnan(value))
         return "";
     if (type->is_date && (value < BCAT_FIRST_DAY || value >= BCAT_END_DAY))
-        return NULL;
+        return nullptr;
     *length = (type->is_date ? bcat__format_date : bcat__format_number)(value, room);
     return room;
 }

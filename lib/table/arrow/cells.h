@@ -5,7 +5,6 @@
 
 #include "table/arrow/abi.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum bcat__arrow_kind {
@@ -42,7 +41,7 @@ static inline bool bcat__arrow_bit(const void *bits, size_t index)
 /* The bits that mark the cells which are not null; NULL if none is. */
 static inline const void *bcat__arrow_validity(const struct ArrowArray *array)
 {
-    return array->null_count != 0 && array->n_buffers > 0 ? array->buffers[0] : NULL;
+    return array->null_count != 0 && array->n_buffers > 0 ? array->buffers[0] : nullptr;
 }
 
 /* Writes cells of any kind but strings, with NaN for null, and times in days. False if a whole

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <math.h>
 
-#define MILLISECONDS_A_DAY 86400000.0
+constexpr double MILLISECONDS_A_DAY = 86400000.0;
 
 typedef struct arrow_export {
     bcat_table *table;
@@ -37,7 +37,7 @@ static void release_schema(struct ArrowSchema *schema)
     if (schema->dictionary && schema->dictionary->release)
         schema->dictionary->release(schema->dictionary);
     release_owner(schema->private_data);
-    schema->release = NULL;
+    schema->release = nullptr;
 }
 
 static void release_array(struct ArrowArray *array)
@@ -48,7 +48,7 @@ static void release_array(struct ArrowArray *array)
     if (array->dictionary && array->dictionary->release)
         array->dictionary->release(array->dictionary);
     release_owner(array->private_data);
-    array->release = NULL;
+    array->release = nullptr;
 }
 
 /* These and the functions below return NULL or false if memory runs out. */
@@ -56,14 +56,14 @@ static bcat__arena *start_schema(struct ArrowSchema *schema, const char *format,
 {
     arrow_owner *owner = bcat__alloc(1, sizeof *owner);
     if (!owner)
-        return NULL;
+        return nullptr;
     *schema =
         (struct ArrowSchema){.format = format,
                              .name = bcat__take_copy(&owner->arena, name, strlen(name) + 1, 1),
                              .flags = *format == '+' ? 0 : ARROW_FLAG_NULLABLE,
                              .release = release_schema,
                              .private_data = owner};
-    return schema->name ? &owner->arena : NULL;
+    return schema->name ? &owner->arena : nullptr;
 }
 
 static arrow_owner *start_array(struct ArrowArray *array, size_t length, int64_t buffers)
@@ -111,8 +111,9 @@ static bool describe_column(const bcat_table *table, size_t index, struct ArrowS
 static bool describe_table(const bcat_table *table, struct ArrowSchema *schema)
 {
     bcat__arena *arena = start_schema(schema, "+s", "");
-    struct ArrowSchema *children = arena ? bcat__take(arena, table->count, sizeof *schema) : NULL;
-    schema->children = children ? bcat__take(arena, table->count, sizeof children) : NULL;
+    struct ArrowSchema *children =
+        arena ? bcat__take(arena, table->count, sizeof *schema) : nullptr;
+    schema->children = children ? bcat__take(arena, table->count, sizeof children) : nullptr;
     for (size_t i = 0; schema->children && i < table->count; i++) {
         schema->children[schema->n_children++] = &children[i];
         if (!describe_column(table, i, &children[i]))
@@ -172,7 +173,7 @@ static bool export_column(bcat__column *column, size_t rows, struct ArrowArray *
     owner->column = column;
     for (size_t row = 0; row < rows; row++)
         array->null_count += is_null(column, row);
-    uint8_t *valid = array->null_count ? bcat__take(&owner->arena, rows / 8 + 1, 1) : NULL;
+    uint8_t *valid = array->null_count ? bcat__take(&owner->arena, rows / 8 + 1, 1) : nullptr;
     for (size_t row = 0; valid && row < rows; row++)
         valid[row / 8] |= (uint8_t)(!is_null(column, row) << row % 8);
     owner->buffers[0] = valid;
@@ -189,8 +190,8 @@ static bool export_table(const bcat_table *table, struct ArrowArray *array)
 {
     arrow_owner *owner = start_array(array, table->rows, 1);
     struct ArrowArray *children =
-        owner ? bcat__take(&owner->arena, table->count, sizeof *array) : NULL;
-    array->children = children ? bcat__take(&owner->arena, table->count, sizeof children) : NULL;
+        owner ? bcat__take(&owner->arena, table->count, sizeof *array) : nullptr;
+    array->children = children ? bcat__take(&owner->arena, table->count, sizeof children) : nullptr;
     for (size_t i = 0; array->children && i < table->count; i++) {
         array->children[array->n_children++] = &children[i];
         if (!export_column(table->columns[i].data, table->rows, &children[i]))
@@ -202,7 +203,7 @@ static bool export_table(const bcat_table *table, struct ArrowArray *array)
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
 {
     const arrow_export *source = stream->private_data;
-    *out = (struct ArrowSchema){0};
+    *out = (struct ArrowSchema){};
     if (describe_table(source->table, out))
         return 0;
     if (out->release)
@@ -213,16 +214,15 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out)
 {
     arrow_export *source = stream->private_data;
-    *out = (struct ArrowArray){0};
+    *out = (struct ArrowArray){};
     source->delivered = source->delivered || export_table(source->table, out);
     if (!source->delivered && out->release)
         out->release(out);
     return source->delivered ? 0 : ENOMEM;
 }
 
-static const char *get_last_error(struct ArrowArrayStream *stream)
+static const char *get_last_error(struct ArrowArrayStream *)
 {
-    (void)stream;
     return "out of memory";
 }
 
@@ -231,14 +231,14 @@ static void release_stream(struct ArrowArrayStream *stream)
     arrow_export *source = stream->private_data;
     bcat_table_free(source->table);
     free(source);
-    stream->release = NULL;
+    stream->release = nullptr;
 }
 
 bcat_status bcat_table_to_arrow(const bcat_table *table, struct ArrowArrayStream *out,
                                 bcat_error *err)
 {
     BCAT_REQUIRE(out);
-    *out = (struct ArrowArrayStream){0};
+    *out = (struct ArrowArrayStream){};
     BCAT_REQUIRE(table);
     arrow_export *source = bcat__alloc(1, sizeof *source);
     bcat_status status =

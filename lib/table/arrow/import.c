@@ -40,7 +40,7 @@ typedef struct arrow_chunk {
 
 static bcat_status fail_in_stream(struct ArrowArrayStream *stream, int code, bcat_error *err)
 {
-    const char *cause = stream->get_last_error ? stream->get_last_error(stream) : NULL;
+    const char *cause = stream->get_last_error ? stream->get_last_error(stream) : nullptr;
     if (code == ENOMEM)
         return bcat__out_of_memory(err);
     return bcat__fail(err, BCAT_ERR_IO, "the Arrow stream failed with error %d%s%.*s", code,
@@ -239,7 +239,7 @@ static bcat_status read_schema(arrow_import *job, bcat_error *err)
 static bcat_status take_batches(struct ArrowArrayStream *stream, arrow_import *job, bcat_error *err)
 {
     for (;;) {
-        struct ArrowArray batch = {0};
+        struct ArrowArray batch = {};
         int code = stream->get_next(stream, &batch);
         if (code != 0 || !batch.release)
             return code ? fail_in_stream(stream, code, err) : BCAT_OK;
@@ -262,7 +262,7 @@ static bcat_status take_batches(struct ArrowArrayStream *stream, arrow_import *j
 
 static bcat_status read_stream(struct ArrowArrayStream *stream, arrow_import *job, bcat_error *err)
 {
-    struct ArrowSchema schema = {0};
+    struct ArrowSchema schema = {};
     int code = stream->get_schema(stream, &schema);
     if (code != 0)
         return fail_in_stream(stream, code, err);
@@ -272,7 +272,7 @@ static bcat_status read_stream(struct ArrowArrayStream *stream, arrow_import *jo
     BCAT_TRY(take_batches(stream, job, err));
     size_t width = job->table->count;
     bool large = job->table->rows * width >= CELLS_WORTH_THREADS;
-    return bcat__parallel_for(NULL, bcat__thread_count(NULL, large ? width : 1, false), width,
+    return bcat__parallel_for(nullptr, bcat__thread_count(nullptr, large ? width : 1, false), width,
                               import_column, job, err);
 }
 
@@ -283,7 +283,7 @@ bcat_status bcat_table_from_arrow(struct ArrowArrayStream *stream, bcat_table **
     BCAT_REQUIRE(stream);
     if (!stream->release)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "the Arrow stream has already been released");
-    arrow_import job = {0};
+    arrow_import job = {};
     bcat_status status = read_stream(stream, &job, err);
     for (size_t at = 0; at < job.batches.size; at += sizeof(struct ArrowArray)) {
         struct ArrowArray *batch = (struct ArrowArray *)(job.batches.data + at);

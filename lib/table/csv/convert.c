@@ -145,9 +145,9 @@ static bcat_status read_values(const conversion *c, size_t index, column_survey 
 {
     const char *text = c->sheet->cells[index].data, *end = text + c->sheet->cells[index].size;
     bcat__column *column = c->table->columns[index].data;
-    s->doubt.text = NULL;
+    s->doubt.text = nullptr;
     free(column->zeros);
-    column->zeros = NULL;
+    column->zeros = nullptr;
     for (size_t row = 0, until = 0, rows = c->sheet->rows; row < rows && s->readings;) {
         if (row == until) {
             BCAT_TRY(bcat__poll(worker, (double)row / (double)rows));
@@ -156,7 +156,7 @@ static bcat_status read_values(const conversion *c, size_t index, column_survey 
         if (s->type == BCAT_COLUMN_NUMBER)
             row += bcat__read_plain_numbers(&text, end, s->readings, until - row,
                                             column->numbers + row,
-                                            column->zeros ? column->zeros + row : NULL);
+                                            column->zeros ? column->zeros + row : nullptr);
         if (row < until) {
             size_t length = strlen(text);
             BCAT_TRY(read_cell(c, index, (sheet_cell){text, row++}, length, worker->err));
@@ -235,7 +235,7 @@ static bcat__merging merging_of(const conversion *c, size_t index)
 static void release_cells(const conversion *c, size_t index)
 {
     free(c->sheet->cells[index].data);
-    c->sheet->cells[index] = (bcat__bytes){0};
+    c->sheet->cells[index] = (bcat__bytes){};
 }
 
 static bcat_status make_text(const conversion *c, size_t index, bcat__worker *worker)
@@ -245,8 +245,8 @@ static bcat_status make_text(const conversion *c, size_t index, bcat__worker *wo
         return bcat__out_of_memory(worker->err);
     column->not_number = c->surveys[index].not_number;
     column->not_date = c->surveys[index].not_date;
-    bcat__spellings spellings = {0};
-    const char *na = NULL;
+    bcat__spellings spellings = {};
+    const char *na = nullptr;
     bcat_status status = read_levels(c, index, &spellings, &na, worker);
     release_cells(c, index);
     if (status == BCAT_OK)
@@ -348,7 +348,7 @@ static bcat_status convert(conversion *c, const bcat_control *control, bcat_erro
                                 width, survey_column, c, err));
     for (size_t i = 0; i < width; i++) {
         const column_survey *s = &c->surveys[i];
-        doubts += c->sheet->cells[i].data != NULL;
+        doubts += c->sheet->cells[i].data != nullptr;
         if (s->readings != EITHER)
             *(s->type == BCAT_COLUMN_DATE ? &c->orders_seen : &c->marks_seen) |= s->readings;
     }

@@ -49,9 +49,8 @@ static void note_field(void *field, size_t length, void *context)
                        bcat__read_date(text, values) || bcat__spells_missing(text);
 }
 
-static void note_record(int terminator, void *context)
+static void note_record(int, void *context)
 {
-    (void)terminator;
     sample *s = context;
     bool kept = s->current.filled > 0 && !s->current.is_comment;
     s->first_is_comment |= s->count == 0 && s->current.is_comment;
@@ -78,7 +77,7 @@ static bcat_status take_sample(const char *text, size_t size, bool whole, char s
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_blk_size(&parser, size + 2);
     s->count = 0;
-    s->current = (record){0};
+    s->current = (record){};
     s->first_is_comment = false;
     size_t offset = 0, beyond = 0;
     for (size_t line = 1;
@@ -224,7 +223,7 @@ bcat_status bcat__find_layout(const char *text, size_t size, bool whole, char se
 
     /* Opening lines that start with # are comments if names follow them. If data do, the last of
      * those lines may be the header. */
-    line_start below = top, last = {0};
+    line_start below = top, last = {};
     bool plain_comments = false, has_names = false;
     while (below.offset + 1 < size && text[below.offset] && strchr("#\r\n", text[below.offset])) {
         last = text[below.offset] == '#' ? below : last;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define SPLITTING_SHARE 0.6 /* Of the time that reading takes. */
+constexpr double SPLITTING_SHARE = 0.6; /* Of the time that reading takes. */
 
 static bcat_status name_columns(bcat_table *table, const bcat__sheet *sheet, size_t header_line,
                                 bcat_error *err)
@@ -82,8 +82,8 @@ static bcat_status read_source(const bcat_csv *csv, bcat__source source, bcat_ta
     static const bcat_csv defaults;
     if (!csv)
         csv = &defaults;
-    bcat__layout layout = {0};
-    bcat__sheet sheet = {0};
+    bcat__layout layout = {};
+    bcat__sheet sheet = {};
     bcat_control stage = bcat__stage(&csv->control, 0, SPLITTING_SHARE);
     bcat_status status = bcat__source_open(&source, csv->encoding, err);
     if (status == BCAT_OK)
@@ -117,5 +117,5 @@ bcat_status bcat_table_read_csv(const char *path, bcat_table **out, bcat_error *
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(path);
-    return bcat_csv_read(NULL, path, out, err);
+    return bcat_csv_read(nullptr, path, out, err);
 }

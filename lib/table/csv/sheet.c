@@ -211,8 +211,8 @@ static inline size_t plain_bytes(block bytes, block stop)
 /* Goes on where plain_bytes met a byte beyond ASCII, `length` bytes into a cell. Copies the cell
  * and returns its length, or 0 unless it is valid, needs no trimming and ends within `room` bytes.
  */
-static __attribute__((noinline, cold)) size_t take_wide_cell(const char *text, size_t length,
-                                                             size_t room, char stop, char *copy)
+[[gnu::noinline, gnu::cold]] static size_t take_wide_cell(const char *text, size_t length,
+                                                          size_t room, char stop, char *copy)
 {
     for (size_t step; length + sizeof(block) < room; length += step) {
         unsigned char byte = (unsigned char)text[length];
@@ -229,16 +229,16 @@ static __attribute__((noinline, cold)) size_t take_wide_cell(const char *text, s
 
 /* Stores the cell at `text` if it needs no parsing or tidying, and `mark` follows it, where LF
  * stands for either line end. Returns the position of that mark, or NULL. */
-static inline __attribute__((always_inline)) const char *
-take_plain_cell(const char *text, const char *end, bool quoted, block stop, char mark,
-                bcat__bytes *cells)
+[[gnu::always_inline]] static inline const char *take_plain_cell(const char *text, const char *end,
+                                                                 bool quoted, block stop, char mark,
+                                                                 bcat__bytes *cells)
 {
     size_t size = cells->size, room = bcat__min(cells->capacity - size, (size_t)(end - text));
     size_t length = 0, plain = sizeof(block);
     char *data = cells->data;
     for (; plain == sizeof(block); length += plain) {
         if (length + 2 * sizeof(block) > room)
-            return NULL;
+            return nullptr;
         block bytes;
         memcpy(&bytes, text + length, sizeof bytes);
         memcpy(data + size + length, &bytes, sizeof bytes);
@@ -248,10 +248,10 @@ take_plain_cell(const char *text, const char *end, bool quoted, block stop, char
         length = take_wide_cell(text, length, room, (char)stop[0], data + size);
     const char *after = text + length + quoted;
     if ((quoted && text[length] != '"') || (*after != mark && (mark != '\n' || *after != '\r')))
-        return NULL;
+        return nullptr;
     /* Spaces, the comment sign and the apostrophe all come before the bracket. */
     if (length > 0 && (text[length - 1] == ' ' || (*text < '(' && strchr(" #'", *text))))
-        return NULL;
+        return nullptr;
     data[size + length] = '\0';
     cells->size = size + length + 1;
     return after;
@@ -263,7 +263,7 @@ static const char *take_plain_rows(splitter *s, const char *text, const char *en
 {
     size_t width = s->sheet->width;
     char separator = s->sheet->separator;
-    const block separators = (block){0} + (signed char)separator, none = {0};
+    const block separators = (block){} + (signed char)separator, none = {};
     bcat__bytes *cells = s->sheet->cells;
     end = text + bcat__min((size_t)(end - text), BCAT_MAX_FIELD);
     /* A row that starts with an empty cell may be an empty row. */
@@ -339,7 +339,7 @@ static const char *last_cell(const bcat__bytes *cells)
 static bool ends_in_sum(const bcat__bytes *cells)
 {
     const char *last = last_cell(cells);
-    double totals[2], sums[2] = {0}, values[2];
+    double totals[2], sums[2] = {}, values[2];
     unsigned readings = bcat__read_number(last, totals);
     for (const char *text = cells->data; readings && text < last; text += strlen(text) + 1) {
         unsigned valid = bcat__read_number(text, values);

@@ -16,7 +16,7 @@ static bcat_status open_decoder(const char *encoding, iconv_t *decoder, bcat_err
     *decoder = iconv_open("UTF-8", encoding);
     if ((intptr_t)*decoder != -1)
         return BCAT_OK;
-    *decoder = NULL;
+    *decoder = nullptr;
     if (errno == ENOMEM)
         return bcat__out_of_memory(err);
     return bcat__fail(err, BCAT_ERR_ARGUMENT,
@@ -70,7 +70,7 @@ static bcat_status decode(bcat__source *source, bcat_error *err)
                           source->taken - source->raw_size + 1, source->encoding);
     /* Some decoders hold a letter back until they see whether an accent follows. */
     if (source->ended)
-        iconv(source->decoder, NULL, NULL, &out, &room);
+        iconv(source->decoder, nullptr, nullptr, &out, &room);
     memmove(source->raw, in, source->raw_size);
     source->chunk = source->decoded;
     source->chunk_size = DECODED_SIZE - room;
@@ -101,7 +101,7 @@ static bcat_status choose_decoder(bcat__source *source, const char *encoding, bc
     if (!*encoding)
         return BCAT_OK;
     source->encoding = encoding;
-    source->decoded = bcat__resize(NULL, DECODED_SIZE, 1);
+    source->decoded = bcat__resize(nullptr, DECODED_SIZE, 1);
     if (!source->decoded)
         return bcat__out_of_memory(err);
     return open_decoder(encoding, &source->decoder, err);
@@ -115,7 +115,7 @@ bcat_status bcat__source_open(bcat__source *source, const char *encoding, bcat_e
     struct stat facts;
     if (source->path && fstat(source->file, &facts) == 0 && S_ISREG(facts.st_mode))
         source->size = (size_t)facts.st_size;
-    source->raw = bcat__resize(NULL, CHUNK_SIZE, 1);
+    source->raw = bcat__resize(nullptr, CHUNK_SIZE, 1);
     if (!source->raw)
         return bcat__out_of_memory(err);
     BCAT_TRY(fill(source, err));

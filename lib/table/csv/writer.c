@@ -59,7 +59,7 @@ static bcat_status check_open(const bcat_csv_writer *writer, bcat_error *err)
 static bcat_status end_output(bcat_csv_writer *writer, bcat_status status, bcat_error *err)
 {
     status = bcat__output_close(writer->output, status, err);
-    writer->output = NULL;
+    writer->output = nullptr;
     return status;
 }
 
@@ -67,7 +67,7 @@ static bcat_status write_header(bcat_csv_writer *writer, const bcat_table *table
 {
     if (table->count == 0)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "the table has no columns to write");
-    BCAT_TRY(bcat__table_take(table, 0, NULL, &writer->header, err));
+    BCAT_TRY(bcat__table_take(table, 0, nullptr, &writer->header, err));
     for (size_t i = 0; i < table->count; i++) {
         bcat__output_cell(writer->output, table->columns[i].name);
         bcat__output_text(writer->output, i + 1 < table->count ? "," : "\n");
@@ -123,7 +123,7 @@ void bcat_csv_writer_free(bcat_csv_writer *writer)
     if (!writer)
         return;
     if (writer->output)
-        end_output(writer, BCAT_ERR_CANCELLED, NULL);
+        end_output(writer, BCAT_ERR_CANCELLED, nullptr);
     bcat_table_free(writer->header);
     free(writer);
 }

@@ -32,7 +32,7 @@ static bcat_status counting_eval(const void *self, const double *x, double *log_
 bcat_density *target_from_density(bcat_density *density)
 {
     target.density = density;
-    target.constrain = NULL;
+    target.constrain = nullptr;
     target.ops = density->ops;
     target.counting_ops = *density->ops;
     target.counting_ops.eval = counting_eval;
@@ -43,7 +43,7 @@ bcat_density *target_from_density(bcat_density *density)
 bcat_density *target_from_callbacks(size_t dimension, bcat_density_fn fn, constrain_fn constrain,
                                     void *user)
 {
-    bcat_density *density = NULL;
+    bcat_density *density = nullptr;
     MUST(bcat_density_new(dimension, fn, user, &density, &error));
     target_from_density(density);
     target.constrain = constrain;
@@ -53,7 +53,7 @@ bcat_density *target_from_callbacks(size_t dimension, bcat_density_fn fn, constr
 
 bcat_density *target_from_posterior(const char *name)
 {
-    posterior *loaded = NULL;
+    posterior *loaded = nullptr;
     MUST(posterior_load(name, &loaded, &error));
     return target_from_callbacks(loaded->dimension, loaded->log_density, loaded->constrain, loaded);
 }
@@ -62,13 +62,15 @@ bcat_density *target_from_posterior(const char *name)
 bcat_density *target_from_applied(const char *name)
 {
     applied *model = applied_new(name);
-    bcat_density *density = target_from_callbacks(model->dimension, applied_density, NULL, model);
+    bcat_density *density =
+        target_from_callbacks(model->dimension, applied_density, nullptr, model);
     double *x = bcat__doubles(&model->arena, model->dimension);
     for (size_t i = 0; i < model->dimension; i++)
         x[i] = -0.5 + 0.3 * sin((double)i);
     bool agrees;
-    MUST(bcat_density_check_gradient(density, model->dimension, x, 0, NULL, &agrees, NULL, &error));
-    return agrees ? density : NULL;
+    MUST(bcat_density_check_gradient(density, model->dimension, x, 0, nullptr, &agrees, nullptr,
+                                     &error));
+    return agrees ? density : nullptr;
 }
 
 static deceptive deceptive_target;
@@ -78,7 +80,7 @@ bcat_density *target_from_deceptive(size_t kind, size_t form, const char **names
     deceptive_make(kind, form, &deceptive_target);
     names[0] = deceptive_target.kind.name;
     names[1] = deceptive_target.form;
-    return target_from_callbacks(deceptive_target.dimension, deceptive_density, NULL,
+    return target_from_callbacks(deceptive_target.dimension, deceptive_density, nullptr,
                                  &deceptive_target);
 }
 
@@ -120,18 +122,14 @@ void target_copy_draws(const bcat_draws *draws, double *values)
 }
 
 /* To nutpie, a positive result rejects the point. */
-int target_nutpie_eval(size_t dimension, const double *x, double *gradient, double *log_density,
-                       const void *unused)
+int target_nutpie_eval(size_t, const double *x, double *gradient, double *log_density, const void *)
 {
-    (void)dimension, (void)unused;
     counting_eval(target.density->self, x, log_density, gradient, target.scratch);
     return !isfinite(*log_density);
 }
 
-int target_nutpie_expand(size_t dimension, size_t variables, const double *x, double *values,
-                         const void *unused)
+int target_nutpie_expand(size_t, size_t variables, const double *x, double *values, const void *)
 {
-    (void)dimension, (void)unused;
     if (target.constrain)
         target.constrain(target.user, x, values);
     else

@@ -20,10 +20,10 @@ static const applied_settings catalogue[] = {
     {"hidden_markov_2", &hidden_markov, POISSON, 0, 200, 0, 0, 0, {3}, {1.2, 0.15}},
     {"hidden_markov_3", &hidden_markov, NORMAL, 0, 400, 0, 0, 0, {3}, {3, 0.15}},
     {"hidden_markov_4", &hidden_markov, POISSON, 0, 300, 0, 0, 0, {2}, {1, 0.1}},
-    {"dynamics_1", &dynamics, NORMAL, 0, 42, 0, 0, 0, {0}, {0.25}},
-    {"dynamics_2", &dynamics, NORMAL, 1, 32, 0, 0, 0, {0}, {0.15}},
-    {"dynamics_3", &dynamics, NORMAL, 2, 36, 0, 0, 0, {0}, {0.2}},
-    {"dynamics_4", &dynamics, NORMAL, 3, 40, 0, 0, 0, {0}, {0.12}},
+    {"dynamics_1", &dynamics, NORMAL, 0, 42, 0, 0, 0, {}, {0.25}},
+    {"dynamics_2", &dynamics, NORMAL, 1, 32, 0, 0, 0, {}, {0.15}},
+    {"dynamics_3", &dynamics, NORMAL, 2, 36, 0, 0, 0, {}, {0.2}},
+    {"dynamics_4", &dynamics, NORMAL, 3, 40, 0, 0, 0, {}, {0.12}},
     {"frailty_1", &frailty, WEIBULL, 0, 400, 3, 0.3, 0, {40}, {0.7}},
     {"frailty_2", &frailty, WEIBULL, 1, 200, 2, 0.3, 0.5, {50}, {0.6}},
     {"frailty_3", &frailty, WEIBULL, 0, 300, 4, 0.4, 0.5, {60}, {0.6}},
@@ -33,10 +33,10 @@ static const applied_settings catalogue[] = {
     {"gaussian_process_3", &gaussian_process, NORMAL, 5, 150, 40, 0, 0, {2}, {1.5, 3}},
     {"gaussian_process_4", &gaussian_process, BERNOULLI, 0, 400, 25, 0, 0, {1}, {2.5}},
     /* With no factor, the last sd is the negative binomial's size. */
-    {"negative_binomial_1", &multilevel, NEGATIVE_BINOMIAL, 0, 200, 6, 0.6, 1, {0}, {[3] = 2}},
-    {"negative_binomial_2", &multilevel, NEGATIVE_BINOMIAL, 0, 150, 15, 0.3, 0, {0}, {[3] = 5}},
-    {"negative_binomial_3", &multilevel, NEGATIVE_BINOMIAL, 0, 400, 10, 0.8, 0.6, {0}, {[3] = 0.8}},
-    {"negative_binomial_4", &multilevel, NEGATIVE_BINOMIAL, 0, 100, 3, 0.2, 1.5, {0}, {[3] = 3}},
+    {"negative_binomial_1", &multilevel, NEGATIVE_BINOMIAL, 0, 200, 6, 0.6, 1, {}, {[3] = 2}},
+    {"negative_binomial_2", &multilevel, NEGATIVE_BINOMIAL, 0, 150, 15, 0.3, 0, {}, {[3] = 5}},
+    {"negative_binomial_3", &multilevel, NEGATIVE_BINOMIAL, 0, 400, 10, 0.8, 0.6, {}, {[3] = 0.8}},
+    {"negative_binomial_4", &multilevel, NEGATIVE_BINOMIAL, 0, 100, 3, 0.2, 1.5, {}, {[3] = 3}},
 };
 /* clang-format on */
 
@@ -56,7 +56,7 @@ applied *applied_new(const char *name)
         self->is.kind->prepare(self);
         return self;
     }
-    return NULL;
+    return nullptr;
 }
 
 bcat_status applied_density(void *user, const double *x, double *log_density, double *gradient)

@@ -149,7 +149,7 @@ static double items_density(const applied *self, const double *x, double *gradie
     const size_t *person = self->level[0], *item = self->level[1];
     for (size_t i = 0; i < self->is.rows; i++)
         self->linear[i] = values[item[i]] * (x[person[i]] - values[items + item[i]]);
-    double sum = observe(self, NULL, NULL) + normal_prior(persons, x, 0, 1, gradient);
+    double sum = observe(self, nullptr, nullptr) + normal_prior(persons, x, 0, 1, gradient);
     for (size_t i = 0; i < self->is.rows; i++) {
         double pull = self->linear[i] * values[item[i]];
         gradient[person[i]] += pull;

@@ -84,7 +84,7 @@ void propagate(const applied *self, size_t count, double *gradient)
 
 static double sum_of(const applied *self, const double *values)
 {
-    double sums[4] = {0};
+    double sums[4] = {};
     for (size_t i = 0; i < self->is.rows; i++)
         sums[i % 4] += values[i];
     return sums[0] + sums[1] + sums[2] + sums[3];
@@ -143,7 +143,7 @@ double observe(const applied *self, const double *parameter, double *by_paramete
     size_t rows = self->is.rows;
     double *linear = self->linear;
     if (self->is.family == BERNOULLI)
-        return observe_odds(self, 0, 1, &(double){0});
+        return observe_odds(self, 0, 1, &(double){});
     if (self->is.family == POISSON)
         return observe_counts(self, self->y);
     if (self->is.family == NEGATIVE_BINOMIAL)

@@ -95,8 +95,8 @@ static double markov_density(const applied *self, const double *x, double *gradi
 {
     size_t states = self->is.size[0], first = states * (states - 1), log_sd = first + states;
     markov m = {.states = states, .emissions = self->work, .forward = self->more};
-    double counts[MOST_STATES][MOST_STATES], by_mean[MOST_STATES] = {0};
-    double by_log_sd[MOST_STATES] = {0}, sum = 0;
+    double counts[MOST_STATES][MOST_STATES], by_mean[MOST_STATES] = {};
+    double by_log_sd[MOST_STATES] = {}, sum = 0;
     for (size_t j = 0; j < states; j++) {
         m.means[j] = j ? m.means[j - 1] + exp(x[first + j]) : x[first];
         m.precisions[j] = self->is.family == NORMAL ? exp(-2 * x[log_sd + j]) : 1;
@@ -161,7 +161,7 @@ static void add_term(dual *sum, double value, size_t rate, const dual *logs, dou
 static void growth_rates(int system, const double *r, const dual *logs, dual *out)
 {
     double u = exp(logs[0].value), v = exp(logs[1].value);
-    out[0] = out[1] = (dual){0};
+    out[0] = out[1] = (dual){};
     if (system == PREDATORS) {
         add_term(&out[0], r[0], 0, logs, 0, 0);
         add_term(&out[0], -r[1] * v, 1, logs, 0, 1);

@@ -44,7 +44,7 @@ const model_kind horseshoe = {prepare_horseshoe, horseshoe_density};
 
 /* The variant is twice the Matérn kernel's order, or 0 for the squared exponential. The size is
  * the number of additive functions, which share the terms. */
-static const double BOUNDARY = 2.5;
+constexpr double BOUNDARY = 2.5;
 
 static double frequency_of(size_t term)
 {
