@@ -2,10 +2,9 @@
 #include "scoring/patients.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
 
 enum { MOST_INPUTS = 4, MOST_ROWS = 20000, CELLS = 5 };
-
-static const char *const CELL_NAMES[CELLS] = {"mean", "sd", "q5", "q50", "q95"};
 
 /* Valid until the next call. */
 static const double *const *inputs_of(const bcat_scorer *scorer, const bcat_table *table)
@@ -37,47 +36,70 @@ static const char ROWS[] = "id,age,dose,sex,ward,clinic,waited\n"
                            "h,62,1,F,East,Oak,12.5\n"
                            "i,40,2,M,West,Elm,45\n";
 
-static bcat_table *answers_from_all_draws(const bcat_fit *fit, const bcat_table *rows, size_t count,
-                                          const bcat_quantity *quantities, const double *at)
+static bcat_waits *waits_of(const bcat_fit *fit, const bcat_table *rows)
 {
     bcat_waits *waits = nullptr;
-    bcat_table *answers = nullptr;
     ASSERT_OK(bcat_waits_new(fit, &waits, &error));
     ASSERT_OK(bcat_waits_set_rows(waits, rows, "id", &error));
     ASSERT_OK(bcat_waits_set_waited_column(waits, "waited", &error));
-    ASSERT_OK(bcat_waits_ask(waits, count, quantities, at, &answers, &error));
-    bcat_waits_free(waits);
-    return answers;
+    return waits;
 }
 
+/* The sd and the quantiles may come from 1,024 of the draws, and are allowed five Monte Carlo
+ * errors of so many. A quantile's is taken in rank: in sds it would depend on the tail's shape. */
+static void assert_summarises(double alone, const double cells[CELLS], size_t draws,
+                              const double *values)
+{
+    constexpr double SAMPLE = 1024;
+    constexpr double ROUNDING = 1e-12;
+    constexpr double SHARES[] = {0.05, 0.5, 0.95};
+    double mean = gsl_stats_mean(values, 1, draws), sd = gsl_stats_sd_m(values, 1, draws, mean);
+    if (!isfinite(sd) || isinf(cells[1])) /* No draws show that a moment does not exist. */
+        return;
+    double kurtosis = sd > 0 ? 3 + gsl_stats_kurtosis_m_sd(values, 1, draws, mean, sd) : 1;
+    ASSERT_NEAR(alone, mean, sd / 10 + ROUNDING);
+    ASSERT_NEAR(cells[0], mean, sd / 10 + ROUNDING);
+    ASSERT_NEAR(cells[1], sd, sd * (0.1 + 5 * sqrt(kurtosis / 4 / SAMPLE)) + ROUNDING);
+    for (size_t i = 0; i < COUNT(SHARES); i++) {
+        double below = 0, above = 0, slack = 5 * sqrt(SHARES[i] * (1 - SHARES[i]) / SAMPLE);
+        for (size_t draw = 0; draw < draws; draw++) {
+            below += values[draw] < cells[2 + i] - ROUNDING;
+            above += values[draw] > cells[2 + i] + ROUNDING;
+        }
+        ck_assert_double_le(below / draws, SHARES[i] + slack);
+        ck_assert_double_le(above / draws, 1 - SHARES[i] + slack);
+    }
+}
+
+/* Takes over the fit. */
 static void assert_like_all_draws(bcat_fit *fit, size_t count, const bcat_quantity *quantities,
                                   const double *at)
 {
     static double means[256], cells[256][CELLS];
-    bcat_table *rows = table_from(ROWS),
-               *exact = answers_from_all_draws(fit, rows, count, quantities, at);
+    bcat_table *rows = table_from(ROWS);
+    bcat_waits *waits = waits_of(fit, rows);
     bcat_scorer *scorer = nullptr;
     ASSERT_OK(bcat_scorer_ask(fit, count, quantities, at, nullptr, &scorer, &error));
+    size_t size = bcat_table_rows(rows), outputs = bcat_scorer_outputs(scorer), later = count;
+    size_t draws = bcat_draws_chains(bcat_fit_draws(fit)) * bcat_draws_length(bcat_fit_draws(fit));
     bcat_fit_free(fit);
-    size_t size = bcat_table_rows(rows);
     const double *const *inputs = inputs_of(scorer, rows), *waited = numbers_of(rows, "waited");
     ASSERT_OK(bcat_scorer_run_waited(scorer, size, inputs, waited, means, &error));
     ASSERT_OK(bcat_scorer_intervals(scorer, size, inputs, waited, *cells, &error));
-    ck_assert_uint_eq(size * bcat_scorer_outputs(scorer), bcat_table_rows(exact));
-    for (size_t i = 0; i < bcat_table_rows(exact); i++) {
-        double sd = numbers_of(exact, "sd")[i], rounding = 1e-12;
-        if (!isfinite(sd))
-            continue;
-        ASSERT_NEAR(means[i], numbers_of(exact, "mean")[i], sd / 10 + rounding);
-        ASSERT_NEAR(cells[i][0], numbers_of(exact, "mean")[i], sd / 10 + rounding);
-        /* An outer quantile of 1,000 draws has an error of 0.07 sd if they are normal, and of 0.14
-         * sd if they are exponential. One in whole days may fall on the next. */
-        double day = strcmp(text_at(exact, "quantity", i), "quantile") == 0;
-        for (size_t cell = 1; cell < CELLS; cell++)
-            ASSERT_NEAR(cells[i][cell], numbers_of(exact, CELL_NAMES[cell])[i],
-                        fmax(sd / 2, day) + rounding);
+    for (size_t question = 0; question < count; question++) {
+        bcat_table *all = nullptr;
+        ASSERT_OK(bcat_waits_draws(waits, quantities[question], 1, at + question, &all, &error));
+        size_t causes = bcat_table_rows(all) / draws / size; /* One or two. */
+        for (size_t i = 0; i < size * causes; i++) {
+            const double *values = numbers_of(all, "value") + i * draws;
+            size_t own = i / causes * outputs + (i % causes ? later : question);
+            assert_summarises(means[own], cells[own], draws, values);
+        }
+        later += causes - 1;
+        bcat_table_free(all);
     }
-    bcat_table_free(exact);
+    ck_assert_uint_eq(later, outputs);
+    bcat_waits_free(waits);
     bcat_table_free(rows);
     bcat_scorer_free(scorer);
 }
@@ -104,10 +126,23 @@ START_TEST(a_model_too_large_for_the_stack_is_scored)
     ASSERT_OK(try_dataset(patients(2000, 1), "time time; event died; by sex", &data));
     ASSERT_OK(bcat_model_options_new(&options, &error));
     ASSERT_OK(bcat_model_options_set_breaks(options, COUNT(breaks), breaks, &error));
-    ASSERT_OK(bcat_model_options_set_length(options, 150, &error));
     ASSERT_OK(bcat_model_new(data, BCAT_CODING_AUTO, options, &model, &error));
-    assert_like_all_draws(fit_of(model), 1, (bcat_quantity[]){BCAT_QUANTITY_SURVIVAL},
-                          (double[]){20});
+    enum { LENGTH = 1024, MOST = 256 };
+    static double values[MOST * LENGTH];
+    const char *names[MOST];
+    size_t count = bcat_model_parameters(model);
+    bcat__random random = bcat__stream(1, BCAT_STREAM_TEST, 0);
+    for (size_t i = 0; i < count * LENGTH; i++) {
+        const char *name = names[i / LENGTH] = bcat_model_name(model, i / LENGTH);
+        values[i] = (strstr(name, "alpha") ? -4 : 0) + 0.3 * bcat__normal(&random);
+    }
+    bcat_draws *draws = nullptr;
+    bcat_fit *fit = nullptr;
+    ASSERT_OK(bcat_draws_new(1, LENGTH, count, names, values, &draws, &error));
+    ASSERT_OK(bcat_fit_new(model, draws, &fit, &error));
+    assert_like_all_draws(fit, 1, (bcat_quantity[]){BCAT_QUANTITY_SURVIVAL}, (double[]){20});
+    bcat_draws_free(draws);
+    bcat_model_free(model);
     bcat_model_options_free(options);
     bcat_dataset_free(data);
 }
@@ -287,7 +322,10 @@ START_TEST(a_small_table_gets_the_answers_and_notes_of_all_the_draws)
     bcat_fit *fit = fit_of(model_of_patients(&model, 200));
     bcat_table *rows = table_from("id,age,ward,waited\nz,50,East,0\ny,,East,0\n,70,South,0\nw,50,"
                                   "West,4\nv,50,East,\nu,50,East,0\n");
-    bcat_table *exact = answers_from_all_draws(fit, rows, 3, quantities, at), *scored = nullptr;
+    bcat_table *exact = nullptr, *scored = nullptr;
+    bcat_waits *waits = waits_of(fit, rows);
+    ASSERT_OK(bcat_waits_ask(waits, 3, quantities, at, &exact, &error));
+    bcat_waits_free(waits);
     bcat_scorer *scorer = nullptr;
     ASSERT_OK(bcat_scorer_ask(fit, 3, quantities, at, nullptr, &scorer, &error));
     ASSERT_OK(bcat_scorer_table(scorer, rows, 0, 6, "id", "waited", &scored, &error));
