@@ -13,6 +13,7 @@
 #include <bayescat/density.h>
 #include <bayescat/draws.h>
 #include <bayescat/effects.h>
+#include <bayescat/families.h>
 #include <bayescat/fit.h>
 #include <bayescat/formula.h>
 #include <bayescat/km.h>

@@ -6,22 +6,11 @@
 
 #include <bayescat/dataset.h>
 #include <bayescat/density.h>
+#include <bayescat/families.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/** How a wait is written as a likelihood. All but the Poisson and the default need whole days. */
-typedef enum bcat_coding {
-    BCAT_CODING_GEOMETRIC = 0,         /**< A chance per day, with censoring marginalised. */
-    BCAT_CODING_POISSON = 1,           /**< A rate in continuous time. */
-    BCAT_CODING_IMPUTATION = 2,        /**< Geometric, with a latent wait per censored row. */
-    BCAT_CODING_IMPUTATION_PINNED = 3, /**< The same, with a latent for every row. */
-    BCAT_CODING_OBSERVED = 4,          /**< Ignores censored rows: wrong on purpose. */
-    BCAT_CODING_BETA_GEOMETRIC = 5,    /**< Each subject has its own chance, marginalised. */
-    BCAT_CODING_AUTO =
-        6 /**< The default model: a flexible hazard, on a clock that suits the times. */
-} bcat_coding;
 
 /** The priors, each with the meaning of its two numbers. */
 typedef enum bcat_prior {
@@ -65,9 +54,6 @@ BCAT_API bcat_status bcat_model_options_choose_breaks(bcat_model_options *option
 /** Let the effect of a covariate, or of the group, differ from piece to piece. @since 0.1 */
 BCAT_API bcat_status bcat_model_options_add_changing(bcat_model_options *options,
                                                      const char *column, bcat_error *err);
-
-/** The name of a baseline, counting from 0, or NULL past the last. @since 0.2 */
-BCAT_API const char *bcat_baseline_name(size_t index);
 
 /**
  * Give the default model a baseline: "pieces", which it has unless told, "spline", "exponential",

@@ -3,6 +3,7 @@
 #include "baselines/likelihood.h"
 #include "core/error.h"
 
+#include <bayescat/families.h>
 #include <strings.h>
 
 const bcat__baseline *bcat__baseline_named(const char *name)
@@ -11,6 +12,15 @@ const bcat__baseline *bcat__baseline_named(const char *name)
     while (*known && strcasecmp((*known)->name, name) != 0)
         known++;
     return *known;
+}
+
+const char *bcat_baseline_name(size_t index)
+{
+    const bcat__baseline *const *known = bcat__likelihood_kernels_for(BCAT_ISA_BASELINE)->baselines;
+    for (; *known; known++) /* Odds per day belong to the chapter's codings. */
+        if ((*known)->ratio != BCAT_ODDS_RATIO && index-- == 0)
+            return (*known)->name;
+    return nullptr;
 }
 
 /* The knots are the finite edges, with the first and the last taken four times. */

@@ -6,6 +6,8 @@
 #include "density/density.h"
 #include "spec/spec.h"
 
+#include <bayescat/model.h>
+
 /* A way to evaluate the posterior. */
 typedef struct bcat__evaluator {
     /* Lays out the data, and fills in the statistics and the shape. */

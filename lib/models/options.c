@@ -1,7 +1,7 @@
 #include "models/options.h"
 
-#include "baselines/likelihood.h"
 #include "core/error.h"
+#include "core/pieces.h"
 #include "core/text.h"
 
 #include <strings.h>
@@ -79,15 +79,6 @@ bcat_status bcat_model_options_add_changing(bcat_model_options *options, const c
     BCAT_REQUIRE(options);
     BCAT_REQUIRE(column);
     return add_setting(options, &options->changing, (bcat__setting){.name = column}, err);
-}
-
-const char *bcat_baseline_name(size_t index)
-{
-    const bcat__baseline *const *known = bcat__likelihood_kernels_for(BCAT_ISA_BASELINE)->baselines;
-    for (; *known; known++) /* Odds per day belong to the chapter's codings. */
-        if ((*known)->ratio != BCAT_ODDS_RATIO && index-- == 0)
-            return (*known)->name;
-    return nullptr;
 }
 
 bcat_status bcat_model_options_set_baseline(bcat_model_options *options, const char *name,

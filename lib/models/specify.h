@@ -3,6 +3,7 @@
 #define BCAT_MODELS_SPECIFY_H
 
 #include "dataset/dataset.h"
+#include "models/options.h"
 #include "spec/spec.h"
 
 /* Even on failure, `out` may need releasing. */

@@ -14,7 +14,7 @@
 #include "spec/clock.h"
 #include "spec/priors.h"
 
-#include <bayescat/model.h>
+#include <bayescat/families.h>
 
 /* The curved part of a smooth effect: cubics between knots, and straight beyond them. */
 typedef struct bcat__smooth {
