@@ -10,6 +10,11 @@
  * never censor are followed this many times as long as their group's last row. */
 #define PATIENCE 10
 
+/* It also allows waits so short that rounding loses them beside their entry. Such data are drawn
+ * again, which leaves every posterior as it is. */
+constexpr double LEAST_WAIT = 1e-9;
+enum { MOST_ATTEMPTS = 20 };
+
 static bcat_status list_subjects(bcat__prior_data *plan, const bcat__subjects *cohorts,
                                  bcat__arena *arena, bcat_error *err)
 {
@@ -86,17 +91,30 @@ static bcat_status draw_waits(const bcat__prior_data *plan, const bcat__spec *sp
     return BCAT_OK;
 }
 
+static bool loses_waits(const bcat_dataset *data)
+{
+    for (size_t row = 0; row < data->rows; row++)
+        if (data->outcome[row] != BCAT_CENSORED && data->entry[row] > 0 &&
+            bcat__end_of(data, row) <= data->entry[row] * (1 + LEAST_WAIT))
+            return true;
+    return false;
+}
+
 bcat_status bcat__prior_data_draw(const bcat__prior_data *plan, const bcat_model *model,
                                   bcat__random *random, double *parameters, bcat_model **out,
                                   bcat_error *err)
 {
-    bcat_dataset *data;
-    BCAT_TRY(bcat__dataset_take(model->data, plan->count, plan->rows, &data, err));
-    bcat__arena arena = {};
-    bcat_status status = draw_waits(plan, model->spec, parameters, data, random, &arena, err);
-    bcat__arena_release(&arena);
-    if (status == BCAT_OK)
-        status = bcat__model_rebind(model, data, out, err);
-    bcat_dataset_free(data);
+    bcat_status status = BCAT_OK;
+    *out = nullptr;
+    for (size_t attempt = 1; status == BCAT_OK && !*out; attempt++) {
+        bcat_dataset *data;
+        BCAT_TRY(bcat__dataset_take(model->data, plan->count, plan->rows, &data, err));
+        bcat__arena arena = {};
+        status = draw_waits(plan, model->spec, parameters, data, random, &arena, err);
+        bcat__arena_release(&arena);
+        if (status == BCAT_OK && (attempt == MOST_ATTEMPTS || !loses_waits(data)))
+            status = bcat__model_rebind(model, data, out, err);
+        bcat_dataset_free(data);
+    }
     return status;
 }
