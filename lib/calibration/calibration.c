@@ -138,7 +138,7 @@ static bcat_status sample_enough(trial *self, bcat__worker *worker, bcat_error *
         self->draws = nullptr;
         BCAT_TRY(bcat_nuts_set_length(self->nuts, length, err));
         BCAT_TRY(bcat_nuts_run(self->nuts, &self->draws, err));
-        const bcat__estimate *estimates;
+        const bcat__chain_summary *estimates;
         BCAT_TRY(bcat__estimate_all(self->draws, &self->arena, &estimates, err));
         enough = true;
         for (size_t v = 0; v < self->calibration->variables; v++)

@@ -8,17 +8,17 @@
 /* The chance that any variable of a right model fails. */
 constexpr double FALSE_ALARMS = 0.001;
 
-typedef struct finding {
+typedef struct rank_test {
     double bias, spread, p_value;
     const char *fault; /* What the least likely of the tests points to. */
-} finding;
+} rank_test;
 
 static double two_sided(double z)
 {
     return 2 * exp(bcat__normal_log_tail(fabs(z)));
 }
 
-static void consider(finding *found, double p_value, const char *fault)
+static void consider(rank_test *found, double p_value, const char *fault)
 {
     if (p_value < found->p_value) {
         found->p_value = p_value;
@@ -28,7 +28,7 @@ static void consider(finding *found, double p_value, const char *fault)
 
 /* Uniform ranks have standard normal scores. The scores' mean and variance are the sharpest tests
  * of a posterior that is shifted or scaled; the Kolmogorov distance catches any other shape. */
-static finding examine(size_t trials, const double *ranks, double *shares)
+static rank_test examine(size_t trials, const double *ranks, double *shares)
 {
     double n = (double)trials, sum = 0, squares = 0, distance = 0;
     for (size_t i = 0; i < trials; i++)
@@ -41,7 +41,7 @@ static finding examine(size_t trials, const double *ranks, double *shares)
         distance = fmax(distance, fabs(shares[i] - ((double)i + 0.5) / n) + 0.5 / n);
     }
     double variance = (squares - sum * sum / n) / (n - 1);
-    finding found = {.bias = sum / n, .spread = sqrt(variance), .p_value = INFINITY};
+    rank_test found = {.bias = sum / n, .spread = sqrt(variance), .p_value = INFINITY};
     consider(&found, two_sided(sum / sqrt(n)),
              sum > 0 ? "the posterior lies too high" : "the posterior lies too low");
     /* The cube root of a chi-square is all but normal (Wilson and Hilferty). */
@@ -76,7 +76,7 @@ bcat_status bcat__ranks_test(const bcat__ranks *ranks, bool *calibrated, bcat_ta
     bcat__result *tests = bcat__result_new("$variable,bias,spread,p_value,calibrated,$message");
     size_t passed = 0;
     for (size_t v = 0; v < ranks->variables; v++) {
-        finding found = examine(ranks->trials, ranks->ranks + v * ranks->trials, shares);
+        rank_test found = examine(ranks->trials, ranks->ranks + v * ranks->trials, shares);
         bool passes = found.p_value * (double)ranks->variables > FALSE_ALARMS;
         passed += passes;
         bcat__result_text(tests, ranks->names[v]);

@@ -17,7 +17,7 @@ typedef struct side {
     const bcat_draws *draws;
     size_t *variables; /* [shared] */
     /* Of each shared variable, then of its squared deviation. */
-    const bcat__estimate *estimates;
+    const bcat__chain_summary *estimates;
 } side;
 
 typedef struct comparison {
@@ -97,7 +97,7 @@ static bcat_status estimate_side(comparison *c, side *s, bcat_control control, b
 }
 
 /* The delta method, from the error of the variance that follows the variable's own estimate. */
-static double mcse_of_sd(const bcat__estimate *e)
+static double mcse_of_sd(const bcat__chain_summary *e)
 {
     return e[1].mcse_mean / (2 * e->sd);
 }
@@ -106,7 +106,7 @@ static double mcse_of_sd(const bcat__estimate *e)
 static bool judge(const comparison *c, size_t k, double limit, bcat__result *result)
 {
     const side *first = &c->sides[0], *second = &c->sides[1];
-    const bcat__estimate *a = &first->estimates[2 * k], *b = &second->estimates[2 * k];
+    const bcat__chain_summary *a = &first->estimates[2 * k], *b = &second->estimates[2 * k];
     const char *name = bcat_draws_name(first->draws, first->variables[k]);
     bool same_name = strcmp(name, bcat_draws_name(second->draws, second->variables[k])) == 0;
     double difference = a->mean - b->mean, mcse = hypot(a->mcse_mean, b->mcse_mean);

@@ -14,15 +14,15 @@ typedef struct replicate_room {
 } replicate_room;
 
 /* Subjects with the same inputs are of one kind, and share a distribution of waits. */
-typedef struct simulation {
+typedef struct replication {
     const bcat__replicates *replicates;
     bcat__kinds kinds;
     uint32_t *by_kind;     /* The cohort's subjects, kind after kind. */
     const double **values; /* [input][kind] */
     replicate_room *workspaces;
-} simulation;
+} replication;
 
-static bcat_status find_kinds(simulation *job, bcat__arena *arena, bcat_error *err)
+static bcat_status find_kinds(replication *job, bcat__arena *arena, bcat_error *err)
 {
     const bcat_dataset *data = job->replicates->data;
     const bcat__spells *subjects = &job->replicates->cohort->subjects;
@@ -64,7 +64,7 @@ static void draw_waits(const bcat__clock *clock, replicate_room *own, pending *p
     p->count = 0;
 }
 
-static bcat_status simulate(const simulation *job, size_t sample, bcat__worker *worker)
+static bcat_status simulate(const replication *job, size_t sample, bcat__worker *worker)
 {
     const bcat__replicates *replicates = job->replicates;
     const bcat__group_subjects *cohort = replicates->cohort;
@@ -124,7 +124,7 @@ static void measure(const bcat__replicates *replicates, size_t sample,
 
 static bcat_status run_sample(void *context, size_t sample, bcat__worker *worker)
 {
-    const simulation *job = context;
+    const replication *job = context;
     BCAT_TRY(simulate(job, sample, worker));
     bcat__arena arena = {};
     bcat__life_table table;
@@ -141,8 +141,8 @@ bcat_status bcat__replicates_run(bcat__replicates *replicates, const bcat_contro
 {
     const bcat_dataset *data = replicates->data;
     size_t threads = bcat__thread_count(control, BCAT_REPLICATES, false);
-    simulation job = {.replicates = replicates,
-                      .workspaces = bcat__take(arena, threads, sizeof *job.workspaces)};
+    replication job = {.replicates = replicates,
+                       .workspaces = bcat__take(arena, threads, sizeof *job.workspaces)};
     BCAT_TRY(find_kinds(&job, arena, err));
     for (size_t i = 0; i < threads; i++) {
         job.workspaces[i].curves =

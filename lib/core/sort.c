@@ -51,18 +51,18 @@ static inline size_t move_forward(size_t count, double *values, double bound, bo
 }
 
 /* Afterwards the values before `low` and those from `high` on remain to be ordered. */
-typedef struct parts {
+typedef struct pivot_range {
     size_t low, high;
-} parts;
+} pivot_range;
 
-static parts partition(size_t count, double *values)
+static pivot_range partition(size_t count, double *values)
 {
     double pivot = choose_pivot(count, values);
     size_t low = move_forward(count, values, pivot, false), high = low;
     /* A lopsided split suggests ties, which must be set aside to make progress. */
     if (low <= count / 16)
         high += move_forward(count - low, values + low, pivot, true);
-    return (parts){low, high};
+    return (pivot_range){low, high};
 }
 
 static void sort_small(size_t count, double *values)
@@ -96,7 +96,7 @@ static void finish(size_t count, double *values)
 static void sort_within(size_t count, double *values, unsigned budget)
 {
     while (count > SMALL && budget-- > 0) {
-        parts split = partition(count, values);
+        pivot_range split = partition(count, values);
         sort_within(count - split.high, values + split.high, budget);
         count = split.low;
     }
@@ -111,7 +111,7 @@ void bcat__sort(size_t count, double *values)
 void bcat__select(size_t count, double *values, size_t rank)
 {
     for (unsigned budget = partition_budget(count); count > SMALL && budget > 0; budget--) {
-        parts split = partition(count, values);
+        pivot_range split = partition(count, values);
         if (rank < split.low) {
             count = split.low;
         } else if (rank < split.high) {

@@ -33,7 +33,7 @@ typedef struct finding {
 
 typedef struct diagnosis {
     const bcat_draws *draws;
-    const bcat__estimate *estimates;
+    const bcat__chain_summary *estimates;
     bcat__arena arena;
     finding findings[MAX_FINDINGS];
     size_t found;
@@ -159,7 +159,7 @@ static void check_propriety(diagnosis *d)
 {
     failures group = {};
     for (size_t v = 0; v < d->draws->variables; v++) {
-        const bcat__estimate *e = &d->estimates[v];
+        const bcat__chain_summary *e = &d->estimates[v];
         if (e->rhat > runaway_rhat && (e->sd > runaway_sd || d->saturated > 0.5))
             add_failure(&group, v, e->sd);
     }

@@ -39,7 +39,7 @@ typedef struct job {
     size_t per_task;
     double *scores; /* The normal score of each rank from 0, in steps of one half. */
     scratch *scratch;
-    bcat__estimate *estimates;
+    bcat__chain_summary *estimates;
 } job;
 
 static void fill_scores(size_t count, double *scores)
@@ -114,7 +114,7 @@ static bool alternates(bcat__series *series)
     return swing / 2 > alternation_limit;
 }
 
-static void assess_mixing(const job *j, scratch *s, double scale, bcat__estimate *e)
+static void assess_mixing(const job *j, scratch *s, double scale, bcat__chain_summary *e)
 {
     bcat__series *series = &s->series;
     bcat__series_load(series, s->values, scale);
@@ -145,7 +145,7 @@ static void assess_mixing(const job *j, scratch *s, double scale, bcat__estimate
         e->remark = BCAT_REMARK_CAPPED;
 }
 
-static void find_moments(const job *j, scratch *s, double scale, bcat__estimate *e)
+static void find_moments(const job *j, scratch *s, double scale, bcat__chain_summary *e)
 {
     const bcat__series_kernels *kernels = s->series.kernels;
     double *centred = s->folded.keys, squares[BCAT_LAGS_AT_ONCE] = {};
@@ -156,8 +156,8 @@ static void find_moments(const job *j, scratch *s, double scale, bcat__estimate 
 
 static bcat_status estimate(const job *j, scratch *s, size_t variable, bcat_error *err)
 {
-    bcat__estimate *e = &j->estimates[variable];
-    *e = (bcat__estimate){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, BCAT_REMARK_NAN};
+    bcat__chain_summary *e = &j->estimates[variable];
+    *e = (bcat__chain_summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, BCAT_REMARK_NAN};
     bcat__split_chains(j->draws->chains, j->draws->length, bcat_draws_values(j->draws, variable),
                        s->values);
     double low, high;
@@ -201,7 +201,7 @@ static ranking new_ranking(size_t count, bcat__arena *arena)
 }
 
 bcat_status bcat__estimate_all(const bcat_draws *draws, bcat__arena *arena,
-                               const bcat__estimate **out, bcat_error *err)
+                               const bcat__chain_summary **out, bcat_error *err)
 {
     size_t halves = 2 * draws->chains, half = draws->length / 2;
     job j = {.draws = draws, .total = bcat__draws_total(draws), .kept = halves * half};

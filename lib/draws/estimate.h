@@ -20,13 +20,13 @@ typedef enum bcat__remark {
 /* The shortest chain that has an effective sample size. */
 enum { BCAT_MIN_LENGTH = 6 };
 
-typedef struct bcat__estimate {
+typedef struct bcat__chain_summary {
     double mean, sd, q5, q50, q95, mcse_mean, ess_bulk, ess_tail, rhat;
     bcat__remark remark;
-} bcat__estimate;
+} bcat__chain_summary;
 
 /* One estimate per variable, which the arena owns. */
 bcat_status bcat__estimate_all(const bcat_draws *draws, bcat__arena *arena,
-                               const bcat__estimate **out, bcat_error *err);
+                               const bcat__chain_summary **out, bcat_error *err);
 
 #endif

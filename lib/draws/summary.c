@@ -13,13 +13,13 @@ static const char *const notes[] = {
     [BCAT_REMARK_CAPPED] = "ess_bulk is capped: the draws are antithetic",
     [BCAT_REMARK_TIED_TAIL] = "ess_tail is undefined: the largest draws are tied"};
 
-static bcat_status tabulate(const bcat_draws *draws, const bcat__estimate *estimates,
+static bcat_status tabulate(const bcat_draws *draws, const bcat__chain_summary *estimates,
                             bcat_table **out, bcat_error *err)
 {
     bcat__result *result =
         bcat__result_new("$variable,mean,sd,q5,q50,q95,mcse_mean,ess_bulk,ess_tail,rhat,$note");
     for (size_t v = 0; v < draws->variables; v++) {
-        const bcat__estimate *e = &estimates[v];
+        const bcat__chain_summary *e = &estimates[v];
         const double cells[] = {e->mean,      e->sd,       e->q5,       e->q50, e->q95,
                                 e->mcse_mean, e->ess_bulk, e->ess_tail, e->rhat};
         bcat__result_text(result, draws->names[v]);
@@ -34,7 +34,7 @@ bcat_status bcat_draws_summary(const bcat_draws *draws, bcat_table **out, bcat_e
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(draws);
     bcat__arena arena = {};
-    const bcat__estimate *estimates;
+    const bcat__chain_summary *estimates;
     bcat_status status = bcat__estimate_all(draws, &arena, &estimates, err);
     if (status == BCAT_OK)
         status = tabulate(draws, estimates, out, err);

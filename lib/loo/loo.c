@@ -7,17 +7,17 @@
 
 enum { DRAWS_PER_TASK = 1 << 17 }; /* Enough work to repay starting a thread. */
 
-typedef struct scratch {
+typedef struct unit_room {
     bcat__psis psis;
     double *values;
-} scratch;
+} unit_room;
 
-typedef struct job {
+typedef struct loo_job {
     const bcat__loo_source *source;
     size_t per_task;
-    scratch *scratch;
+    unit_room *scratch;
     bcat_loo *loo;
-} job;
+} loo_job;
 
 static bcat_status refuse_unit(const bcat__loo_source *source, size_t unit, const double *values,
                                bcat_error *err)
@@ -32,7 +32,7 @@ static bcat_status refuse_unit(const bcat__loo_source *source, size_t unit, cons
                       draw % source->length + 1, draw / source->length + 1);
 }
 
-static bcat_status score_unit(const job *j, scratch *s, size_t unit, bcat_error *err)
+static bcat_status score_unit(const loo_job *j, unit_room *s, size_t unit, bcat_error *err)
 {
     const bcat__loo_source *source = j->source;
     const double *values = source->array ? source->array + unit * j->loo->draws : s->values;
@@ -49,7 +49,7 @@ static bcat_status score_unit(const job *j, scratch *s, size_t unit, bcat_error 
 
 static bcat_status score_some(void *context, size_t task, bcat__worker *worker)
 {
-    const job *j = context;
+    const loo_job *j = context;
     size_t end = bcat__min((task + 1) * j->per_task, j->source->units);
     for (size_t unit = task * j->per_task; unit < end; unit++)
         BCAT_TRY(score_unit(j, &j->scratch[worker->index], unit, worker->err));
@@ -59,15 +59,16 @@ static bcat_status score_some(void *context, size_t task, bcat__worker *worker)
 static bcat_status score_all(const bcat__loo_source *source, const bcat_control *control,
                              bcat_loo *loo, bcat__arena *arena, bcat_error *err)
 {
-    job j = {.source = source, .loo = loo};
+    loo_job j = {.source = source, .loo = loo};
     j.per_task = bcat__max(DRAWS_PER_TASK / loo->draws, 1);
     size_t tasks = (source->units + j.per_task - 1) / j.per_task;
     size_t threads = bcat__thread_count(control, tasks, source->calls_user);
     loo->scores = bcat__take(&loo->arena, source->units, sizeof *loo->scores);
     j.scratch = bcat__take(arena, threads, sizeof *j.scratch);
     for (size_t t = 0; t < threads && !arena->failed; t++)
-        j.scratch[t] = (scratch){bcat__psis_new(source->chains, source->length, arena),
-                                 bcat__doubles(arena, bcat__padded(loo->draws) + source->scratch)};
+        j.scratch[t] =
+            (unit_room){bcat__psis_new(source->chains, source->length, arena),
+                        bcat__doubles(arena, bcat__padded(loo->draws) + source->scratch)};
     if (arena->failed || loo->arena.failed)
         return bcat__out_of_memory(err);
     return bcat__parallel_for(control, threads, tasks, score_some, &j, err);
@@ -124,15 +125,15 @@ bcat_status bcat_loo_from_array(size_t chains, size_t length, size_t observation
     return bcat__loo_score(&source, control, out, err);
 }
 
-typedef struct callback {
+typedef struct loo_callback {
     bcat_log_likelihood_fn fn;
     void *user;
-} callback;
+} loo_callback;
 
 static bcat_status ask_user(const void *context, size_t observation, double *log_likelihoods,
                             bcat_error *err)
 {
-    const callback *c = context;
+    const loo_callback *c = context;
     bcat_status status = c->fn(c->user, observation, log_likelihoods);
     if (status == BCAT_OK)
         return BCAT_OK;
@@ -153,7 +154,7 @@ bcat_status bcat_loo_from_callback(size_t chains, size_t length, size_t observat
                                .calls_user = true,
                                .r_eff = r_eff,
                                .fill = ask_user,
-                               .context = &(callback){fn, user}};
+                               .context = &(loo_callback){fn, user}};
     return bcat__loo_score(&source, control, out, err);
 }
 

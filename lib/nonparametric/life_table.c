@@ -46,14 +46,14 @@ bcat__spells *bcat__spells_of(const bcat_dataset *data, bool by_group, bcat__are
 }
 
 /* The times at which rows leave, then those at which they enter, and the step of each. */
-typedef struct moments {
+typedef struct instants {
     size_t count;
     const double *time;
     uint32_t *step;
-} moments;
+} instants;
 
 /* Small whole numbers are their own steps, and need no sort. Returns the count of steps, or 0. */
-static size_t step_by_day(const moments *all)
+static size_t step_by_day(const instants *all)
 {
     double limit = fmin(2 * (double)all->count + 16, 1 / (BCAT_TIED - 1));
     size_t steps = 0;
@@ -65,7 +65,7 @@ static size_t step_by_day(const moments *all)
     return steps;
 }
 
-static bcat_status find_steps(bcat__life_table *table, const moments *all, bcat__arena *scratch,
+static bcat_status find_steps(bcat__life_table *table, const instants *all, bcat__arena *scratch,
                               bcat__arena *arena, bcat_error *err)
 {
     table->steps = step_by_day(all);
@@ -118,7 +118,7 @@ static bcat_status build(bcat__life_table *table, const bcat__spells *spells, bc
 {
     size_t rows = spells->rows, count = spells->entry ? 2 * rows : rows;
     double *times = spells->entry ? bcat__doubles(scratch, count) : spells->time;
-    moments all = {count, times, bcat__take(scratch, count, sizeof *all.step)};
+    instants all = {count, times, bcat__take(scratch, count, sizeof *all.step)};
     if (!times || !all.step)
         return bcat__out_of_memory(err);
     if (spells->entry) {

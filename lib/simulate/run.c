@@ -12,14 +12,14 @@ enum { ROWS_PER_TASK = 2048 };
 #define UNSEEN UINT32_MAX
 constexpr double DAYS_BETWEEN_POLLS = 1e6;
 
-typedef struct run {
+typedef struct simulation {
     const bcat_simulator *simulator;
     uint64_t seed;
     size_t rows;
     double *chances; /* [thread][piece][outcome + 1] */
     double *times, *uppers;
     uint32_t *outcomes; /* A place among the names, or UNSEEN. */
-} run;
+} simulation;
 
 static size_t chances_size(const bcat_simulator *simulator)
 {
@@ -82,7 +82,7 @@ static double own_chance(const bcat_simulator *simulator, size_t row, bcat__rand
 }
 
 /* A row is inspected at each multiple of the period, and when its observation ends. */
-static void inspect(const run *r, size_t row, double entry, double stop)
+static void inspect(const simulation *r, size_t row, double entry, double stop)
 {
     double period = r->simulator->inspections, time = r->times[row];
     bool ended = r->outcomes[row] != BCAT_CENSORED;
@@ -93,7 +93,7 @@ static void inspect(const run *r, size_t row, double entry, double stop)
 }
 
 /* Follows the subject that starts at `row` through the rows that continue it. */
-static bcat_status follow_subject(const run *r, size_t row, bcat__worker *worker)
+static bcat_status follow_subject(const simulation *r, size_t row, bcat__worker *worker)
 {
     const bcat_simulator *simulator = r->simulator;
     double *chances = r->chances + worker->index * chances_size(simulator);
@@ -145,7 +145,7 @@ static bcat_status follow_subject(const run *r, size_t row, bcat__worker *worker
 
 static bcat_status follow_rows(void *context, size_t task, bcat__worker *worker)
 {
-    const run *r = context;
+    const simulation *r = context;
     for (size_t row = task * ROWS_PER_TASK; row < bcat__min((task + 1) * ROWS_PER_TASK, r->rows);
          row++)
         if (!r->simulator->continues || !r->simulator->continues[row])
@@ -153,7 +153,7 @@ static bcat_status follow_rows(void *context, size_t task, bcat__worker *worker)
     return BCAT_OK;
 }
 
-static bcat_status tabulate(const run *r, uint32_t *seen, bcat_table **out, bcat_error *err)
+static bcat_status tabulate(const simulation *r, uint32_t *seen, bcat_table **out, bcat_error *err)
 {
     const bcat_simulator *simulator = r->simulator;
     size_t count = 0;
@@ -196,13 +196,13 @@ bcat_status bcat_simulator_run(const bcat_simulator *simulator, uint64_t seed,
     size_t tasks = (rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
     size_t threads = bcat__thread_count(control, tasks, false);
     bcat__arena arena = {};
-    run r = {.simulator = simulator,
-             .seed = seed,
-             .rows = rows,
-             .chances = bcat__doubles(&arena, threads * chances_size(simulator)),
-             .times = bcat__doubles(&arena, rows),
-             .uppers = bcat__doubles(&arena, rows),
-             .outcomes = bcat__take(&arena, rows, sizeof(uint32_t))};
+    simulation r = {.simulator = simulator,
+                    .seed = seed,
+                    .rows = rows,
+                    .chances = bcat__doubles(&arena, threads * chances_size(simulator)),
+                    .times = bcat__doubles(&arena, rows),
+                    .uppers = bcat__doubles(&arena, rows),
+                    .outcomes = bcat__take(&arena, rows, sizeof(uint32_t))};
     uint32_t *seen = bcat__take(&arena, rows, sizeof *seen);
     bcat_status status = arena.failed ? bcat__out_of_memory(err) : BCAT_OK;
     for (size_t row = 0; row < rows && status == BCAT_OK; row++)
