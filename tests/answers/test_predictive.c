@@ -200,7 +200,7 @@ START_TEST(events_in_no_time_have_no_hazard)
     bcat_fit *fit = fit_at(model, (double[]){0.5});
     bcat_table *table = nullptr;
     ASSERT_OK(
-        bcat_predictive_posterior(fit, 0, 1, (double[]){}, 1, nullptr, &table, nullptr, &error));
+        bcat_predictive_posterior(fit, 0, 1, (double[]){0}, 1, nullptr, &table, nullptr, &error));
     ck_assert(isnan(numbers_of(table, "observed")[row_where(table, "quantity", "hazard")]));
     bcat_table_free(table);
     bcat_fit_free(fit);

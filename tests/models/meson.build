@@ -7,10 +7,8 @@ suites = {
   'classics': files('test_classics.c'),
 }
 
-# Subsampling starts only at sizes that take minutes under emulation.
-test(
-  'many_rows',
-  executable('test_many_rows', 'test_many_rows.c', dependencies: test_support_dep),
-  suite: ['models', 'exhaustive'],
-  timeout: 600,
-)
+# These take minutes under emulation.
+foreach name : ['features', 'many_rows']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support_dep)
+  test(name, program, suite: ['models', 'exhaustive'], timeout: 600)
+endforeach

@@ -38,12 +38,42 @@ START_TEST(log_likelihoods_match_hand_values)
 }
 END_TEST
 
+/* The one row's linear predictor is eta. */
+static const struct {
+    const char *csv;
+    bcat_coding coding;
+    double eta, expected;
+} extremes[] = {
+    {"t,e,x\n3,1,1\n", BCAT_CODING_GEOMETRIC, 800, -1600},
+    {"t,e,x\n3,0,1\n", BCAT_CODING_GEOMETRIC, 5000, -15000},
+    {"t,e,x\n3,0,1\n", BCAT_CODING_GEOMETRIC, -800, 0},
+    {"t,e,x\n1,1,1\n", BCAT_CODING_GEOMETRIC, 800, 0},
+    {"t,e,x\n1,1,1\n", BCAT_CODING_AUTO, 800, 0},
+};
+
+START_TEST(a_linear_predictor_may_pass_the_range_of_exp)
+{
+    bcat_coding coding = extremes[_i].coding;
+    bcat_model *model = model_of(table_from(extremes[_i].csv), coding,
+                                 coding == BCAT_CODING_AUTO ? PLAIN "x x; breaks none; step 1"
+                                                            : PLAIN "x x; breaks none");
+    const double parameters[] = {0, extremes[_i].eta};
+    double whole, own[64];
+    ASSERT_OK(bcat_model_eval(model, 2, parameters, &whole, nullptr, &error));
+    ASSERT_NEAR(whole, extremes[_i].expected, 1e-9);
+    bcat_fit *fit = fit_at(model, parameters);
+    ASSERT_OK(bcat_fit_log_likelihood(fit, 0, 1, own, &error));
+    ASSERT_NEAR(own[0], extremes[_i].expected, 1e-9);
+    bcat_fit_free(fit);
+}
+END_TEST
+
 START_TEST(the_chapters_priors_hold_at_the_boundary)
 {
     for (bcat_coding coding = BCAT_CODING_GEOMETRIC; coding <= BCAT_CODING_POISSON; coding++) {
         bcat_model *model = model_of(table_from("t,e\n3,0\n"), coding, PLAIN "chapter");
         double value;
-        ASSERT_OK(bcat_model_eval(model, 1, (double[]){}, nullptr, &value, &error));
+        ASSERT_OK(bcat_model_eval(model, 1, (double[]){0}, nullptr, &value, &error));
         ASSERT_NEAR(value, log(10), 1e-14);
         ASSERT_REFUSED(bcat_model_eval(model, 1, (double[]){-1}, nullptr, &value, &error),
                        BCAT_ERR_DATA, "[all]");
@@ -287,6 +317,7 @@ START_TEST(rows_add_up_to_the_likelihood_on_every_instruction_set)
 END_TEST
 
 RUN_TESTS({log_likelihoods_match_hand_values, nullptr, COUNT(values)},
+          {a_linear_predictor_may_pass_the_range_of_exp, nullptr, COUNT(extremes)},
           {the_chapters_priors_hold_at_the_boundary},
           {impossible_models_are_refused, nullptr, COUNT(refusals)},
           {gradients_match_finite_differences, nullptr, COUNT(models)},

@@ -38,6 +38,13 @@ static bcat_table *data_named(const char *dataset)
         for (size_t row = 0; row < COUNT(months); row++)
             months[row] = ceil(numbers_of(table, "rfstime")[row] / 30);
         ASSERT_OK(bcat_table_add_numbers(table, "months", months, &error));
+    } else if (strcmp(dataset, "channing") == 0) {
+        double later[462];
+        for (size_t row = 0; row < COUNT(later); row++) {
+            double age = numbers_of(table, "age")[row];
+            later[row] = age > 816 ? fmax(numbers_of(table, "ageentry")[row], 816) : NAN;
+        }
+        ASSERT_OK(bcat_table_add_numbers(table, "later", later, &error));
     }
     return table;
 }
@@ -327,6 +334,30 @@ START_TEST(restricted_means_are_within_a_standard_error_of_kaplan_meiers)
 }
 END_TEST
 
+/* Before 816 months, so few of Channing's residents are at risk that the men's curve falls to 0,
+ * and Greenwood's error takes the women's six years without a death for certain. */
+START_TEST(each_groups_restricted_mean_is_within_a_standard_error_too)
+{
+    const char *dataset = _i ? "channing" : "bmt";
+    const char *recipe =
+        _i ? "time age; event death; entry later; by gender" : "time t2; event d3; by group";
+    const double horizon = _i ? 1106 : 2081;
+    bcat_km *km = km_of(dataset, recipe);
+    bcat_fit *fit = trusted_fit_of(model_of(data_named(dataset), BCAT_CODING_AUTO, recipe));
+    bcat_table *plain = nullptr, *answers = group_answers(fit, BCAT_QUANTITY_MEAN, 1, &horizon);
+    ASSERT_OK(bcat_km_summary(km, horizon, &plain, &error));
+    ck_assert_uint_eq(bcat_table_rows(plain), _i ? 2 : 3);
+    for (size_t row = 0; row < bcat_table_rows(plain); row++)
+        ASSERT_NEAR(value_for(answers, text_at(plain, "group", row), "mean"),
+                    numbers_of(plain, "restricted_mean")[row],
+                    numbers_of(plain, "restricted_mean_se")[row]);
+    bcat_table_free(plain);
+    bcat_table_free(answers);
+    bcat_fit_free(fit);
+    bcat_km_free(km);
+}
+END_TEST
+
 /* The hazard rises steeply with the first few nodes, and the youngest fare worst. */
 START_TEST(smooth_effects_of_nodes_and_age_have_no_divergences)
 {
@@ -353,4 +384,5 @@ RUN_TESTS({the_log_likelihood_at_rs_estimate_is_rs, EXPECTED, COUNT(families)},
           {turnbulls_estimate_for_bcdeter_is_the_maximum, EXPECTED},
           {a_weibull_fits_the_turbine_wheels, EXPECTED},
           {restricted_means_are_within_a_standard_error_of_kaplan_meiers, EXPECTED, COUNT(means)},
+          {each_groups_restricted_mean_is_within_a_standard_error_too, EXPECTED, 2},
           {smooth_effects_of_nodes_and_age_have_no_divergences, EXPECTED})

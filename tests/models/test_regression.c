@@ -47,6 +47,16 @@ START_TEST(parameters_are_named_in_the_users_terms)
 }
 END_TEST
 
+START_TEST(breaks_as_large_as_timestamps_have_names_of_their_own)
+{
+    bcat_model *model = model_of(table_from("t,e\n1700000005,1\n"), BCAT_CODING_POISSON,
+                                 "time t; event e; breaks 1700000001,1700000002,1700000002.5");
+    ck_assert_str_eq(bcat_model_name(model, 1), "alpha[1700000001..1700000002]");
+    ck_assert_str_eq(bcat_model_name(model, 2), "alpha[1700000002..1700000002.5]");
+    bcat_model_free(model);
+}
+END_TEST
+
 /* In its coordinates the posterior is the same function, once the baseline moves with the unit. */
 START_TEST(units_of_time_and_covariates_change_nothing)
 {
@@ -223,6 +233,7 @@ START_TEST(austins_breeds_pool_without_divergences)
 END_TEST
 
 RUN_TESTS({parameters_are_named_in_the_users_terms}, {units_of_time_and_covariates_change_nothing},
+          {breaks_as_large_as_timestamps_have_names_of_their_own},
           {a_named_prior_is_in_the_users_units},
           {collinear_columns_give_a_proper_posterior_and_a_diagnosis},
           {a_level_without_events_gives_a_proper_posterior_and_a_diagnosis},

@@ -198,7 +198,7 @@ START_TEST(chains_begin_at_the_given_points)
     for (size_t chain = 0; chain < 4; chain++)
         ASSERT_NEAR(bcat_draws_values(draws, 0)[1000 * chain], chain % 2 ? -30 : 30, 6);
     bcat_draws_free(draws);
-    ASSERT_OK(bcat_density_set_bounds(density, 1, (double[]){}, nullptr, &error));
+    ASSERT_OK(bcat_density_set_bounds(density, 1, (double[]){0}, nullptr, &error));
     ASSERT_REFUSED(bcat_nuts_run(nuts, &draws, &error), BCAT_ERR_ARGUMENT,
                    "point 1, x[1] is outside");
     bcat_nuts_free(nuts);

@@ -61,6 +61,8 @@ static bcat_status add_option(bcat_model_options *options, clause *c)
         return bcat_model_options_set_baseline(options, c->column, &error);
     if (strcmp(c->word, "step") == 0)
         return bcat_model_options_set_step(options, strtod(c->column, nullptr), &error);
+    if (strcmp(c->word, "length") == 0)
+        return bcat_model_options_set_length(options, strtoul(c->column, nullptr, 10), &error);
     if (strcmp(c->word, "exact") == 0)
         return bcat_model_options_set_exact(options, true, &error);
     if (strcmp(c->word, "cure") == 0)

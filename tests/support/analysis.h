@@ -4,7 +4,7 @@
  * upper, count, weight, subject, origin, until, keep, censored and cause, each with COLUMN or
  *          COLUMN=VALUE; and "blank waiting" or "blank missing". A bare "event" names none.
  * Options: "breaks 7,14", "breaks none", "breaks auto", "changing COLUMN", "baseline NAME", "step
- * 1", "cure", "cure COLUMN", "exact", and "chapter" for the chapter's priors. */
+ * 1", "cure", "cure COLUMN", "exact", "length 100", and "chapter" for the chapter's priors. */
 #ifndef TESTS_SUPPORT_ANALYSIS_H
 #define TESTS_SUPPORT_ANALYSIS_H
 
