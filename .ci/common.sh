@@ -9,7 +9,8 @@ source "$ci/../tests/support/setup.sh"
 
 cats=$reference_data/austin_cats.csv
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/bayescat
-clang_packages=(clang libclang-rt-dev llvm)
+clang=clang-22
+clang_packages=(clang-22 libclang-rt-22-dev llvm-22 lld-22)
 
 # Options for a build of the library and nothing else.
 library_only=(-Dtests=disabled -Dexamples=false)

@@ -31,7 +31,7 @@ typedef struct settings {
     const char *file, *folder, *fit;
     const char *command; /* For the report, without the folders of this machine. */
     bool all_draws;
-    bool validates; /* Whether to cross-validate, which takes as long as a fit. */
+    bool refits; /* Whether to make the tables that take further fits. */
     uint64_t seed;
     size_t draws; /* In each chain. */
     bcat_control *control;

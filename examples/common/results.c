@@ -109,7 +109,8 @@ void write_results(const settings *run, bcat_analysis *a, const char *prefix)
     for (size_t i = 0; bcat_analysis_table_name(i); i++) {
         const char *name = bcat_analysis_table_name(i);
         const bcat_table *table;
-        if (!run->validates && (strstr(name, "validation") || strcmp(name, "calibration") == 0))
+        if (!run->refits && (strstr(name, "validation") || strcmp(name, "calibration") == 0 ||
+                             strcmp(name, "effects_over_time") == 0))
             continue;
         show_task(format("Making %s.csv", name));
         if (extra(format("%s%s.csv", prefix, name), bcat_analysis_table(a, name, &table, &err)))

@@ -46,7 +46,8 @@ void tell_findings(report *r, bcat_analysis *a)
     tell(r, a, "effects", "The effects");
     plot_ratios(r, a);
     plot_smooths(r, a);
-    plot_effects_over_time(r, a);
+    if (r->run->refits)
+        plot_effects_over_time(r, a);
 
     tell(r, a, "data", "The data, without a model");
 
@@ -65,7 +66,7 @@ void tell_findings(report *r, bcat_analysis *a)
     plot_predictive(r, a, "predictive", "Samples as large as the data");
     plot_prior(r, a);
 
-    if (r->run->validates && tell(r, a, "validation", "How well does it predict new subjects?"))
+    if (r->run->refits && tell(r, a, "validation", "How well does it predict new subjects?"))
         plot_calibration(r, a);
 
     tell(r, a, "sampler", "The sampler");

@@ -272,7 +272,7 @@ int main(int count, char **arguments)
     if (value_of(&q, FORMULA) && (value_of(&q, TIME) || value_of(&q, EVENT)))
         die("--formula names the time and the event, so leave out --time and --event");
 
-    run.validates = true;
+    run.refits = true;
 
     report r;
     open_folder(run.folder, run.file);

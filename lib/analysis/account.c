@@ -76,6 +76,11 @@ const char *bcat__figure(bcat__account *t, double value)
     return rounded(t, value, whole ? 10 : fabs(value) / 10);
 }
 
+const char *bcat__count_words(bcat__account *t, double count, const char *noun)
+{
+    return bcat__words(t, "%s %s%s", bcat__figure(t, count), noun, count == 1 ? "" : "s");
+}
+
 const char *bcat__time_words(bcat__account *t, double time)
 {
     return bcat__words(t, "%s %s", bcat__figure(t, time * t->a->unit.per_time), t->a->unit.name);
@@ -162,16 +167,34 @@ bcat__estimate bcat__ratio_in(const bcat_table *effects, size_t row)
                             bcat__cell_number(effects, "q95", row)};
 }
 
+/* The lower value of a number that takes two, a unit apart, as a code of 1 and 2 does; else NaN. */
+static double lower_code(const bcat_dataset *data, const bcat__input *input)
+{
+    const double *values = data->values[input - data->schema->inputs];
+    double low = values[0], high = low;
+    for (size_t row = 0; row < data->rows; row++) {
+        low = fmin(low, values[row]);
+        high = fmax(high, values[row]);
+        if (values[row] != round(values[row]) || high > low + 1)
+            return NAN;
+    }
+    return high > low ? low : NAN;
+}
+
 const char *bcat__term_words(bcat__account *t, const bcat_table *effects, size_t row)
 {
     const char *term = bcat__cell_text(effects, "term", row),
                *versus = bcat__cell_text(effects, "versus", row);
     if (versus)
         return bcat__words(t, "%s against %s", term, versus);
-    const bcat__input *input = input_of(t->a->schema, effects, row);
-    return input ? bcat__words(t, "%s, per %s", term,
-                               input->type == BCAT_COLUMN_DATE ? "day" : "unit")
-                 : term;
+    const bcat__input *input = input_of(t->a->data->schema, effects, row);
+    if (!input)
+        return term;
+    if (input->type == BCAT_COLUMN_DATE)
+        return bcat__words(t, "%s, per day", term);
+    double code = input->levels ? NAN : lower_code(t->a->data, input);
+    return isnan(code) ? bcat__words(t, "%s, per unit", term)
+                       : bcat__words(t, "%s, %.0f against %.0f", term, code + 1, code);
 }
 
 const char *bcat__measure_words(const bcat_table *effects, size_t row)

@@ -36,6 +36,8 @@ void bcat__end_lines(bcat__account *t, size_t lines, bcat__output_table source);
 
 /* About three significant digits, with thousands grouped. NaN is a dash. */
 const char *bcat__figure(bcat__account *t, double value);
+/* As "1 row" or "1,200 rows". */
+const char *bcat__count_words(bcat__account *t, double count, const char *noun);
 /* A time in the account's unit, with its name. */
 const char *bcat__time_words(bcat__account *t, double time);
 /* What turns a quantity into the account's unit, or into a percentage. */

@@ -193,10 +193,12 @@ static const char *about_groups(const headline *h)
     if (!clear && !isnan(d.estimate.sd))
         return unclear_words(h, &d);
     const char *words = difference_words(h, &d);
-    if (!isnan(measured_median(h, d.group).value) && !isnan(measured_median(h, d.versus).value) &&
-        h->quantity == BCAT_QUANTITY_MEAN)
-        words = bcat__words(t, "%s The medians are %s %s.", words,
-                            own_values(h, &d, BCAT_QUANTITY_QUANTILE, 0.5), t->a->unit.name);
+    if (h->quantity == BCAT_QUANTITY_MEAN)
+        words = isnan(measured_median(h, d.group).value + measured_median(h, d.versus).value)
+                    ? bcat__words(t, "%s By then %s have had the event.", words,
+                                  own_values(h, &d, BCAT_QUANTITY_INCIDENCE, d.at))
+                    : bcat__words(t, "%s The medians are %s %s.", words,
+                                  own_values(h, &d, BCAT_QUANTITY_QUANTILE, 0.5), t->a->unit.name);
     if (!clear)
         return bcat__words(t, "%s That has no standard error here, and could be chance.", words);
     return d.comparisons == 1 || d.z > BEYOND_SELECTION
@@ -297,7 +299,9 @@ static const char *about_covariates(bcat__account *t)
         return predict_together(t)
                    ? " Together the covariates predict the wait, but no single one's effect stands "
                      "out."
-                   : " No covariate has an average effect that stands out from chance.";
+                   : bcat__words(
+                         t, " No covariate has an average effect that stands out from chance%s.",
+                         best.tests > 1 ? ", once their number is allowed for" : "");
     return bcat__words(
         t, " The clearest effect of a covariate%s is that of %s.",
         t->a->schema->causes > 1 ? bcat__words(t, " on %s", bcat__event_words(t)) : "", best.words);
@@ -357,27 +361,27 @@ static void tell_event(bcat__account *t)
     double counts[3] = {};
     for (size_t row = 0; row < data->rows; row++)
         counts[bcat__min(data->outcome[row], 2)] += data->count[row];
-    const char *events = bcat__figure(t, counts[BCAT_EVENT]);
-    const char *rows =
-        bcat__words(t, "%s rows", bcat__figure(t, counts[0] + counts[1] + counts[2]));
+    const char *events = bcat__count_words(t, counts[BCAT_EVENT], "event");
+    const char *rows = bcat__count_words(t, counts[0] + counts[1] + counts[2], "row");
     bcat__row_groups subjects;
     if (data->subject &&
         bcat__rows_by_subject(data, false, &t->arena, &subjects, &t->error) == BCAT_OK)
-        rows = bcat__words(t, "%s of %s subjects", rows, bcat__figure(t, (double)subjects.count));
+        rows = bcat__words(t, "%s of %s", rows,
+                           bcat__count_words(t, (double)subjects.count, "subject"));
     if (!schema->event_column && !data->upper)
-        bcat__say(t, "No outcome is named, so every wait is taken to have ended: %s events.",
-                  events);
+        bcat__say(t, "No outcome is named, so every wait is taken to have ended: %s.", events);
     else
         bcat__say(
-            t, "The event is %s: %s events in %s%s.",
+            t, "The event is %s: %s in %s%s.",
             schema->event_column ? bcat__words(t, "%s = %s", schema->event_column, event_value(t))
                                  : "the end of a wait within its bounds",
             events, rows,
-            counts[2] ? bcat__words(t, ", and %s competing outcomes", bcat__figure(t, counts[2]))
-                      : "");
+            counts[2]
+                ? bcat__words(t, ", and %s", bcat__count_words(t, counts[2], "competing outcome"))
+                : "");
     if (data->blank_outcomes)
-        bcat__say(t, "The %s rows with a blank outcome are taken to be still waiting.",
-                  bcat__figure(t, (double)data->blank_outcomes));
+        bcat__say(t, "A blank outcome, as in %s, is taken to mean still waiting.",
+                  bcat__count_words(t, (double)data->blank_outcomes, "row"));
     if (bcat__first_entry(data) > 0)
         bcat__say(t,
                   "Nobody is at risk before %s, so the figures are conditional on reaching that "

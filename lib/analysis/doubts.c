@@ -112,7 +112,9 @@ void bcat__tell_prediction(bcat__account *t)
                   bcat__figure(t, bcat__cell_number(loo, "elpd_loo", row)),
                   bcat__figure(t, bcat__cell_number(loo, "se", row)),
                   bcat__figure(t, bcat__cell_number(loo, "p_loo", row)),
-                  bcat__words(t, "%.2f", bcat__cell_number(loo, "max_pareto_k", row)),
+                  isnan(bcat__cell_number(loo, "max_pareto_k", row))
+                      ? "-"
+                      : bcat__words(t, "%.2f", bcat__cell_number(loo, "max_pareto_k", row)),
                   row ? bcat__words(t, "%s \u00B1 %s",
                                     bcat__figure(t, -bcat__cell_number(loo, "elpd_diff", row)),
                                     bcat__figure(t, bcat__cell_number(loo, "se_diff", row)))

@@ -113,6 +113,16 @@ static const char *wait_heading(bcat__account *t, const wait_column *column)
                        100 * column->at);
 }
 
+/* Where events are rare, the chance of one says more than the wait. */
+static bool lacks_a_median(bcat__account *t)
+{
+    const bcat_table *observed = bcat__consult(t, BCAT_KM_SUMMARY);
+    for (size_t row = 0; row < bcat_table_rows(observed); row++)
+        if (isnan(bcat__cell_number(observed, "median", row)))
+            return true;
+    return false;
+}
+
 static void tell_wait_lines(bcat__account *t, bcat__output_table which)
 {
     const bcat_analysis *a = t->a;
@@ -128,7 +138,7 @@ static void tell_wait_lines(bcat__account *t, bcat__output_table which)
         lines.columns[lines.count++] = (wait_column){answers, BCAT_QUANTITY_QUANTILE, 0.5};
         lines.columns[lines.count++] = (wait_column){answers, BCAT_QUANTITY_MEAN, a->horizon};
     }
-    if (a->schema->causes > 1 && !a->spec->recurs)
+    if (!a->spec->recurs && (a->schema->causes > 1 || lacks_a_median(t)))
         lines.columns[lines.count++] = (wait_column){answers, BCAT_QUANTITY_INCIDENCE, a->horizon};
     const char *cells[BCAT_LINE_CELLS] = {a->spec->recurs ? "group" : a->unit.name};
     for (size_t i = 0; i < lines.count; i++)

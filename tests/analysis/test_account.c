@@ -304,7 +304,30 @@ START_TEST(the_best_fit_answers)
 }
 END_TEST
 
-RUN_TESTS({the_unit_is_named_only_where_it_is_known, nullptr, 9},
+START_TEST(rare_events_are_told_by_their_chance)
+{
+    start_file("days,event,arm,sex", 12);
+    for (int i = 0; i < MOST_ROWS; i++) {
+        double wait = exponential(i % 2 ? 0.003 : 0.001);
+        ADD("%g,%d,%c,%d\n", fmin(wait, 100), wait < 100, "ab"[i % 2], 1 + i / 2 % 2);
+    }
+    bcat_analysis *analysis =
+        analysis_of(BCAT_CODING_AUTO, "time days; event event; by arm; x sex");
+    const char *shares = strstr(told(analysis, "answer"), "By then ");
+    ck_assert_ptr_nonnull(shares);
+    double first = strtod(shares + 8, nullptr),
+           second = strtod(strstr(shares, "against") + 7, nullptr);
+    /* Four binomial standard errors, in points. */
+    ck_assert_double_eq_tol(fmax(first, second), -100 * expm1(-0.3), 5.6);
+    ck_assert_double_eq_tol(fmin(first, second), -100 * expm1(-0.1), 3.8);
+    ASSERT_TOLD(analysis, "waits", "the event by 100 days, %");
+    ASSERT_TOLD(analysis, "effects", "sex, 2 against 1");
+    bcat_analysis_free(analysis);
+}
+END_TEST
+
+RUN_TESTS({rare_events_are_told_by_their_chance},
+          {the_unit_is_named_only_where_it_is_known, nullptr, 9},
           {waits_between_dates_are_converted_to_the_unit}, {noise_gets_no_headline},
           {competing_outcomes_are_told_by_incidence}, {an_adjusted_headline_has_adjusted_curves},
           {inputs_that_cannot_be_told_apart_are_not_called_idle},

@@ -26,7 +26,7 @@
     DO(compare_draws, LONG)                                                                        \
     DO(apc_local, LONG)                                                                            \
     DO(apc_matched, LONG)                                                                          \
-    DO(apc_sampled, LONG)                                                                          \
+    DO(apc_sampled, LONG | REFITS)                                                                 \
     DO(apc_by_row, LONG)                                                                           \
     DO(apc_shares, LONG)                                                                           \
     DO(apc_pairs, LONG)                                                                            \
@@ -53,9 +53,10 @@
     DO(split_fit, LONG | REFITS)                                                                   \
     DO(validate_fit, LONG)                                                                         \
     DO(cross_validate, LONG | REFITS)                                                              \
-    DO(predict_from_prior, LONG)                                                                   \
-    DO(predict_from_posterior, LONG)                                                               \
-    DO(judge_fit, LONG)                                                                            \
+    DO(predict_from_prior, LONG | REFITS)                                                          \
+    DO(predict_from_posterior, LONG | REFITS)                                                      \
+    DO(judge_fit, LONG | REFITS)                                                                   \
+    DO(give_an_account, REFITS)                                                                    \
     DO(calibrate_model, LONG | REFITS)                                                             \
     DO(calibrate_callback, LONG | REFITS)
 

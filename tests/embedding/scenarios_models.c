@@ -204,6 +204,16 @@ bcat_status predict_from_posterior(trial *t)
     LAST(predictive_posterior, given.regression_fit, 6, 3, times, 1, t->control, bands, examples);
 }
 
+bcat_status give_an_account(trial *t)
+{
+    bcat_analysis **analysis = OWNED(analysis);
+    CALL(analysis_new, given.regression_fit, 1, t->control, analysis);
+    CALL(analysis_set_unit, *analysis, "weeks");
+    CALL(analysis_account, *analysis, "data", OWNED(table));
+    CALL(analysis_account, *analysis, "effects", OWNED(table));
+    LAST(analysis_account, *analysis, "methods", OWNED(table));
+}
+
 bcat_status judge_fit(trial *t)
 {
     LAST(predictive_verdict, given.simple_fit, 1, t->control, &(bool){}, OWNED(table));

@@ -36,20 +36,16 @@ static size_t fail_each(const scenario *s, fault_kind kind, size_t threads, bool
     }
 }
 
-static fault_kind allocations_of(const scenario *s)
-{
-    return s->traits & REFITS ? FAULT_NEW_ALLOCATION : FAULT_ALLOCATION;
-}
-
 START_TEST(any_one_allocation_may_fail)
 {
-    ck_assert_uint_gt(fail_each(&scenarios[_i], allocations_of(&scenarios[_i]), 1, false), 0);
+    fault_kind kind = scenarios[_i].traits & REFITS ? FAULT_NEW_ALLOCATION : FAULT_ALLOCATION;
+    ck_assert_uint_gt(fail_each(&scenarios[_i], kind, 1, false), 0);
 }
 END_TEST
 
 START_TEST(memory_may_run_out_while_threads_work)
 {
-    ck_assert_uint_gt(fail_each(&scenarios[_i], allocations_of(&scenarios[_i]), 2, true), 0);
+    ck_assert_uint_gt(fail_each(&scenarios[_i], FAULT_NEW_ALLOCATION, 2, true), 0);
 }
 END_TEST
 

@@ -10,7 +10,7 @@
     DO(control) DO(table) DO(csv) DO(density) DO(draws) DO(nuts) DO(apc) DO(loo) DO(roles)         \
     DO(csv_writer)                                                                                 \
     DO(dataset) DO(simulator) DO(model_options) DO(model) DO(fit) DO(waits) DO(km) DO(split)       \
-    DO(calibration)
+    DO(calibration) DO(analysis)
 /* clang-format on */
 #define HANDLE_KIND(type) HANDLE_##type,
 typedef enum handle_kind { FOR_EACH_HANDLE(HANDLE_KIND) } handle_kind;

@@ -5,7 +5,7 @@
 root=$(realpath "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../..")
 builds=$(realpath -m "${BAYESCAT_BUILD:-$root/build}")
 reference_data=$(realpath -m "${BAYESCAT_DATA:-$root/../shared/data}")
-library_packages=(gcc libc6-dev meson ninja-build pkgconf libgsl-dev libcsv-dev libsleef-dev
+library_packages=(libc6-dev meson ninja-build pkgconf libgsl-dev libcsv-dev libsleef-dev
     librandom123-dev libutf8proc-dev libcbor-dev zlib1g-dev)
 test_packages=("${library_packages[@]}" check gnuplot-nox locales)
 mpi_packages=(libopenmpi-dev openmpi-bin)
