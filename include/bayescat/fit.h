@@ -25,7 +25,9 @@ BCAT_API bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed,
 
 /**
  * Join a model to @p draws from any sampler. Release the fit with bcat_fit_free().
- * @retval BCAT_ERR_DATA The draws lack a parameter, or hold a value outside its range.
+ * @retval BCAT_ERR_DATA The draws lack a parameter, hold a value outside its range, or are of
+ * another model: they hold an effect, a shape or a cure that this one lacks, or this library drew
+ * them for another event, baseline, step of time or set of knots.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_fit_new(const bcat_model *model, const bcat_draws *draws, bcat_fit **out,

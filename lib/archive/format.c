@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "draws/draws.h"
 #include "spec/layout.h"
+#include "spec/variables.h"
 
 static const char *const KINDS[] = {"number", "smooth", "category", "pooled", "strata", nullptr};
 static const char *const CODINGS[] = {"geometric",         "poisson",  "imputation",
@@ -306,6 +307,7 @@ static void read_draws(bcat__codec *c, const bcat__spec *spec, bcat_draws **draw
         bcat__codec_array(c, STATISTICS[i], total,
                           bcat__draws_statistic(*draws, (bcat_statistic)i));
     bcat__draws_set_sampling(*draws, records ? &sampling : nullptr);
+    bcat__draws_set_meaning(*draws, bcat__meaning_of(spec));
 }
 
 void bcat__read_fit(bcat__codec *c, size_t budget, bcat_fit **out)

@@ -38,6 +38,7 @@ struct bcat_density {
     void *self;
     bcat__density_shape shape;
     bool calls_user;
+    uint32_t meaning; /* For its draws to carry: see bcat__draws_set_meaning. */
     size_t start_count;
     double *starts; /* [start_count][variables], on the natural scale. */
 };

@@ -25,6 +25,9 @@ double *bcat__draws_statistic(bcat_draws *draws, bcat__statistic statistic);
 /* NULL says that there are no statistics after all. */
 void bcat__draws_set_sampling(bcat_draws *draws, const bcat__sampling *sampling);
 const bcat__sampling *bcat__draws_sampling(const bcat_draws *draws);
+/* A digest of what the variables mean beyond their names, or 0 if that is not known. */
+void bcat__draws_set_meaning(bcat_draws *draws, uint32_t meaning);
+uint32_t bcat__draws_meaning(const bcat_draws *draws);
 
 /* Another reference, to be released with bcat_draws_free. */
 bcat_draws *bcat__draws_retain(const bcat_draws *draws);

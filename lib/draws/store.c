@@ -121,6 +121,16 @@ const bcat__sampling *bcat__draws_sampling(const bcat_draws *draws)
     return &draws->sampling;
 }
 
+void bcat__draws_set_meaning(bcat_draws *draws, uint32_t meaning)
+{
+    draws->meaning = meaning;
+}
+
+uint32_t bcat__draws_meaning(const bcat_draws *draws)
+{
+    return draws->meaning;
+}
+
 size_t bcat_draws_chains(const bcat_draws *draws)
 {
     return draws ? draws->chains : 0;

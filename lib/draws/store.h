@@ -15,6 +15,7 @@ struct bcat_draws {
     double *values;
     double *statistics; /* NULL unless our sampler made the draws. */
     bcat__sampling sampling;
+    uint32_t meaning;
 };
 
 /* The draws of one variable, over all chains. */

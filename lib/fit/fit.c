@@ -5,12 +5,29 @@
 #include "models/observe.h"
 #include "spec/variables.h"
 
+static bcat_status refuse_another_model(const bcat__spec *spec, const bcat_draws *draws,
+                                        const bool *used, bcat_error *err)
+{
+    for (size_t i = 0; i < bcat_draws_variables(draws); i++)
+        if (!used[i] && bcat__binds_other_variables(spec, bcat_draws_name(draws, i)))
+            return bcat__fail(err, BCAT_ERR_DATA,
+                              "the draws are of another model: they hold %s, which this one lacks",
+                              bcat_draws_name(draws, i));
+    uint32_t meaning = bcat__draws_meaning(draws);
+    if (meaning && meaning != bcat__meaning_of(spec))
+        return bcat__fail(err, BCAT_ERR_DATA,
+                          "the draws are of another model: the names agree, but its event, "
+                          "baseline, step of time or knots differ");
+    return BCAT_OK;
+}
+
 static bcat_status find_variables(bcat_fit *fit, bcat_error *err)
 {
     const bcat__spec *spec = fit->spec;
     size_t draws = bcat_draws_chains(fit->draws) * bcat_draws_length(fit->draws);
     const double **values = bcat__take(&fit->arena, spec->variable_count, sizeof *values);
-    if (!values)
+    bool *used = bcat__take(&fit->arena, bcat_draws_variables(fit->draws), sizeof *used);
+    if (fit->arena.failed)
         return bcat__out_of_memory(err);
     for (size_t i = 0; i < spec->variable_count; i++) {
         /* Draws are usually in the model's order, which spares a search per variable. */
@@ -19,8 +36,10 @@ static bcat_status find_variables(bcat_fit *fit, bcat_error *err)
         if (!name || strcmp(name, spec->variables[i].name) != 0)
             BCAT_TRY(bcat_draws_find(fit->draws, spec->variables[i].name, &variable, err));
         values[i] = bcat_draws_values(fit->draws, variable);
+        used[variable] = true;
         BCAT_TRY(bcat__check_range(spec, i, draws, values[i], err));
     }
+    BCAT_TRY(refuse_another_model(spec, fit->draws, used, err));
     return bcat__posterior_init(&fit->posterior, spec, draws, values, &fit->arena, err);
 }
 
@@ -62,8 +81,10 @@ static bcat_status thin_draws(const bcat_fit *fit, size_t length, bcat__arena *a
     BCAT_TRY(bcat__posterior_thin(&fit->posterior, chains * length, arena, &thinned, err));
     for (size_t i = 0; i < spec->variable_count; i++)
         names[i] = spec->variables[i].name;
-    return bcat_draws_new(chains, length, spec->variable_count, names, thinned.variables[0], out,
-                          err);
+    BCAT_TRY(bcat_draws_new(chains, length, spec->variable_count, names, thinned.variables[0], out,
+                            err));
+    bcat__draws_set_meaning(*out, bcat__draws_meaning(fit->draws));
+    return BCAT_OK;
 }
 
 bcat_status bcat_fit_thin(const bcat_fit *fit, size_t most, bcat_fit **out, bcat_error *err)

@@ -6,6 +6,7 @@
 #include "models/regression.h"
 #include "models/sandwich.h"
 #include "models/specify.h"
+#include "spec/variables.h"
 
 static bcat_status bind(const bcat__spec *spec, const bcat_dataset *data, bcat_model **out,
                         bcat_error *err)
@@ -64,6 +65,8 @@ bcat_status bcat_model_density(const bcat_model *model, bcat_density **out, bcat
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(model);
-    return bcat__density_wrap(&model->evaluator->density, bcat__model_retain(model), model->shape,
-                              out, err);
+    BCAT_TRY(bcat__density_wrap(&model->evaluator->density, bcat__model_retain(model), model->shape,
+                                out, err));
+    (*out)->meaning = bcat__meaning_of(model->spec);
+    return BCAT_OK;
 }

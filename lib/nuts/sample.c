@@ -104,6 +104,7 @@ static bcat_status sample(bcat__run *run, bcat_draws *draws, bcat_error *err)
                              .metric = bcat__metric_name(&run->metric),
                              .threads = nuts->control.threads};
     bcat__draws_set_sampling(draws, &record);
+    bcat__draws_set_meaning(draws, run->density->meaning);
 
     sampling job = {.run = run, .draws = bcat__draws_variable(draws, 0)};
     for (size_t s = 0; s < BCAT_STAT_COUNT; s++)

@@ -5,10 +5,10 @@ static bool picks_baseline(const bcat__spec *spec, size_t input)
     return input == spec->strata_input || spec->effects[input].changing;
 }
 
-bcat__features bcat__list_features(const bcat__spec *spec, bcat__arena *arena)
+bcat__row_features bcat__list_features(const bcat__spec *spec, bcat__arena *arena)
 {
     const bcat__schema *schema = spec->schema;
-    bcat__features f = {spec, 0, nullptr, spec->predictors == 1};
+    bcat__row_features f = {spec, 0, nullptr, spec->predictors == 1};
     size_t most = spec->term_count;
     for (size_t i = 0; i < schema->input_count; i++) {
         most += schema->inputs[i].kind == BCAT_INPUT_POOLED ? schema->inputs[i].levels : 0;
@@ -18,7 +18,7 @@ bcat__features bcat__list_features(const bcat__spec *spec, bcat__arena *arena)
     }
     if (f.baselines == 0 || most > BCAT_MOST_FEATURES ||
         !(f.terms = bcat__take(arena, most, sizeof *f.terms)))
-        return (bcat__features){.spec = spec};
+        return (bcat__row_features){.spec = spec};
     for (size_t i = 0; i < spec->term_count; i++)
         if (!spec->terms[i].changing)
             f.terms[f.count++] = spec->terms[i];
@@ -34,7 +34,7 @@ bcat__features bcat__list_features(const bcat__spec *spec, bcat__arena *arena)
     return f;
 }
 
-void bcat__add_baseline(const bcat__features *features, size_t baseline, size_t parameter,
+void bcat__add_baseline(const bcat__row_features *features, size_t baseline, size_t parameter,
                         const double *const *coefficients, size_t draws, double *sums)
 {
     const bcat__spec *spec = features->spec;
@@ -54,7 +54,8 @@ void bcat__add_baseline(const bcat__features *features, size_t baseline, size_t 
                             sums);
 }
 
-static void sort_by_baseline(const bcat__features *features, bcat__cases cases, uint32_t *rows_of)
+static void sort_by_baseline(const bcat__row_features *features, bcat__cases cases,
+                             uint32_t *rows_of)
 {
     const bcat__spec *spec = features->spec;
     uint32_t known = UINT32_MAX >> (BCAT_BLOCK_ROWS - cases.count);
@@ -76,7 +77,8 @@ static void sort_by_baseline(const bcat__features *features, bcat__cases cases, 
         rows_of[0] = known;
 }
 
-void bcat__fill_block(const bcat__features *features, bcat__cases cases, bcat__feature_block *block)
+void bcat__fill_block(const bcat__row_features *features, bcat__cases cases,
+                      bcat__feature_block *block)
 {
     sort_by_baseline(features, cases, block->rows_of);
     block->rows = cases.count;

@@ -13,7 +13,7 @@ constexpr double MOST_SLOPE_RATIO = 3.3;
 
 typedef struct index_draft {
     const bcat__posterior *posterior;
-    const bcat__features *features;
+    const bcat__row_features *features;
     bcat__arena arena;
     bcat__index *index;
     size_t draws, parameters;
@@ -267,7 +267,7 @@ static void find_components(index_draft *d, double *components)
     }
 }
 
-bcat_status bcat__index_new(const bcat__posterior *posterior, const bcat__features *features,
+bcat_status bcat__index_new(const bcat__posterior *posterior, const bcat__row_features *features,
                             size_t baseline, const bcat__question *question, bcat__arena *arena,
                             const bcat__index **out, bcat_error *err)
 {

@@ -32,7 +32,7 @@ typedef struct bcat__index {
 } bcat__index;
 
 /* Gives NULL where no index serves. The arena owns the result. */
-bcat_status bcat__index_new(const bcat__posterior *posterior, const bcat__features *features,
+bcat_status bcat__index_new(const bcat__posterior *posterior, const bcat__row_features *features,
                             size_t baseline, const bcat__question *question, bcat__arena *arena,
                             const bcat__index **out, bcat_error *err);
 

@@ -16,7 +16,7 @@ struct bcat_scorer {
     bcat__question *questions;
     const char *(*faults)[2]; /* Per input: that it is missing, and that it is something else. */
 
-    bcat__features features;
+    bcat__row_features features;
     const bcat__index **indices; /* [output][baseline], or NULL for one that has none. */
     bool all_indexed;
     const bcat__index_kernels *kernels;

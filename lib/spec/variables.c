@@ -4,6 +4,8 @@
 #include "core/special.h"
 #include "core/text.h"
 
+#include <zlib.h>
+
 typedef struct naming {
     bcat__spec *spec;
     const char *prefix;
@@ -194,6 +196,51 @@ bcat_status bcat__list_variables(bcat__spec *spec, bcat_error *err)
         (cure ? add_cure : add_cause)(&n);
     }
     return spec->arena.failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+static bool has_stem(const char *name, const char *stem)
+{
+    return stem && strcspn(name, "[") == strlen(stem) && strncmp(name, stem, strlen(stem)) == 0;
+}
+
+bool bcat__binds_other_variables(const bcat__spec *spec, const char *name)
+{
+    static const char *const stems[] = {"alpha", "beta", "gamma", "tau", "cure_logit", "kappa"};
+    bool binds = false;
+    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++)
+        binds |= has_stem(name, stems[i]);
+    for (const bcat__baseline *const *known = spec->kernels->baselines; *known; known++)
+        binds |= (*known)->ratio == spec->family.baseline->ratio && has_stem(name, (*known)->shape);
+    return binds && !spec->per_group;
+}
+
+static uLong digest_text(uLong digest, const char *text)
+{
+    return crc32_z(digest, (const Bytef *)text, strlen(text) + 1);
+}
+
+/* Rounded, since a model that is built again elsewhere may differ in the last bits. */
+static uLong digest_numbers(uLong digest, size_t count, const double *values)
+{
+    for (size_t i = 0; i < count; i++)
+        digest = crc32_z(digest, (const Bytef *)&(float){(float)values[i]}, sizeof(float));
+    return digest;
+}
+
+uint32_t bcat__meaning_of(const bcat__spec *spec)
+{
+    const bcat__family *family = &spec->family;
+    const double clock[] = {spec->clock.step, spec->clock.from_zero,
+                            family->cure ? family->onset : 0};
+    uLong digest =
+        digest_text(digest_text(0, spec->schema->cause_names[0]), family->baseline->name);
+    digest = digest_numbers(digest, sizeof clock / sizeof *clock, clock);
+    digest = digest_numbers(digest, family->pieces.count, family->pieces.edges);
+    for (size_t i = 0; i < spec->schema->input_count; i++) {
+        const bcat__pieces *knots = &spec->effects[i].smooth.knots;
+        digest = digest_numbers(digest, knots->count, knots->edges);
+    }
+    return (uint32_t)digest | 1;
 }
 
 bcat_status bcat__check_range(const bcat__spec *spec, size_t variable, size_t count,

@@ -7,6 +7,14 @@
 /* Fills in the variables and the blocks of priors, from the slots. */
 bcat_status bcat__list_variables(bcat__spec *spec, bcat_error *err);
 
+/* Whether some model has a variable of this name, without which its others would mean something
+ * else. Another group's rate is not such a one. */
+bool bcat__binds_other_variables(const bcat__spec *spec, const char *name);
+
+/* A digest, never 0, of what the variables mean beyond their names: the event, the family, the
+ * clock and the knots. */
+uint32_t bcat__meaning_of(const bcat__spec *spec);
+
 /* "" for the event, and "Transfer:" for a competing cause. */
 const char *bcat__cause_prefix(const bcat__spec *spec, size_t cause, bcat__arena *arena);
 

@@ -7,6 +7,7 @@ foreach name : [
   'apc_fit',
   'read_csv',
   'regression',
+  'scoring',
 ]
   executable(name, name + '.c', dependencies: bayescat_internal_dep)
 endforeach

@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 struct inputs given;
 
@@ -95,6 +96,15 @@ static void make_fits(void)
     make_fit(given.detailed, options, &given.regression, &given.regression_fit);
     bcat_model_options_free(options);
     bcat_roles_free(roles);
+
+    size_t size;
+    MUST(bcat_fit_save_bytes(given.regression_fit, 0, nullptr, &size, &error));
+    char *bytes = malloc(size);
+    MUST(bcat_fit_save_bytes(given.regression_fit, size, bytes, &size, &error));
+    int file = memfd_create("fit", 0);
+    MUST(write(file, bytes, size) != (ssize_t)size);
+    snprintf(given.fit_path, sizeof given.fit_path, "/proc/self/fd/%d", file);
+    free(bytes);
 }
 
 [[gnu::constructor]] static void make_inputs(void)

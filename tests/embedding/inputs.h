@@ -7,7 +7,7 @@
 enum { CATS = 60, CHAINS = 2, LENGTH = 40, VARIABLES = 3 };
 
 extern struct inputs {
-    char csv_path[32]; /* The cats, in a file that lives in memory. */
+    char csv_path[32], fit_path[32]; /* The cats and their regression, in files in memory. */
     double noise[VARIABLES * CHAINS * LENGTH];
     bcat_table *cats;     /* Of every column that a dataset can use. */
     bcat_table *features; /* age, days, colour */

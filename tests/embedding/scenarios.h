@@ -47,6 +47,11 @@
     DO(fit_model, LONG)                                                                            \
     DO(summarise_waits, LONG)                                                                      \
     DO(contrast_waits, LONG)                                                                       \
+    DO(list_draws, LONG)                                                                           \
+    DO(save_fit, WRITES)                                                                           \
+    DO(load_fit, 0)                                                                                \
+    DO(score_rows, 0)                                                                              \
+    DO(score_table, LONG)                                                                          \
     DO(impute_waits, LONG)                                                                         \
     DO(explain_fit, LONG)                                                                          \
     DO(loo_of_fit, LONG)                                                                           \

@@ -149,6 +149,55 @@ bcat_status contrast_waits(trial *t)
     LAST(waits_run, *waits, BCAT_QUANTITY_INCIDENCE, 3, times, OWNED(table));
 }
 
+bcat_status list_draws(trial *t)
+{
+    bcat_waits **waits = OWNED(waits);
+    bcat_fit **fit = OWNED(fit);
+    double log_likelihoods[2 * CHAINS];
+    CALL(fit_thin, given.regression_fit, CHAINS, fit);
+    CALL(fit_log_likelihood, *fit, 3, 2, log_likelihoods);
+    record_numbers(t, COUNT(log_likelihoods), log_likelihoods);
+    BCAT_TRY(new_waits(t, *fit, waits));
+    LAST(waits_draws, *waits, BCAT_QUANTITY_SURVIVAL, 2, times, OWNED(table));
+}
+
+bcat_status save_fit(trial *t)
+{
+    size_t size;
+    CALL(fit_save_bytes, given.simple_fit, 0, nullptr, &size);
+    LAST(fit_save, given.simple_fit, t->path);
+}
+
+bcat_status load_fit(trial *t)
+{
+    bcat_fit **fit = OWNED(fit);
+    CALL(fit_load, given.fit_path, fit);
+    record_draws(t, bcat_fit_draws(*fit));
+    LAST(fit_effects, *fit, OWNED(table));
+}
+
+bcat_status score_rows(trial *t)
+{
+    bcat_scorer **scorer = OWNED(scorer);
+    double colours[3], answers[3 + 3 + 3 * 5];
+    const double *inputs[] = {colours};
+    CALL(scorer_new, given.simple_fit, BCAT_QUANTITY_SURVIVAL, 10, scorer);
+    CALL(scorer_find_levels, *scorer, 0, 3, (const char *[]){"white", "Black", "grey"}, colours);
+    CALL(scorer_run, *scorer, 3, inputs, answers);
+    CALL(scorer_run_waited, *scorer, 3, inputs, times, answers + 3);
+    CALL(scorer_intervals, *scorer, 3, inputs, nullptr, answers + 6);
+    record_numbers(t, COUNT(answers), answers);
+    return BCAT_OK;
+}
+
+bcat_status score_table(trial *t)
+{
+    const bcat_quantity quantities[] = {BCAT_QUANTITY_INCIDENCE, BCAT_QUANTITY_MEAN};
+    bcat_scorer **scorer = OWNED(scorer);
+    CALL(scorer_ask, given.regression_fit, 2, quantities, times, t->control, scorer);
+    LAST(scorer_table, *scorer, given.cats, 0, CATS, "name", "entry", OWNED(table));
+}
+
 bcat_status impute_waits(trial *t)
 {
     LAST(fit_impute, given.regression_fit, t->control, OWNED(table));

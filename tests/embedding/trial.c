@@ -89,15 +89,18 @@ void run_trial(trial *t, const scenario *s)
 void end_trial(trial *t, const scenario *s)
 {
     bcat_control_free(t->control);
-    char *content = nullptr;
     FILE *file = fopen(t->path, "r");
-    ck_assert_msg(file && getdelim(&content, &(size_t){}, '\0', file) > 0, "%s lost the file",
-                  s->name);
+    bool replaced = false;
+    char *part = nullptr;
+    ck_assert_msg(file, "%s lost the file", s->name);
+    for (size_t room = 0; getdelim(&part, &room, '\0', file) > 0;) {
+        record_text(t, part);
+        replaced |= strcmp(part, earlier_output) != 0;
+    }
+    t->written = (size_t)ftell(file);
     fclose(file);
-    record_text(t, content);
-    t->written = strlen(content);
-    bool replaced = strcmp(content, earlier_output) != 0;
-    free(content);
+    free(part);
+    ck_assert_msg(t->written > 0, "%s emptied the file", s->name);
 
     ck_assert_msg(remove(t->path) == 0 && rmdir(t->folder) == 0, "%s left a file behind", s->name);
     ck_assert_msg(replaced == ((s->traits & WRITES) && t->status == BCAT_OK),

@@ -8,7 +8,7 @@
 /* clang-format off */
 #define FOR_EACH_HANDLE(DO)                                                                        \
     DO(control) DO(table) DO(csv) DO(density) DO(draws) DO(nuts) DO(apc) DO(loo) DO(roles)         \
-    DO(csv_writer)                                                                                 \
+    DO(csv_writer) DO(scorer)                                                                       \
     DO(dataset) DO(simulator) DO(model_options) DO(model) DO(fit) DO(waits) DO(km) DO(split)       \
     DO(calibration) DO(analysis)
 /* clang-format on */

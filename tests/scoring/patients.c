@@ -75,6 +75,43 @@ bcat_model *model_of_patients(const named_model *model, size_t rows)
     return model_of(patients(rows, 1), model->coding, model->recipe);
 }
 
+bcat_fit *brief_fit(bcat_model *model, size_t length)
+{
+    bcat_density *density = nullptr;
+    bcat_nuts *nuts = nullptr;
+    bcat_draws *draws = nullptr;
+    bcat_fit *fit = nullptr;
+    ASSERT_OK(bcat_model_density(model, &density, &error));
+    ASSERT_OK(bcat_nuts_new(density, &nuts, &error));
+    ASSERT_OK(bcat_nuts_set_chains(nuts, 2, &error));
+    ASSERT_OK(bcat_nuts_set_warmup(nuts, 50, &error));
+    ASSERT_OK(bcat_nuts_set_length(nuts, length, &error));
+    ASSERT_OK(bcat_nuts_run(nuts, &draws, &error));
+    ASSERT_OK(bcat_fit_new(model, draws, &fit, &error));
+    bcat_draws_free(draws);
+    bcat_nuts_free(nuts);
+    bcat_density_free(density);
+    bcat_model_free(model);
+    return fit;
+}
+
+bcat_table *answers_of(const bcat_fit *fit, const char *csv, double waited)
+{
+    const bcat_quantity quantities[] = {BCAT_QUANTITY_SURVIVAL, BCAT_QUANTITY_INCIDENCE,
+                                        BCAT_QUANTITY_HAZARD,   BCAT_QUANTITY_MEAN,
+                                        BCAT_QUANTITY_MEAN,     BCAT_QUANTITY_QUANTILE};
+    const double at[] = {25, 200, 12, 60, INFINITY, 0.3};
+    bcat_table *rows = table_from(csv), *answers = nullptr;
+    bcat_waits *waits = nullptr;
+    ASSERT_OK(bcat_waits_new(fit, &waits, &error));
+    ASSERT_OK(bcat_waits_set_rows(waits, rows, nullptr, &error));
+    ASSERT_OK(bcat_waits_set_waited(waits, waited, &error));
+    ASSERT_OK(bcat_waits_ask(waits, COUNT(at), quantities, at, &answers, &error));
+    bcat_waits_free(waits);
+    bcat_table_free(rows);
+    return answers;
+}
+
 void assert_same_tables(const bcat_table *a, const bcat_table *b)
 {
     size_t rows = bcat_table_rows(a);
