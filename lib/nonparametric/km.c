@@ -31,7 +31,6 @@ static bcat_status count_groups(bcat_km *km, bool by_group, bcat__arena *scratch
         BCAT_TRY(km->data->upper
                      ? bcat__turnbull(&group->table, km->data, &spells[level], &km->arena, err)
                      : bcat__life_table_init(&group->table, &spells[level], &km->arena, err));
-        group->table.expected = km->data->upper;
     }
     return BCAT_OK;
 }
@@ -77,17 +76,32 @@ static void estimate_share(double value, double variance, double cells[ESTIMATE_
 
 static const char *note_on(const bcat__walk *walk, double share)
 {
-    if (walk->table->expected)
+    if (walk->table->earliest)
         return "Turnbull's estimate has no standard error";
     if (share == 0)
         return "a share of 0 has no interval";
     return walk->at_risk == 0 && walk->survival > 0 ? "nobody is at risk" : nullptr;
 }
 
+/* The share that a step takes from `survival` by `time`, if its events are spread evenly. */
+static double share_spread(const bcat__life_table *table, size_t step, double survival, double time)
+{
+    if (!table->earliest || step == table->steps || table->ended[step] == 0 ||
+        fmin(time, table->time[step]) <= table->earliest[step])
+        return 0;
+    double part = (time - table->earliest[step]) / (table->time[step] - table->earliest[step]);
+    return survival * table->ended[step] / table->at_risk[step] * fmin(part, 1);
+}
+
+static double share_under_way(const bcat__walk *walk, double time)
+{
+    return share_spread(walk->table, walk->next_step, walk->survival, time);
+}
+
 static void add_survival(bcat__result *result, const bcat__walk *walk, double time)
 {
     double cells[3 + ESTIMATE_CELLS] = {time, walk->at_risk, walk->ended};
-    estimate_share(walk->survival, walk->variance, cells + 3);
+    estimate_share(walk->survival - share_under_way(walk, time), walk->variance, cells + 3);
     if (walk->survival == 0)
         cells[3 + SE] = NAN; /* Greenwood's sum is infinite. */
     bcat__result_numbers(result, 3 + ESTIMATE_CELLS, cells);
@@ -99,7 +113,8 @@ static void add_survival(bcat__result *result, const bcat__walk *walk, double ti
 static void add_incidence(bcat__result *result, const bcat__walk *walk, double time)
 {
     double cells[3 + ESTIMATE_CELLS] = {time, walk->at_risk, walk->events};
-    estimate_share(walk->incidence.value, walk->incidence.variance, cells + 3);
+    estimate_share(walk->incidence.value + share_under_way(walk, time), walk->incidence.variance,
+                   cells + 3);
     bcat__result_numbers(result, 3 + ESTIMATE_CELLS, cells);
     bcat__result_text(result, note_on(walk, walk->incidence.value));
 }
@@ -161,15 +176,32 @@ static double median_of(const bcat__life_table *table, size_t curve)
     for (size_t step = 0; step < table->steps; step++) {
         if (table->ended[step] == 0)
             continue;
-        double time = table->time[step], cells[ESTIMATE_CELLS];
+        double time = table->time[step], before = walk.survival, cells[ESTIMATE_CELLS];
         bcat__walk_to(&walk, time);
         estimate_share(walk.survival, walk.variance, cells);
-        if (cells[curve] < 0.5 - NEAR_HALF)
+        if (cells[curve] < 0.5 - NEAR_HALF) {
+            if (table->earliest)
+                time -= (time - table->earliest[step]) * (0.5 - walk.survival) /
+                        (before - walk.survival);
             return isnan(resting_since) ? time : (resting_since + time) / 2;
+        }
         if (cells[curve] < 0.5 + NEAR_HALF && isnan(resting_since))
             resting_since = time;
     }
     return resting_since;
+}
+
+/* What spreading the events takes from the area under the steps. */
+static double area_spread(const bcat__life_table *table, double horizon)
+{
+    bcat__walk walk = bcat__walk_start(table, 0);
+    double area = 0;
+    for (size_t step = 0; table->earliest && step < table->steps; step++) {
+        double end = fmin(table->time[step], horizon);
+        area += share_spread(table, step, walk.survival, end) * (end - table->earliest[step]) / 2;
+        bcat__walk_to(&walk, table->time[step]);
+    }
+    return area;
 }
 
 static void add_summary(bcat__result *result, const bcat__km_group *group, double horizon)
@@ -186,7 +218,7 @@ static void add_summary(bcat__result *result, const bcat__km_group *group, doubl
         note = "the median is not reached";
     else if (walk.at_risk == 0 && walk.survival > 0)
         note = "nobody is at risk at the horizon";
-    else if (isnan(upper) && !table->expected)
+    else if (isnan(upper) && !table->earliest)
         note = "the median has no upper bound";
 
     double cells[] = {group->rows,
@@ -194,7 +226,7 @@ static void add_summary(bcat__result *result, const bcat__km_group *group, doubl
                       median,
                       median_of(table, LOWER),
                       upper,
-                      walk.area.value,
+                      walk.area.value - area_spread(table, horizon),
                       sqrt(walk.area.variance)};
     bcat__result_text(result, group->name);
     bcat__result_numbers(result, sizeof cells / sizeof *cells, cells);

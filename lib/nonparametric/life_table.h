@@ -32,7 +32,9 @@ typedef struct bcat__life_table {
     double *time, *at_risk, *censored;
     double *ended;  /* By any cause. */
     double *events; /* [cause][step] */
-    bool expected;  /* The events are estimates, so they give no variance. */
+    /* NULL, or the events are estimates: they give no variance, and those of a step lie anywhere
+     * from its time here to its own. */
+    double *earliest;
 } bcat__life_table;
 
 /* Takes O(rows) time. The arena owns the result. */
@@ -58,7 +60,7 @@ typedef struct bcat__walk {
 static inline bcat__walk bcat__walk_start(const bcat__life_table *table, size_t cause)
 {
     return (bcat__walk){
-        .table = table, .cause = cause, .survival = 1, .variance = table->expected ? NAN : 0};
+        .table = table, .cause = cause, .survival = 1, .variance = table->earliest ? NAN : 0};
 }
 
 void bcat__walk_to(bcat__walk *walk, double time);

@@ -63,6 +63,7 @@ static void start_estimate(estimation *e, const bcat_dataset *data, const bcat__
         staying = table->at_risk[k] - table->ended[k] - table->censored[k];
         starts[k] += e->entering[k] > 1e-9;
         starts[k + 1] = table->censored[k] > 0;
+        table->earliest[k] = table->time[k - (k > 0)];
     }
     for (size_t i = 0; i < spells->rows; i++) {
         size_t last = step_at(table, data->upper[spells->row[i]]);
@@ -70,6 +71,8 @@ static void start_estimate(estimation *e, const bcat_dataset *data, const bcat__
         if (spells->outcome[i] == BCAT_CENSORED)
             continue;
         starts[first] = 1;
+        if (spells->time[i] == data->upper[spells->row[i]])
+            table->earliest[last] = table->time[last];
         if (first == last)
             e->exact[last] += spells->count[i];
         else
@@ -120,8 +123,9 @@ static bcat_status estimate(estimation *e, const bcat_dataset *data, const bcat_
     BCAT_TRY(find_steps(e, data, spells, scratch, arena, err));
     size_t steps = e->table->steps;
     e->intervals = bcat__take(scratch, spells->rows, sizeof *e->intervals);
+    e->table->earliest = bcat__doubles(arena, steps);
     double *arrays = bcat__doubles(scratch, 5 * (steps + 1));
-    if (scratch->failed)
+    if (scratch->failed || arena->failed)
         return bcat__out_of_memory(err);
     e->entering = arrays;
     e->exact = e->entering + steps + 1;

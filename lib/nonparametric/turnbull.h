@@ -4,7 +4,7 @@
 
 #include "nonparametric/life_table.h"
 
-/* A life table of expected events, each at the end of the shortest interval that the data allow it.
+/* A life table of expected events, each in the shortest interval that the data allow it.
  * `spells` are rows of `data`, which has one cause. */
 bcat_status bcat__turnbull(bcat__life_table *table, const bcat_dataset *data,
                            const bcat__spells *spells, bcat__arena *arena, bcat_error *err);

@@ -110,6 +110,28 @@ START_TEST(median_is_the_midpoint)
 }
 END_TEST
 
+/* The curve runs straight through (0, 1), (10, 0.8) and (30, 0.4), and drops to 0.2 at 40. */
+START_TEST(events_are_spread_over_their_intervals)
+{
+    bcat_table *table;
+    bcat_roles *roles;
+    ASSERT_OK(bcat_table_new(5, &table, &error));
+    ASSERT_OK(bcat_table_add_numbers(table, "from", (double[]){0, 10, 10, 40, 50}, &error));
+    ASSERT_OK(bcat_table_add_numbers(table, "to", (double[]){10, 30, 30, 40, NAN}, &error));
+    ASSERT_OK(bcat_roles_new("from", nullptr, nullptr, &roles, &error));
+    ASSERT_OK(bcat_roles_set_upper(roles, "to", &error));
+    const double times[] = {5, 20, 35, 40}, shares[] = {0.9, 0.6, 0.4, 0.2};
+    estimates km = estimate(km_from(table, roles, true), COUNT(times), times, _i ? 20 : 50);
+    for (size_t i = 0; i < COUNT(times); i++) {
+        ASSERT_NEAR(numbers_of(km.survival, "survival")[i], shares[i], 1e-9);
+        ASSERT_NEAR(numbers_of(km.incidence, "incidence")[i], 1 - shares[i], 1e-9);
+    }
+    ASSERT_NEAR(numbers_of(km.summary, "median")[0], 25, 1e-7);
+    ASSERT_NEAR(numbers_of(km.summary, "restricted_mean")[0], _i ? 9 + 7 : 9 + 12 + 4 + 2, 1e-7);
+    release(km);
+}
+END_TEST
+
 START_TEST(median_may_not_be_reached)
 {
     estimates km = ESTIMATE({1, 1}, {2, 0}, {3, 0}, {4, 0});
@@ -343,6 +365,7 @@ START_TEST(median_interval_equals_r_survival)
 END_TEST
 
 RUN_TESTS({events_precede_censoring}, {median_is_the_midpoint}, {median_may_not_be_reached},
+          {events_are_spread_over_their_intervals, nullptr, 2},
           {rounding_does_not_break_ties, nullptr, 3}, {empty_spells_and_time_zero},
           {chosen_times_fall_between_and_beyond_rows},
           {incidence_with_entry_and_counts_follows_its_definition, nullptr, 10},
