@@ -21,13 +21,12 @@ test('hosts', programs['hosts'], suite: 'embedding', timeout: 600)
 
 localedef = find_program('localedef', native: true, required: false)
 if localedef.found() and import('fs').exists('/usr/share/i18n/locales/tr_TR')
-  custom_target(
+  turkish = custom_target(
     output: 'tr_TR',
     command: [localedef, '--inputfile=tr_TR', '--charmap=ISO-8859-9', '@OUTPUT@'],
-    build_by_default: true,
   )
   locales = {'LOCPATH': meson.current_build_dir()}
-  test('locale', programs['locale'], env: locales, suite: ['embedding', 'locales'], timeout: 600)
+  test('locale', programs['locale'], env: locales, depends: turkish, suite: ['embedding', 'locales'], timeout: 600)
 else
   skip = 'echo "SKIP locale: needs localedef and its sources"; exit 77'
   test('locale', find_program('sh'), args: ['-c', skip], suite: 'embedding')

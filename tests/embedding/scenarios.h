@@ -26,7 +26,7 @@
     DO(compare_draws, LONG)                                                                        \
     DO(apc_local, LONG)                                                                            \
     DO(apc_matched, LONG)                                                                          \
-    DO(apc_sampled, LONG | REFITS)                                                                 \
+    DO(apc_sampled, LONG | REPEATS)                                                                \
     DO(apc_by_row, LONG)                                                                           \
     DO(apc_shares, LONG)                                                                           \
     DO(apc_pairs, LONG)                                                                            \
@@ -55,15 +55,15 @@
     DO(impute_waits, LONG)                                                                         \
     DO(explain_fit, LONG)                                                                          \
     DO(loo_of_fit, LONG)                                                                           \
-    DO(split_fit, LONG | REFITS)                                                                   \
+    DO(split_fit, LONG | REPEATS)                                                                  \
     DO(validate_fit, LONG)                                                                         \
-    DO(cross_validate, LONG | REFITS)                                                              \
-    DO(predict_from_prior, LONG | REFITS)                                                          \
-    DO(predict_from_posterior, LONG | REFITS)                                                      \
-    DO(judge_fit, LONG | REFITS)                                                                   \
-    DO(give_an_account, REFITS)                                                                    \
-    DO(calibrate_model, LONG | REFITS)                                                             \
-    DO(calibrate_callback, LONG | REFITS)
+    DO(cross_validate, LONG | REPEATS)                                                             \
+    DO(predict_from_prior, LONG | REPEATS)                                                         \
+    DO(predict_from_posterior, LONG | REPEATS)                                                     \
+    DO(judge_fit, LONG | REPEATS)                                                                  \
+    DO(give_an_account, REPEATS)                                                                   \
+    DO(calibrate_model, LONG | REPEATS)                                                            \
+    DO(calibrate_callback, LONG | REPEATS)
 
 extern const scenario scenarios[];
 extern const int scenario_count;

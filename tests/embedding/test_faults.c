@@ -38,7 +38,7 @@ static size_t fail_each(const scenario *s, fault_kind kind, size_t threads, bool
 
 START_TEST(any_one_allocation_may_fail)
 {
-    fault_kind kind = scenarios[_i].traits & REFITS ? FAULT_NEW_ALLOCATION : FAULT_ALLOCATION;
+    fault_kind kind = scenarios[_i].traits & REPEATS ? FAULT_NEW_ALLOCATION : FAULT_ALLOCATION;
     ck_assert_uint_gt(fail_each(&scenarios[_i], kind, 1, false), 0);
 }
 END_TEST

@@ -40,7 +40,8 @@ typedef struct scenario {
 enum {
     LONG = 1,   /* It makes one call that reports progress. */
     WRITES = 2, /* It ends by writing to the trial's path. */
-    REFITS = 4, /* It fits again and again: of allocations that repeat, only the first fails. */
+    REPEATS =
+        4, /* It does the same again and again: of allocations that repeat, only the first fails. */
 };
 
 /* For suites. A trial is begun, run and ended; only the running belongs under a fault. */

@@ -78,13 +78,14 @@ build() {
     } 3>"$1.lock" || die "The build failed. $package_advice"
 }
 
-# run_suites FOLDER [ARGUMENT...]: runs `meson test` and counts the individual tests.
+# run_suites FOLDER [ARGUMENT...]: builds and runs these suites, and counts the individual tests.
 run_suites() {
     local folder=$1 status=0
     shift
     rm -f "$folder"/meson-logs/testlog*.json
-    BAYESCAT_DATA=$reference_data meson test -C "$folder" --no-rebuild --print-errorlogs "$@" |
-        sed -uE '/^(Ok|Fail|Expected Fail|Unexpected Pass|Skipped|Timeout): |^Full log|^$/d' ||
+    BAYESCAT_DATA=$reference_data meson test -C "$folder" --print-errorlogs "$@" |
+        sed -uE '/^(Ok|Fail|Expected Fail|Unexpected Pass|Skipped|Timeout): |^Full log|^$/d
+            /^(\[[0-9\/]+\]|ninja:) /d' ||
         status=1
     python3 "$root/tests/support/tally.py" "$folder"/meson-logs/testlog*.json || status=1
     return "$status"
