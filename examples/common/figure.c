@@ -25,7 +25,7 @@ void add_point(figure *f, mark kind, size_t colour, double x, double y, double l
         (double)f->traces, kind,        (double)colour, f->x_scale == 0 ? x : f->x_scale * x,
         scale * y,         scale * low, scale * high};
     if ((f->points & (f->points - 1)) == 0) /* Doubles at each power of two. */
-        f->cells = realloc(f->cells, (2 * f->points + 1) * sizeof point);
+        f->cells = reallocarray(f->cells, 2 * f->points + 1, sizeof point);
     if (!f->cells)
         die("out of memory");
     memcpy(f->cells + f->points++ * COUNT(point), point, sizeof point);

@@ -14,6 +14,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define RECORD ".bayescat-files"
 #define DRAFTS ".bayescat-drafts-"
@@ -61,14 +62,9 @@ static uint64_t checksum_of(const char *path)
     FILE *file = fopen(path, "r");
     if (!file)
         cannot("read", path);
-    uint64_t sum = 0, words[1 << 12];
-    for (size_t size; (size = fread(words, 1, sizeof words, file)) > 0; sum += size) {
-        memset((char *)words + size, 0, -size % sizeof *words);
-        for (size_t i = 0; i * sizeof *words < size; i++) {
-            sum = (sum ^ words[i]) * UINT64_C(0x9E3779B97F4A7C15);
-            sum ^= sum >> 32;
-        }
-    }
+    uLong sum = 0;
+    for (unsigned char bytes[1 << 15]; !feof(file) && !ferror(file);)
+        sum = crc32_z(sum, bytes, fread(bytes, 1, sizeof bytes, file));
     if (ferror(file))
         cannot("read", path);
     fclose(file);
@@ -175,7 +171,7 @@ void expect_output(const char *name)
 }
 
 /* Safe in a signal handler: it allocates nothing, and `drafts` is only read with interrupts held.
- * NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c) */
+ * NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,*StdCLibraryFunctions) */
 static void remove_drafts(DIR *files, const char *path)
 {
     rewinddir(files);
@@ -183,7 +179,7 @@ static void remove_drafts(DIR *files, const char *path)
         unlinkat(dirfd(files), file->d_name, 0);
     rmdir(path);
 }
-/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c,*StdCLibraryFunctions) */
 
 /* Removes the drafts of runs that were killed, which nobody holds the lock of. */
 static void remove_abandoned_drafts(void)
@@ -378,7 +374,8 @@ void commit_folder(void)
     closedir(drafts);
     drafts = nullptr;
     outputs = nullptr;
-    fsync(lock);
+    if (lock >= 0)
+        fsync(lock);
     close(lock);
     sigdelset(&after, SIGPIPE);
     sigprocmask(SIG_SETMASK, &after, nullptr);

@@ -21,7 +21,7 @@ driver_dep = declare_dependency(
     'results.c',
     'sections.c',
     configure_file(input: 'assets.c.in', output: 'assets.c', configuration: assets),
-    dependencies: bayescat_built_in_dep,
+    dependencies: [bayescat_built_in_dep, dependency('zlib')],
   ),
   dependencies: [bayescat_built_in_dep, math_dep],
 )

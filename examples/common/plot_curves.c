@@ -32,7 +32,7 @@ static figure figure_by_group(bcat_analysis *a, const char *name, const char *ti
     const bcat_table *groups = result(a, "km_curves") ? result(a, "groups") : nullptr;
     size_t count = bcat_table_rows(groups), shown = 0;
     const double *rows = groups ? bcat_table_numbers(groups, column_of(groups, "rows")) : nullptr;
-    for (size_t group = 0; group < count; group++) {
+    for (size_t group = 0; rows && group < count; group++) {
         size_t larger = 0;
         for (size_t other = 0; other < count; other++)
             larger += rows[other] > rows[group] || (rows[other] == rows[group] && other < group);

@@ -48,7 +48,7 @@ def trial(rng: random.Random) -> Iterator[Row]:
 
 
 def life_test(rng: random.Random) -> Iterator[Row]:
-    """Weibull lives of shape 2, whose scale is 4,000 hours at a load of 2 and goes as 1 / load^3."""
+    """Weibull lives of shape 2. The scale is 4,000 hours at a load of 2, and goes as 1 / load^3."""
     yield "hours", "failed", "load", "log_load"
     for load in (2, 2.5, 3):
         for _ in range(30):

@@ -43,7 +43,7 @@ static bcat_status answer_chunk(void *context, size_t task, bcat__worker *worker
     const bcat__population *population = a->population;
     size_t index = a->first_cohort + task / a->chunks, chunk = task % a->chunks;
     const bcat__cohort *cohort = &population->cohorts[index];
-    size_t draws = a->posterior.draws, count = a->inquiry->count, cases = 0;
+    size_t draws = a->posterior.draws, count = a->inquiry->count, cases = 1;
     size_t start = draws * chunk / a->chunks, end = draws * (chunk + 1) / a->chunks;
     double *answers = a->answers + task / a->chunks * count * draws,
            waited = waited_by(a->inquiry, index);

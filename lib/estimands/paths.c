@@ -52,8 +52,8 @@ static bcat_status cut_stages(const bcat__spec *spec, const bcat_dataset *data, 
     for (size_t i = 0; i < count; i++)
         if (moments[i] > (distinct ? moments[distinct - 1] : spec->family.onset))
             moments[distinct++] = moments[i];
-    size_t wanted =
-        bcat__max(bcat__min(ROWS_TIMES_STAGES / data->rows, MOST_STAGES), FEWEST_STAGES);
+    size_t wanted = bcat__max(bcat__min(ROWS_TIMES_STAGES / bcat__max(data->rows, 1), MOST_STAGES),
+                              FEWEST_STAGES);
     wanted = bcat__min(wanted, distinct);
     for (size_t stage = 1; stage < wanted; stage++)
         breaks[kept++] = moments[stage * distinct / wanted - 1];

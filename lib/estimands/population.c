@@ -62,7 +62,8 @@ static bcat_status reserve(assembly *a, size_t count, bcat_error *err)
     size_t stages = a->population->stages = a->data ? a->paths.stages.count : 1;
     const bcat__spec *spec = a->fit->spec;
     bool dear = bcat__curves_cost(spec, 0) / (double)spec->schema->causes > DEAR_CURVES;
-    size_t most = bcat__min(CASE_BUDGET / (count * stages), MOST_CASES) / (dear ? 4 : 1);
+    size_t most =
+        bcat__min(CASE_BUDGET / bcat__max(count * stages, 1), MOST_CASES) / (dear ? 4 : 1);
     a->mixer.most_cases = bcat__max(most, FEWEST_CASES);
     a->population->cohorts = bcat__take(arena, count, sizeof *a->population->cohorts);
     a->sets = bcat__take(arena, count * stages, sizeof *a->sets);

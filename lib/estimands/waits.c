@@ -115,8 +115,8 @@ bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_control *contro
     return BCAT_OK;
 }
 
-static bcat_status inquire(const bcat_waits *waits, bcat__inquiry *inquiry, bcat__arena *arena,
-                           bcat_table **out, bcat_error *err)
+static bcat_status inquire(const bcat_waits *waits, const bcat__inquiry *inquiry,
+                           bcat__arena *arena, bcat_table **out, bcat_error *err)
 {
     bcat__population population;
     if (waits->each_waited && waits->selection.contrast != BCAT_NO_INDEX)
@@ -126,8 +126,9 @@ static bcat_status inquire(const bcat_waits *waits, bcat__inquiry *inquiry, bcat
     for (size_t i = 0; waits->each_waited && i < population.count; i++)
         if (!population.cohorts[i].fault)
             population.cohorts[i].fault = bcat__fault_in_waited(waits->each_waited[i]);
-    inquiry->population = &population;
-    return bcat__answer(inquiry, out, err);
+    bcat__inquiry whole = *inquiry;
+    whole.population = &population;
+    return bcat__answer(&whole, out, err);
 }
 
 /* Asks at each point, and about each cause where the quantity has one. */

@@ -77,7 +77,7 @@ const double *bcat__term_values(const bcat__term *term, bcat__cases cases, doubl
 static void fill_block(const bcat__designer *d, const bcat__block *block, const uint32_t *own,
                        size_t count)
 {
-    size_t columns = d->design->steady + d->design->changing, rows[BCAT_BLOCK_WIDTH];
+    size_t columns = d->design->steady + d->design->changing, rows[BCAT_BLOCK_WIDTH] = {};
     /* Padding repeats a real case, whose hazard is sure to be finite. */
     for (size_t lane = 0; lane < block->width; lane++)
         rows[lane] = own[bcat__min(lane, count - 1)];

@@ -189,7 +189,8 @@ bcat_status bcat__list_variables(bcat__spec *spec, bcat_error *err)
     spec->variables = bcat__take(&spec->arena, most, sizeof *spec->variables);
     spec->blocks = bcat__take(&spec->arena, most, sizeof *spec->blocks);
     const char **labels = label_parameters(spec);
-    for (size_t predictor = 0; predictor < spec->predictors && !spec->arena.failed; predictor++) {
+    for (size_t predictor = 0; labels && predictor < spec->predictors && !spec->arena.failed;
+         predictor++) {
         bool cure = bcat__is_cure(spec, predictor);
         const naming n = {spec, bcat__cause_prefix(spec, cure ? 0 : predictor, &spec->arena),
                           predictor * spec->stride, labels};

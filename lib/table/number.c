@@ -25,7 +25,7 @@ static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
 
 static long double times_power_of_ten(long double value, int exponent)
 {
-    int size = abs(exponent), low = size < EXACT_POWER ? size : EXACT_POWER;
+    unsigned size = (unsigned)abs(exponent), low = size < EXACT_POWER ? size : EXACT_POWER;
     long double power =
         size > EXACT_LONG_POWER ? powl(10, size) : (long double)POWERS[low] * POWERS[size - low];
     return exponent < 0 ? value / power : value * power;

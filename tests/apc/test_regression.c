@@ -72,7 +72,7 @@ static double binned_sum(size_t column, const uint8_t *bins, const double *funct
 static void check_screening(const bcat__column_kernels *kernels, const double *functions)
 {
     uint8_t bins[3][LENGTH];
-    for (size_t i = 0; i < sizeof bins; i++)
+    for (size_t i = 0; i < COUNT(bins) * LENGTH; i++)
         bins[i / LENGTH][i % LENGTH] = (uint8_t)(i * i % 61);
     bcat__score_terms terms;
     for (size_t k = 0; k < BCAT_BINS; k++) {

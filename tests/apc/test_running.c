@@ -364,7 +364,7 @@ START_TEST(a_bad_prediction_names_its_row)
 {
     static double index[600];
     for (size_t row = 0; row < COUNT(index); row++)
-        index[row] = (double)(COUNT(index) - row); /* Not the sorted order. */
+        index[row] = 600 - (double)row; /* Not the sorted order. */
     bcat_table *inputs = table_of_uv(COUNT(index), index, index), *out = nullptr;
     double bad[] = {594, 594, NAN};
     bcat_apc *apc = nullptr;

@@ -90,7 +90,7 @@ START_TEST(moments_agree_with_an_exact_run)
     cohort c = hard_cohorts[_i];
     c.baseline = "weibull";
     bcat_fit *fit = fit_for(&c, false, 0, 1, nullptr), *exact = fit_for(&c, true, 250, 2, nullptr);
-    ck_assert(recorded(fit, "sampled_rows") < c.rows / 3);
+    ck_assert(recorded(fit, "sampled_rows") < c.rows / 3.0);
     ck_assert(recorded(exact, "sampled_rows") == c.rows && recorded(exact, "samples_tried") == 0);
     run_gaps gaps;
     ASSERT_OK(compare_runs(bcat_fit_draws(fit), bcat_fit_draws(exact), &gaps, &error));

@@ -224,7 +224,7 @@ START_TEST(a_row_depends_on_neither_its_neighbours_nor_the_threads)
         ASSERT_OK(bcat_scorer_run(
             scorer, 1, (const double *[]){inputs[0] + row, inputs[1] + row, inputs[2] + row},
             alone + row, &error));
-    ck_assert(memcmp(together, alone, sizeof alone) == 0);
+    ck_assert_mem_eq(together, alone, sizeof alone);
     ASSERT_OK(bcat_scorer_table(scorer, rows, 1000, 500, nullptr, nullptr, &table, &error));
     ck_assert_str_eq(text_at(table, "group", 0), "1001");
     memcpy(exact, numbers_of(table, "mean"), 500 * sizeof *exact);

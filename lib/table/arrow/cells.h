@@ -46,8 +46,8 @@ static inline const void *bcat__arrow_validity(const struct ArrowArray *array)
 
 /* Writes cells of any kind but strings, with NaN for null, and times in days. False if a whole
  * number is too large to be held exactly. */
-bool bcat__arrow_numbers(const bcat__arrow_type *type, const struct ArrowArray *array, size_t first,
-                         size_t count, double *values);
+bool bcat__arrow_numbers(const bcat__arrow_type *given, const struct ArrowArray *array,
+                         size_t first, size_t count, double *values);
 
 /* A cell of any kind as text that has no terminator, using `room` if it must. Its length is 0 for
  * null. NULL if the array points outside itself, or a date is out of range. */
