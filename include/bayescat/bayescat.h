@@ -11,6 +11,7 @@
 #include <bayescat/core.h>
 #include <bayescat/dataset.h>
 #include <bayescat/density.h>
+#include <bayescat/derived.h>
 #include <bayescat/draws.h>
 #include <bayescat/effects.h>
 #include <bayescat/families.h>

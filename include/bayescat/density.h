@@ -19,6 +19,8 @@ typedef struct bcat_density bcat_density;
 /**
  * Computes a log-density, up to a constant, and its gradient.
  * A log-density of -INFINITY or NaN rejects the point; any status but ::BCAT_OK ends the run.
+ * Neither output starts at 0. One that is left unwritten, or only added to, is reported as
+ * ::BCAT_ERR_CALLBACK; a rejected point needs no gradient.
  */
 typedef bcat_status (*bcat_density_fn)(void *user, const double *x, double *log_density,
                                        double *gradient);
@@ -34,7 +36,7 @@ BCAT_API bcat_status bcat_density_new(size_t dimension, bcat_density_fn fn, void
                                       bcat_density **out, bcat_error *err);
 
 /** Give each variable of a callback's density a distinct name that is not empty. @since 0.1 */
-BCAT_API bcat_status bcat_density_set_names(bcat_density *density, size_t dimension,
+BCAT_API bcat_status bcat_density_set_names(bcat_density *density, size_t variables,
                                             const char *const *names, bcat_error *err);
 
 /**
@@ -43,15 +45,42 @@ BCAT_API bcat_status bcat_density_set_names(bcat_density *density, size_t dimens
  * The callback still takes and differentiates by the variables themselves, and sees only values
  * strictly within the bounds. The library adds the log or logit transform and its Jacobian.
  * @param density   From bcat_density_new().
- * @param dimension The length of both arrays.
+ * @param variables The length of both arrays.
  * @param lower     -INFINITY where there is no bound, or NULL for none at all.
  * @param upper     INFINITY where there is no bound, or NULL for none at all.
  * @param[out] err  May be NULL.
  * @since 0.1
  */
-BCAT_API bcat_status bcat_density_set_bounds(bcat_density *density, size_t dimension,
+BCAT_API bcat_status bcat_density_set_bounds(bcat_density *density, size_t variables,
                                              const double *lower, const double *upper,
                                              bcat_error *err);
+
+/** A constraint on several adjacent variables. Later releases may add values. */
+typedef enum bcat_block {
+    BCAT_BLOCK_SIMPLEX = 0,          /**< Positive, with a sum of 1. */
+    BCAT_BLOCK_ORDERED = 1,          /**< Strictly increasing. */
+    BCAT_BLOCK_POSITIVE_ORDERED = 2, /**< Positive and strictly increasing. */
+    /** The lower Cholesky factor of a correlation matrix, whole and row after row. Its first entry
+     * and those above the diagonal are fixed, and need no derivative. */
+    BCAT_BLOCK_CORRELATION_CHOLESKY = 3
+} bcat_block;
+
+/**
+ * Constrain a block of a callback's variables, which have no bounds and are in no other block.
+ *
+ * The callback takes all the block's variables, and differentiates by each as if it were free. The
+ * library adds the transform and its Jacobian, so a density is written as for the same type in
+ * Stan. A simplex or a Cholesky factor lowers bcat_density_dimension().
+ * @param density  From bcat_density_new(), and not yet given to a sampler.
+ * @param kind     The constraint.
+ * @param first    The index of the block's first variable.
+ * @param size     The length of a vector. A factor has @p size rows, and so its square in
+ * variables.
+ * @param[out] err May be NULL.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_density_add_block(bcat_density *density, bcat_block kind, size_t first,
+                                            size_t size, bcat_error *err);
 
 /**
  * Set where chains start, on the natural scale: chain c takes point `c % points`.

@@ -55,6 +55,16 @@ BCAT_API bcat_status bcat_loo_from_array(size_t chains, size_t length, size_t ob
                                          bcat_error *err);
 
 /**
+ * As bcat_loo_from_array(), for log-likelihoods that draws hold as the adjacent variables
+ * `name[...]`, such as those from bcat_draws_derive().
+ * @retval BCAT_ERR_DATA There are no such variables, or they are not adjacent.
+ * @since 0.2
+ */
+BCAT_API bcat_status bcat_loo_from_draws(const bcat_draws *draws, const char *name,
+                                         const bcat_control *control, bcat_loo **out,
+                                         bcat_error *err);
+
+/**
  * As bcat_loo_from_array(), but asking @p fn once for each observation, so that memory grows with
  * draws plus observations. @p fn runs on the calling thread unless @p control sets a thread count.
  * @since 0.1

@@ -2,22 +2,10 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "core/unwritten.h"
 #include "table/table.h"
 
 #include <math.h>
-
-/* A quiet NaN that no arithmetic makes, and that arithmetic passes on. */
-static const union {
-    uint64_t bits;
-    double value;
-} UNWRITTEN = {UINT64_C(0x7FFB0A7E5CA70000)};
-
-static bool is_unwritten(double prediction)
-{
-    uint64_t bits;
-    memcpy(&bits, &prediction, sizeof bits);
-    return bits << 1 == UNWRITTEN.bits << 1;
-}
 
 bcat__caller bcat__caller_new(const bcat_apc *apc, size_t input, bcat__arena *arena)
 {
@@ -59,7 +47,7 @@ bcat_status bcat__predict(bcat__caller *caller, size_t draw, size_t count, const
             apc->predictor.predict(apc->predictor.user, &batch);
             continue;
         }
-        apc->kernels->fill(rows, UNWRITTEN.value, f + i);
+        apc->kernels->fill(rows, bcat__unwritten(), f + i);
         bcat_status status = apc->fn(apc->predictor.user, draw, rows, caller->inputs, f + i);
         if (status != BCAT_OK)
             return bcat__fail(err, status, "the predictor failed with status %d", (int)status);
@@ -87,7 +75,7 @@ static bcat_status refuse_prediction(const bcat__caller *caller, size_t row, siz
     }
     if (apc->draws > 1)
         bcat__format(drawn, sizeof drawn, " in draw %zu", draw);
-    if (is_unwritten(f))
+    if (bcat__is_unwritten(f))
         return bcat__fail(err, BCAT_ERR_CALLBACK,
                           "the predictor must set every prediction, but left unwritten, or only "
                           "added to, that for %s%s%s",

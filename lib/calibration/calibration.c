@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/text.h"
+#include "core/unwritten.h"
 #include "draws/estimate.h"
 
 #include <bayescat/calibration.h>
@@ -107,12 +108,18 @@ static bcat_status set_up(trial *self, bcat_error *err)
         return bcat_model_density(self->model, &self->density, err);
     }
     uint64_t seed = bcat__random_bits(&self->random);
+    bcat__mark_unwritten(source->variables, self->truth);
     bcat_status status = source->fn(source->user, seed, data, self->truth, &self->density);
     if (status != BCAT_OK)
         return bcat__fail(err, status, "the callback failed with status %d", (int)status);
     if (!self->density || self->density->shape.kept < source->variables)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "the callback gave no density of %zu variables",
                           source->variables);
+    size_t unwritten = bcat__first_unwritten(source->variables, self->truth);
+    if (unwritten < source->variables)
+        return bcat__fail(err, BCAT_ERR_CALLBACK,
+                          "the callback left the true value of %s unwritten",
+                          bcat_density_name(self->density, unwritten));
     for (size_t v = 0; v < source->variables; v++)
         if (!isfinite(self->truth[v]))
             return bcat__fail(err, BCAT_ERR_NUMERIC, "the true value of %s is %g",

@@ -22,7 +22,8 @@ typedef enum bcat__purpose {
     BCAT_STREAM_COHORT,
     BCAT_STREAM_INTERVALS,
     BCAT_STREAM_ROW_SAMPLE,
-    BCAT_STREAM_FOLDS
+    BCAT_STREAM_FOLDS,
+    BCAT_STREAM_DERIVED
 } bcat__purpose;
 
 typedef struct bcat__random {

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "core/unwritten.h"
 #include "kernels/isa.h"
 
 #include <math.h>
@@ -63,6 +64,8 @@ bcat_status bcat__density_expect(const char *what, size_t length, size_t expecte
 
 bcat__label bcat__coordinate_label(const bcat_density *density, size_t coordinate)
 {
+    if (density->ops->label)
+        return density->ops->label(density->self, coordinate);
     bcat__label label;
     if (density->shape.variables == density->shape.dimension)
         bcat__format(label.text, sizeof label.text, "%s", bcat_density_name(density, coordinate));
@@ -71,9 +74,33 @@ bcat__label bcat__coordinate_label(const bcat_density *density, size_t coordinat
     return label;
 }
 
-bcat_status bcat__density_failed(bcat_status status, bcat_error *err)
+bcat_status bcat__density_outcome(bcat_status status, double log_density, bcat_error *err)
 {
-    return bcat__fail(err, status, "the density's callback failed with status %d", (int)status);
+    if (status != BCAT_OK)
+        return bcat__fail(err, status, "the density's callback failed with status %d", (int)status);
+    if (bcat__is_unwritten(log_density))
+        return bcat__fail(err, BCAT_ERR_CALLBACK,
+                          "the density's callback left the log-density unwritten, or only added to "
+                          "it; set it on every call, to -INFINITY to reject a point");
+    return BCAT_OK;
+}
+
+bcat_status bcat__density_eval(const bcat_density *density, const double *x, double *log_density,
+                               double *gradient, double *scratch, bcat_error *err)
+{
+    const bcat__density_ops *ops = density->ops;
+    size_t unwritten = SIZE_MAX;
+    bcat_status status =
+        ops->eval_checked
+            ? ops->eval_checked(density->self, x, log_density, gradient, scratch, &unwritten)
+            : ops->eval(density->self, x, log_density, gradient, scratch);
+    BCAT_TRY(bcat__density_outcome(status, *log_density, err));
+    if (unwritten == SIZE_MAX)
+        return BCAT_OK;
+    return bcat__fail(err, BCAT_ERR_CALLBACK,
+                      "the density's callback left the gradient by %s unwritten, or added to it "
+                      "with += before setting it; the gradient does not start at 0",
+                      bcat_density_name(density, unwritten));
 }
 
 bcat__probe bcat__probe_take(const bcat_density *density, bcat__arena *arena)
@@ -97,11 +124,9 @@ bcat_status bcat_density_eval(const bcat_density *density, size_t dimension, con
         density->shape.scratch ? bcat__doubles(&arena, density->shape.scratch) : nullptr;
     if (!gradient)
         gradient = bcat__doubles(&arena, dimension);
-    bcat_status status = BCAT_OK;
-    if (arena.failed)
-        status = bcat__out_of_memory(err);
-    else if ((status = density->ops->eval(density->self, x, log_density, gradient, scratch)))
-        status = bcat__density_failed(status, err);
+    bcat_status status = arena.failed
+                             ? bcat__out_of_memory(err)
+                             : bcat__density_eval(density, x, log_density, gradient, scratch, err);
     bcat__arena_release(&arena);
     return status;
 }

@@ -7,17 +7,28 @@
 
 #include <bayescat/density.h>
 
+typedef struct bcat__label {
+    char text[96];
+} bcat__label;
+
 /* `self` is immutable. `scratch` is the caller's, 64-byte aligned, of unspecified contents. */
 typedef struct bcat__density_ops {
     /* Includes the Jacobian, and writes the whole gradient. */
     bcat_status (*eval)(const void *self, const double *x, double *log_density, double *gradient,
                         double *scratch);
+    /* For a user's callback, whose log-density is marked unwritten before either call. This also
+     * marks the gradient, and sets `unwritten` to any variable whose mark stays. */
+    bcat_status (*eval_checked)(const void *self, const double *x, double *log_density,
+                                double *gradient, double *scratch, size_t *unwritten);
     /* Writes the first `count` variables. */
     void (*constrain)(const void *self, const double *x, size_t count, double *values,
                       double *scratch);
     /* A value outside its range gives a coordinate that is not finite. */
     void (*unconstrain)(const void *self, const double *values, double *x, double *scratch);
     const char *(*name)(const void *self, size_t variable);
+    /* Optional: what a coordinate stands for, and whether a variable never varies. */
+    bcat__label (*label)(const void *self, size_t coordinate);
+    bool (*is_fixed)(const void *self, size_t variable);
     /* Optional: a point near the posterior's bulk, and a rough sd for each coordinate. */
     void (*guess)(const void *self, double *centre, double *scale);
     void (*release)(void *self);
@@ -53,15 +64,15 @@ bcat_density *bcat__density_retain(const bcat_density *density);
 /* Fails unless an array called `what` has the `expected` length. */
 bcat_status bcat__density_expect(const char *what, size_t length, size_t expected, bcat_error *err);
 
-typedef struct bcat__label {
-    char text[96];
-} bcat__label;
-
 /* For messages: the variable that a coordinate stands for, or else its index. */
 bcat__label bcat__coordinate_label(const bcat_density *density, size_t coordinate);
 
-/* Describes a status other than BCAT_OK from `eval`, and passes it on. */
-bcat_status bcat__density_failed(bcat_status status, bcat_error *err);
+/* Passes on the `status` of an `eval` that gave `log_density`, and describes any failure. */
+bcat_status bcat__density_outcome(bcat_status status, double log_density, bcat_error *err);
+
+/* Evaluates, and checks that a user's callback wrote every output. */
+bcat_status bcat__density_eval(const bcat_density *density, const double *x, double *log_density,
+                               double *gradient, double *scratch, bcat_error *err);
 
 /* A point with its log-density and gradient, and the scratch to evaluate it in. */
 typedef struct bcat__probe {
@@ -74,9 +85,8 @@ bcat__probe bcat__probe_take(const bcat_density *density, bcat__arena *arena);
 static inline bcat_status bcat__probe_eval(const bcat_density *density, bcat__probe *probe,
                                            bcat_error *err)
 {
-    bcat_status status = density->ops->eval(density->self, probe->x, &probe->log_density,
-                                            probe->gradient, probe->scratch);
-    return status == BCAT_OK ? status : bcat__density_failed(status, err);
+    return bcat__density_eval(density, probe->x, &probe->log_density, probe->gradient,
+                              probe->scratch, err);
 }
 
 /* The density's guess, or else the origin and 1. */

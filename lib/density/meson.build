@@ -1,1 +1,8 @@
-sources += files('callback.c', 'density.c', 'gradient_check.c', 'start.c')
+sources += files(
+  'blocks.c',
+  'callback.c',
+  'density.c',
+  'gradient_check.c',
+  'start.c',
+  'transform.c',
+)

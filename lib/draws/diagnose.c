@@ -109,7 +109,8 @@ static void check_remarks(diagnosis *d)
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
         failures group = {};
         for (size_t v = 0; v < d->draws->variables; v++)
-            if (d->estimates[v].remark == kinds[k].remark)
+            if (d->estimates[v].remark == kinds[k].remark &&
+                !(kinds[k].remark == BCAT_REMARK_CONSTANT && d->draws->may_be_constant[v]))
                 add_failure(&group, v, 0);
         report_variables(d, kinds[k].check, kinds[k].serious, group, NAN, kinds[k].text);
     }

@@ -22,6 +22,8 @@ bcat_status bcat__draws_blank(size_t chains, size_t length, size_t variables,
 /* Each is `chains * length` long, chain after chain; the variables' arrays are adjacent. */
 double *bcat__draws_variable(bcat_draws *draws, size_t variable);
 double *bcat__draws_statistic(bcat_draws *draws, bcat__statistic statistic);
+/* Says that a variable which never varies is no sign of stuck chains. */
+void bcat__draws_allow_constant(bcat_draws *draws, size_t variable);
 /* NULL says that there are no statistics after all. */
 void bcat__draws_set_sampling(bcat_draws *draws, const bcat__sampling *sampling);
 const bcat__sampling *bcat__draws_sampling(const bcat_draws *draws);

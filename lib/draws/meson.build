@@ -1,4 +1,5 @@
 sources += files(
+  'derive.c',
   'diagnose.c',
   'estimate.c',
   'sampler.c',

@@ -41,6 +41,7 @@ static bcat_status create(size_t chains, size_t length, size_t variables, const 
     draws->variables = variables;
     size_t bytes = bcat__draws_total(draws) * sizeof(double);
     draws->values = bcat__take(&draws->arena, variables, bytes);
+    draws->may_be_constant = bcat__take(&draws->arena, variables, sizeof(bool));
     if (sampled)
         draws->statistics = bcat__take(&draws->arena, BCAT_STAT_COUNT, bytes);
     copy_names(draws, names);
@@ -58,18 +59,42 @@ bcat_status bcat__draws_blank(size_t chains, size_t length, size_t variables,
     return create(chains, length, variables, names, true, out, err);
 }
 
-static bcat_status check_names(size_t variables, const char *const *names, bcat__spellings *seen,
-                               bcat_error *err)
+static bcat_status add_name(bcat__spellings *seen, size_t v, const char *name, bcat_error *err)
 {
-    for (size_t v = 0; v < variables; v++) {
-        if (!names[v] || !names[v][0])
-            return bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%zu] is NULL or empty", v);
-        uint32_t first;
-        BCAT_TRY(bcat__spellings_add(seen, names[v], strlen(names[v]), &first, err));
-        if (first != v)
-            return bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%u] and names[%zu] are both \"%s\"",
-                              first, v, names[v]);
-    }
+    if (!name || !name[0])
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%zu] is NULL or empty", v);
+    uint32_t first;
+    BCAT_TRY(bcat__spellings_add(seen, name, strlen(name), &first, err));
+    if (first != v)
+        return bcat__fail(err, BCAT_ERR_ARGUMENT, "names[%u] and names[%zu] are both \"%s\"", first,
+                          v, name);
+    return BCAT_OK;
+}
+
+static bcat_status check_names(size_t variables, const char *const *names, bcat_error *err)
+{
+    bcat__spellings seen = {};
+    bcat_status status = BCAT_OK;
+    for (size_t v = 0; v < variables && status == BCAT_OK; v++)
+        status = add_name(&seen, v, names[v], err);
+    bcat__spellings_release(&seen);
+    return status;
+}
+
+bcat_status bcat__draws_widen(const bcat_draws *draws, size_t variables, const char *const *names,
+                              bcat_draws **out, bcat_error *err)
+{
+    BCAT_TRY(check_names(variables, names, err));
+    BCAT_TRY(create(draws->chains, draws->length, variables, names, draws->statistics, out, err));
+    bcat_draws *wide = *out;
+    size_t bytes = bcat__draws_total(draws) * sizeof(double);
+    memcpy(wide->values, draws->values, draws->variables * bytes);
+    if (draws->statistics)
+        memcpy(wide->statistics, draws->statistics, BCAT_STAT_COUNT * bytes);
+    for (size_t v = 0; v < variables; v++)
+        wide->may_be_constant[v] = v >= draws->variables || draws->may_be_constant[v];
+    wide->sampling = draws->sampling;
+    wide->control = draws->control;
     return BCAT_OK;
 }
 
@@ -80,10 +105,8 @@ bcat_status bcat_draws_new(size_t chains, size_t length, size_t variables, const
     BCAT_REQUIRE(values);
     if (variables == 0)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "variables is 0; it must be at least 1");
-    bcat__spellings seen = {};
-    bcat_status status = names ? check_names(variables, names, &seen, err) : BCAT_OK;
-    bcat__spellings_release(&seen);
-    BCAT_TRY(status);
+    if (names)
+        BCAT_TRY(check_names(variables, names, err));
     BCAT_TRY(create(chains, length, variables, names, false, out, err));
     memcpy((*out)->values, values, variables * chains * length * sizeof *values);
     return BCAT_OK;
@@ -104,6 +127,11 @@ double *bcat__draws_variable(bcat_draws *draws, size_t variable)
 double *bcat__draws_statistic(bcat_draws *draws, bcat__statistic statistic)
 {
     return draws->statistics + statistic * bcat__draws_total(draws);
+}
+
+void bcat__draws_allow_constant(bcat_draws *draws, size_t variable)
+{
+    draws->may_be_constant[variable] = true;
 }
 
 void bcat__draws_set_sampling(bcat_draws *draws, const bcat__sampling *sampling)

@@ -1,6 +1,7 @@
 #include "loo/loo.h"
 
 #include "core/error.h"
+#include "core/unwritten.h"
 #include "table/table.h"
 
 #include <math.h>
@@ -25,6 +26,11 @@ static bcat_status refuse_unit(const bcat__loo_source *source, size_t unit, cons
     size_t draw = 0, index = source->labels ? source->labels[unit] : unit;
     while (isfinite(values[draw]))
         draw++;
+    if (bcat__is_unwritten(values[draw]))
+        return bcat__fail(err, BCAT_ERR_CALLBACK,
+                          "the callback left the log-likelihood of observation %zu (index %zu) "
+                          "unwritten, or only added to it, at draw %zu of chain %zu",
+                          index + 1, index, draw % source->length + 1, draw / source->length + 1);
     return bcat__fail(err, BCAT_ERR_NUMERIC,
                       "observation %zu (index %zu) has a log-likelihood that is %s, at draw %zu of "
                       "chain %zu",
@@ -125,15 +131,45 @@ bcat_status bcat_loo_from_array(size_t chains, size_t length, size_t observation
     return bcat__loo_score(&source, control, out, err);
 }
 
+static bool is_element(const char *variable, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(variable, name, length) == 0 &&
+           (variable[length] == '[' || variable[length] == '\0');
+}
+
+bcat_status bcat_loo_from_draws(const bcat_draws *draws, const char *name,
+                                const bcat_control *control, bcat_loo **out, bcat_error *err)
+{
+    BCAT_REQUIRE_OUT(out);
+    BCAT_REQUIRE(draws);
+    BCAT_REQUIRE(name);
+    size_t first = 0, count = 0;
+    for (size_t v = 0; v < bcat_draws_variables(draws); v++) {
+        if (!is_element(bcat_draws_name(draws, v), name))
+            continue;
+        first = count ? first : v;
+        if (v != first + count++)
+            return bcat__fail(err, BCAT_ERR_DATA, "%s lies apart from the other elements of %s",
+                              bcat_draws_name(draws, v), name);
+    }
+    if (count == 0) /* This fails, and lists the names that there are. */
+        return bcat_draws_find(draws, name, &first, err);
+    return bcat_loo_from_array(bcat_draws_chains(draws), bcat_draws_length(draws), count,
+                               bcat_draws_values(draws, first), nullptr, control, out, err);
+}
+
 typedef struct loo_callback {
     bcat_log_likelihood_fn fn;
     void *user;
+    size_t draws;
 } loo_callback;
 
 static bcat_status ask_user(const void *context, size_t observation, double *log_likelihoods,
                             bcat_error *err)
 {
     const loo_callback *c = context;
+    bcat__mark_unwritten(c->draws, log_likelihoods);
     bcat_status status = c->fn(c->user, observation, log_likelihoods);
     if (status == BCAT_OK)
         return BCAT_OK;
@@ -154,7 +190,7 @@ bcat_status bcat_loo_from_callback(size_t chains, size_t length, size_t observat
                                .calls_user = true,
                                .r_eff = r_eff,
                                .fill = ask_user,
-                               .context = &(loo_callback){fn, user}};
+                               .context = &(loo_callback){fn, user, chains * length}};
     return bcat__loo_score(&source, control, out, err);
 }
 

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { GRADIENTS_PER_POLL = 32 };
+/* Polling, and checking that a callback wrote its whole gradient, cost nothing when this rare. */
+enum { GRADIENTS_PER_CHECK = 61 };
 
 /* Stan's limit on the rise in energy, so that counts of divergences can be compared. */
 constexpr double DIVERGENCE = 1000;
@@ -52,6 +53,7 @@ void bcat__integrator_enter(bcat__integrator *self, const bcat__metric *metric,
     self->noise = noise;
     self->worker = worker;
     self->current = 0;
+    self->until_check = GRADIENTS_PER_CHECK;
     bcat__state *state = self->states;
     memcpy(state->x, point->x, self->width * sizeof *state->x);
     memcpy(state->gradient, point->gradient, self->width * sizeof *state->gradient);
@@ -113,17 +115,24 @@ static inline bool leapfrog(bcat__integrator *self, const bcat__state *from, bca
 {
     const bcat_density *density = self->density;
     self->kernels->depart(self->metric, from, to, leap, self->work);
-    self->status =
-        density->ops->eval(density->self, to->x, &to->log_density, to->gradient, self->scratch);
-    if (self->status != BCAT_OK) {
-        bcat__density_failed(self->status, self->worker->err);
-        return false;
+    self->transition.gradients++;
+    if (--self->until_check == 0) {
+        self->until_check = GRADIENTS_PER_CHECK;
+        self->status = bcat__density_eval(density, to->x, &to->log_density, to->gradient,
+                                          self->scratch, self->worker->err);
+        if (self->status == BCAT_OK)
+            self->status = bcat__poll(self->worker, 0);
+    } else {
+        self->status =
+            density->ops->eval(density->self, to->x, &to->log_density, to->gradient, self->scratch);
+        if (self->status != BCAT_OK || isnan(to->log_density))
+            self->status = bcat__density_outcome(self->status, to->log_density, self->worker->err);
     }
+    if (self->status != BCAT_OK)
+        return false;
     to->energy = self->kernels->arrive(self->metric, to, leap, self->work) - to->log_density;
-    if (++self->transition.gradients % GRADIENTS_PER_POLL == 0)
-        self->status = bcat__poll(self->worker, 0);
     if (isfinite(to->energy))
-        return self->status == BCAT_OK;
+        return true;
     /* A NaN that has spread into the padding must not outlive the step that made it. */
     for (size_t i = density->shape.dimension; i < self->width; i++)
         to->x[i] = to->momentum[i] = to->force[i] = 0;

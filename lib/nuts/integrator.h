@@ -48,6 +48,7 @@ typedef struct bcat__integrator {
     bcat__noise *noise;
     bcat__worker *worker;
     unsigned current; /* Where the chain is. */
+    unsigned until_check;
 
     bcat__dynamics dynamics;
     bcat__leap leap;

@@ -52,7 +52,11 @@ static bcat_status blank_draws(bcat__run *run, bcat_draws **out, bcat_error *err
         return bcat__out_of_memory(err);
     for (size_t k = 0; k < nuts->kept; k++)
         names[k] = bcat_density_name(run->density, kept_variable(nuts, k));
-    return bcat__draws_blank(nuts->chains, nuts->length, nuts->kept, names, out, err);
+    BCAT_TRY(bcat__draws_blank(nuts->chains, nuts->length, nuts->kept, names, out, err));
+    for (size_t k = 0; k < nuts->kept && run->density->ops->is_fixed; k++)
+        if (run->density->ops->is_fixed(run->density->self, kept_variable(nuts, k)))
+            bcat__draws_allow_constant(*out, k);
+    return BCAT_OK;
 }
 
 static void record_statistics(const sampling *job, size_t draw, const bcat__state *state,

@@ -16,11 +16,13 @@
     DO(write_csv, WRITES)                                                                          \
     DO(check_gradient, LONG)                                                                       \
     DO(sample_callback, LONG)                                                                      \
+    DO(sample_blocks, LONG)                                                                        \
     DO(sample_dense, LONG)                                                                         \
     DO(sample_low_rank, LONG)                                                                      \
     DO(sample_fixed, LONG)                                                                         \
     DO(summarise_draws, LONG)                                                                      \
     DO(diagnose_draws, LONG)                                                                       \
+    DO(derive_draws, LONG)                                                                         \
     DO(write_draws, LONG | WRITES)                                                                 \
     DO(tabulate_draws, 0)                                                                          \
     DO(compare_draws, LONG)                                                                        \

@@ -109,6 +109,16 @@ bcat_status sample_callback(trial *t)
     return sample(t, *density, BCAT_METRIC_DIAGONAL);
 }
 
+bcat_status sample_blocks(trial *t)
+{
+    static size_t variables = 7;
+    bcat_density **density = OWNED(density);
+    CALL(density_new, variables, standard_normal, &variables, density);
+    CALL(density_add_block, *density, BCAT_BLOCK_CORRELATION_CHOLESKY, 3, 2);
+    CALL(density_add_block, *density, BCAT_BLOCK_SIMPLEX, 0, 3);
+    return sample(t, *density, BCAT_METRIC_DIAGONAL);
+}
+
 bcat_status sample_dense(trial *t)
 {
     return sample(t, given.normal, BCAT_METRIC_DENSE);
@@ -150,6 +160,22 @@ bcat_status diagnose_draws(trial *t)
     bcat_draws **draws = OWNED(draws);
     BCAT_TRY(new_draws(t, draws));
     LAST(draws_diagnose, *draws, &(bool){}, OWNED(table));
+}
+
+static bcat_status replicate(void *, const double *variables, bcat_random *random, double *values)
+{
+    values[0] = variables[0] + bcat_random_normal(random) + bcat_random_uniform(random);
+    values[1] = bcat_random_gamma(random, 2) + (double)(bcat_random_bits(random) & 1);
+    return BCAT_OK;
+}
+
+bcat_status derive_draws(trial *t)
+{
+    bcat_draws **draws = OWNED(draws), **derived = OWNED(draws);
+    BCAT_TRY(new_draws(t, draws));
+    CALL(draws_derive, *draws, 1, (const char *[]){"y"}, (size_t[]){2}, replicate, nullptr, 1,
+         derived);
+    LAST(loo_from_draws, *derived, "y", nullptr, OWNED(loo));
 }
 
 bcat_status write_draws(trial *t)

@@ -29,6 +29,13 @@ static bcat_status counting_eval(const void *self, const double *x, double *log_
     return target.ops->eval(self, x, log_density, gradient, scratch);
 }
 
+static bcat_status counting_check(const void *self, const double *x, double *log_density,
+                                  double *gradient, double *scratch, size_t *unwritten)
+{
+    target_gradients++;
+    return target.ops->eval_checked(self, x, log_density, gradient, scratch, unwritten);
+}
+
 bcat_density *target_from_density(bcat_density *density)
 {
     target.density = density;
@@ -36,6 +43,7 @@ bcat_density *target_from_density(bcat_density *density)
     target.ops = density->ops;
     target.counting_ops = *density->ops;
     target.counting_ops.eval = counting_eval;
+    target.counting_ops.eval_checked = target.ops->eval_checked ? counting_check : nullptr;
     target.scratch = aligned_alloc(64, (density->shape.scratch / 8 + 1) * 64);
     return density;
 }
