@@ -8,34 +8,31 @@
 
 /* The bins cover 3.2 sd each way. They are shifted off the round numbers, on which discrete columns
  * fall, so that rounding never decides a value's bin or its side of a step. */
-constexpr double BIN_WIDTH = 0.1;
+constexpr double BIN_WIDTH = BCAT_STEP_SPACING / BCAT_BINS_PER_STEP;
 constexpr double BIN_SHIFT = 0.00371;
 
 /* Normal scores are worth a feature beyond either of these moments. */
 constexpr double SKEWED = 0.53;
 constexpr double HEAVY_TAILED = 4.7;
 
-enum { STEPS = 21, HINGES = 9, FIRST_STEP = 2, FIRST_HINGE = FIRST_STEP + STEPS };
-enum { FIRST_WAVE = FIRST_HINGE + HINGES };
-const uint8_t bcat__family_starts[] = {0, 1, FIRST_STEP, FIRST_HINGE, FIRST_WAVE, BCAT_BINS};
+const uint8_t bcat__family_starts[] = {0, 1, BCAT_FIRST_STEP, BCAT_FIRST_HINGE, BCAT_FIRST_WAVE, BCAT_BINS};
 
-constexpr double HINGE_SPACING = 0.5;
-static const double FREQUENCIES[(BCAT_BINS - FIRST_WAVE) / 2] = {
+static const double FREQUENCIES[(BCAT_BINS - BCAT_FIRST_WAVE) / 2] = {
     0.75, 1.25, 1.75, 2.25, 3, 3.75, 4.5, 5.25, 6, 6.75, 7.5, 8.25, 9, 10, 11, 12};
 
 static bcat__factor dictionary_entry(const bcat__feature *feature, size_t index)
 {
-    if (index < FIRST_STEP)
+    if (index < BCAT_FIRST_STEP)
         return (bcat__factor){feature, index ? BCAT_SQUARE : BCAT_LINEAR, 0};
-    if (index < FIRST_HINGE) {
-        double steps = (double)(index - FIRST_STEP) - (STEPS - 1) / 2.0;
+    if (index < BCAT_FIRST_HINGE) {
+        double steps = (double)(index - BCAT_FIRST_STEP) - (BCAT_STEPS - 1) / 2.0;
         return (bcat__factor){feature, BCAT_STEP_UP, steps * BCAT_STEP_SPACING + BIN_SHIFT};
     }
-    if (index < FIRST_WAVE) {
-        double steps = (double)(index - FIRST_HINGE) - (HINGES - 1) / 2.0;
-        return (bcat__factor){feature, BCAT_HINGE_UP, steps * HINGE_SPACING};
+    if (index < BCAT_FIRST_WAVE) {
+        double steps = (double)(index - BCAT_FIRST_HINGE) - (BCAT_HINGES - 1) / 2.0;
+        return (bcat__factor){feature, BCAT_HINGE_UP, steps * BCAT_BINS_PER_HINGE * BIN_WIDTH};
     }
-    index -= FIRST_WAVE;
+    index -= BCAT_FIRST_WAVE;
     return (bcat__factor){feature, index % 2 ? BCAT_SINE : BCAT_COSINE, FREQUENCIES[index / 2]};
 }
 
@@ -45,12 +42,13 @@ bcat__factor bcat__factor_of(const bcat__feature *feature, size_t index)
                            : dictionary_entry(feature, index);
 }
 
+/* Without the shift, which is too small to matter to a score. */
 static const double *tabulate_dictionary(const bcat__column_kernels *kernels, bcat__arena *arena)
 {
     double *table = bcat__reserve(arena, BCAT_BINS * BCAT_BINS, sizeof *table);
     double centres[BCAT_BINS], ones[BCAT_BINS];
     for (size_t b = 0; b < BCAT_BINS; b++) {
-        centres[b] = ((double)b - (BCAT_BINS - 1) / 2.0) * BIN_WIDTH + BIN_SHIFT;
+        centres[b] = ((double)b - (BCAT_BINS - 1) / 2.0) * BIN_WIDTH;
         ones[b] = 1;
     }
     for (size_t k = 0; table && k < BCAT_BINS; k++) {

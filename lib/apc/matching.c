@@ -9,6 +9,9 @@
  * do better, and is tried too. */
 constexpr double MANY_TERMS = 0.15;
 
+/* In fewer rows than this, no curve in the spread or the skew could stand out from chance. */
+enum { ROWS_FOR_CURVED_SHAPE = 150 };
+
 /* Residuals are taken to be at least this large, so that rounding never sets the scale. */
 constexpr double LEAST_SD = 1e-6;
 
@@ -272,7 +275,8 @@ static bcat_status fit_scores(matching_fit *fit, const bcat__linear *all, bcat_e
         if (fit->scratch.failed)
             return bcat__out_of_memory(err);
         bcat__regress(regression, &other);
-        bcat__select_terms(regression, &other, false);
+        if (observations >= ROWS_FOR_CURVED_SHAPE)
+            bcat__select_terms(regression, &other, false);
         for (size_t k = 0; k < other.count; k++)
             add_score(fit, regression, &other, k, k ? LEAST_SD : least);
     }

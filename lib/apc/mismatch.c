@@ -8,9 +8,11 @@
  * found curves is the more likely to have missed some, so its first round is longer. */
 enum { FIRST_SITES = 64, FIRST_SITES_IF_CURVED = 256, MOST_SITES = 4096, FEWEST_SITES = 16 };
 
-/* In standard errors: the excess that keeps the trial going, and the one that ends it. */
+/* In standard errors: the excess that keeps the trial going, the one that counts at its end, and
+ * the one that ends it early. */
 constexpr double DOUBTFUL = 0.5;
 constexpr double SIGNIFICANT = 3.25;
+constexpr double CERTAIN = 4.5;
 
 /* Nearest rows are not worth their cost, or a word, for a smaller excess than this. */
 constexpr double NEGLIGIBLE = 1.01;
@@ -58,6 +60,15 @@ static double excess(const paired_sums *sums)
                                                                   : sum / sqrt(fmax(squares, 0));
 }
 
+/* Whether the sites that are left could change the answer, when a `share` have been tried. Those
+ * would have to go on at the rate that is just significant, and be lucky by a standard error. */
+static bool is_in_doubt(const paired_sums *sums, double share)
+{
+    double z = excess(sums), left = 1 - share;
+    double hopeless = SIGNIFICANT * sqrt(share) - sqrt(left / share);
+    return z >= fmax(DOUBTFUL, hopeless) && z < CERTAIN;
+}
+
 /* Counting with the bits reversed spreads the sites evenly, wherever it stops. */
 static uint32_t next_reversed(uint32_t value, uint32_t top)
 {
@@ -69,14 +80,14 @@ static uint32_t next_reversed(uint32_t value, uint32_t top)
 static paired_sums try_sites(const bcat__neighbours *partners, const bcat__neighbours *nearest,
                              bcat__found *found)
 {
-    size_t sites = partners->cells->sites;
+    size_t sites = partners->cells->sites, most = bcat__min(sites, MOST_SITES);
     size_t round = bcat__min(partners->matching->curved ? FIRST_SITES_IF_CURVED : FIRST_SITES,
                              bcat__max(sites / 4, FEWEST_SITES));
     uint32_t top = 1, site = 0;
     while (2 * (size_t)top < sites)
         top *= 2;
     paired_sums sums = {};
-    for (size_t tried = 1; tried <= bcat__min(sites, MOST_SITES); tried++) {
+    for (size_t tried = 1; tried <= most; tried++) {
         differences a, b;
         if (mean_differences(nearest, site, found + 1, &b) &&
             mean_differences(partners, site, found, &a)) {
@@ -88,7 +99,7 @@ static paired_sums try_sites(const bcat__neighbours *partners, const bcat__neigh
                 (differences){sums.nearest.u + b.u, sums.nearest.residuals + b.residuals};
         }
         if (tried == round) {
-            if (excess(&sums) < DOUBTFUL)
+            if (!is_in_doubt(&sums, (double)tried / (double)most))
                 break;
             round *= 2;
         }

@@ -135,27 +135,58 @@ static void bin(size_t length, const double *interleaved, size_t count, const ui
         }
 }
 
+/* Steps and hinges follow from the sums beyond each edge. The other functions are even or odd, and
+ * so need only half of the bins. */
+static inline void sum_functions(const double *sums, const double *functions, vec s[BCAT_BINS])
+{
+    enum { HALF = BCAT_BINS / 2 };
+    const double *x = functions, *squares = functions + BCAT_BINS;
+    vec beyond[BCAT_BINS], moments[BCAT_BINS], tail = {}, moment = {};
+    for (size_t b = BCAT_BINS; b-- > 0;) {
+        vec sum = vec_load(sums + b * BCAT_SCREENED);
+        beyond[b] = tail += sum;
+        moments[b] = moment += x[b] * sum;
+    }
+    for (size_t k = 0; k < BCAT_STEPS; k++)
+        s[BCAT_FIRST_STEP + k] = beyond[HALF + (k - BCAT_STEPS / 2) * BCAT_BINS_PER_STEP];
+    for (size_t k = 0; k < BCAT_HINGES; k++) {
+        size_t b = HALF + (k - BCAT_HINGES / 2) * BCAT_BINS_PER_HINGE;
+        s[BCAT_FIRST_HINGE + k] = moments[b] - (x[b - 1] + x[b]) / 2 * beyond[b];
+    }
+    vec folded[HALF][2], square = {};
+    for (size_t b = 0; b < HALF; b++) {
+        vec low = vec_load(sums + b * BCAT_SCREENED),
+            high = vec_load(sums + (BCAT_BINS - 1 - b) * BCAT_SCREENED);
+        folded[b][0] = low + high;
+        folded[b][1] = low - high;
+        square += squares[b] * folded[b][0];
+    }
+    s[0] = moment;
+    s[1] = square;
+    for (size_t k = BCAT_FIRST_WAVE; k < BCAT_BINS; k += CHAINS) {
+        vec waves[CHAINS] = {};
+        for (size_t b = 0; b < HALF; b++)
+            for (size_t c = 0; c < CHAINS; c++)
+                waves[c] += functions[(k + c) * BCAT_BINS + b] * folded[b][c % 2];
+        for (size_t c = 0; c < CHAINS; c++)
+            s[k + c] = waves[c];
+    }
+}
+
 static void score(const double *sums, const double *functions, const bcat__score_terms *terms,
                   const double *scales, double *scores, double *greatest)
 {
     for (size_t lane = 0; lane < BCAT_SCREENED; lane += LANES, sums += LANES, scores += LANES) {
-        vec total = {}, first = {}, best = {}, scale = vec_load(scales + lane);
+        vec s[BCAT_BINS], total = {}, best = {}, scale = vec_load(scales + lane);
         for (size_t b = 0; b < BCAT_BINS; b++)
-            total += vec_load(sums + b * BCAT_SCREENED);
-        for (size_t k = 0; k < BCAT_BINS; k += CHAINS) {
-            vec s[CHAINS] = {{}};
-            for (size_t b = 0; functions && b < BCAT_BINS; b++)
-                for (size_t c = 0; c < CHAINS; c++)
-                    s[c] += functions[(k + c) * BCAT_BINS + b] * vec_load(sums + b * BCAT_SCREENED);
-            for (size_t c = 0; c < CHAINS && !functions; c++)
-                s[c] = vec_load(sums + (k + c) * BCAT_SCREENED);
-            first = k ? first : s[0];
-            for (size_t c = 0; c < CHAINS; c++) {
-                vec value = s[c] - terms->mean[k + c] * total - terms->slope[k + c] * first;
-                value *= value * terms->scale[k + c] * scale;
-                vec_store(scores + (k + c) * BCAT_SCREENED, value);
-                best = vec_max(best, value);
-            }
+            total += s[b] = vec_load(sums + b * BCAT_SCREENED);
+        if (functions)
+            sum_functions(sums, functions, s);
+        for (size_t k = 0; k < BCAT_BINS; k++) {
+            vec value = s[k] - terms->mean[k] * total - terms->slope[k] * s[0];
+            value *= value * terms->scale[k] * scale;
+            vec_store(scores + k * BCAT_SCREENED, value);
+            best = vec_max(best, value);
         }
         vec_store(greatest + lane, best);
     }

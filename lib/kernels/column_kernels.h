@@ -24,6 +24,15 @@ typedef enum bcat__function {
     BCAT_EQUAL /* x == t */
 } bcat__function;
 
+/* The dictionary, in order: the line and the square; steps and then hinges, at evenly spaced edges
+ * of bins about the middle one; and a cosine and a sine of each frequency. */
+enum { BCAT_STEPS = 21, BCAT_BINS_PER_STEP = 2, BCAT_HINGES = 9, BCAT_BINS_PER_HINGE = 5 };
+enum {
+    BCAT_FIRST_STEP = 2,
+    BCAT_FIRST_HINGE = BCAT_FIRST_STEP + BCAT_STEPS,
+    BCAT_FIRST_WAVE = BCAT_FIRST_HINGE + BCAT_HINGES
+};
+
 /* With s[k] the sum of a column times function k, and t its plain sum, the score of that function
  * is scale[k] (s[k] - mean[k] t - slope[k] s[0])^2. */
 typedef struct bcat__score_terms {
@@ -50,8 +59,9 @@ typedef struct bcat__column_kernels {
     /* sums[i] by bins[i], for each of up to BCAT_BINNED_AT_ONCE. */
     void (*bin)(size_t length, const double *interleaved, size_t count, const uint8_t *const *bins,
                 bcat__screened *sums);
-    /* `functions` is [function][bin], or NULL for the bins' indicators. Each score is multiplied by
-     * its column's `scales`. `best` receives the greatest of each column. */
+    /* `functions` is the dictionary as [function][bin], over bins that lie evenly about 0, or NULL
+     * for the bins' indicators. Each score is multiplied by its column's `scales`. `best` receives
+     * the greatest of each column. */
     void (*score)(const double *sums, const double *functions, const bcat__score_terms *terms,
                   const double *scales, double *scores, double *best);
 } bcat__column_kernels;

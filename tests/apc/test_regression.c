@@ -73,7 +73,7 @@ static void check_screening(const bcat__column_kernels *kernels, const double *f
 {
     uint8_t bins[3][LENGTH];
     for (size_t i = 0; i < COUNT(bins) * LENGTH; i++)
-        bins[i / LENGTH][i % LENGTH] = (uint8_t)(i * i % 61);
+        bins[i / LENGTH][i % LENGTH] = (uint8_t)(i * i % 67 % BCAT_BINS);
     bcat__score_terms terms;
     for (size_t k = 0; k < BCAT_BINS; k++) {
         terms.mean[k] = columns[0][k];
@@ -92,7 +92,7 @@ static void check_screening(const bcat__column_kernels *kernels, const double *f
             double sum = binned_sum(c, bins[2], functions, k) -
                          terms.mean[k] * binned_sum(c, bins[2], functions, BCAT_BINS) -
                          terms.slope[k] * binned_sum(c, bins[2], functions, 0);
-            ASSERT_NEAR(scores[k][c], sum * sum * terms.scale[k] * scales[c], 1e-9);
+            ASSERT_NEAR(scores[k][c], sum * sum * terms.scale[k] * scales[c], 1e-9 * (1 + sum * sum));
             most = fmax(most, scores[k][c]);
         }
         ASSERT_NEAR(best[c], most, 0);
@@ -102,17 +102,21 @@ static void check_screening(const bcat__column_kernels *kernels, const double *f
 START_TEST(column_kernels_match_scalar_loops)
 {
     fill_columns();
-    static double functions[BCAT_BINS * BCAT_BINS];
-    for (size_t i = 0; i < COUNT(functions); i++)
-        functions[i] = sin((double)i);
+    bcat_table *inputs = random_inputs("nn", 10, 1);
+    bcat_apc *apc = wavy_apc(inputs, BCAT_PAIRS_MATCHED);
+    bcat__apc_shared shared;
+    ASSERT_OK(bcat__apc_shared_open(apc, nullptr, &shared, &error));
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
         const bcat__column_kernels *kernels = bcat__column_kernels_for(isa);
         for (size_t count = 0; count < COLUMNS; count++)
             check_products(kernels, 8 * (2 * count + 1), count, COLUMNS - 1 - count);
         check_functions(kernels);
         check_screening(kernels, nullptr);
-        check_screening(kernels, functions);
+        check_screening(kernels, shared.features.dictionary);
     }
+    bcat__arena_release(&shared.arena);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
 }
 END_TEST
 
