@@ -15,7 +15,8 @@ constexpr double BIN_SHIFT = 0.00371;
 constexpr double SKEWED = 0.53;
 constexpr double HEAVY_TAILED = 4.7;
 
-const uint8_t bcat__family_starts[] = {0, 1, BCAT_FIRST_STEP, BCAT_FIRST_HINGE, BCAT_FIRST_WAVE, BCAT_BINS};
+const uint8_t bcat__family_starts[] = {
+    0, 1, BCAT_FIRST_STEP, BCAT_FIRST_HINGE, BCAT_FIRST_WAVE, BCAT_BINS};
 
 static const double FREQUENCIES[(BCAT_BINS - BCAT_FIRST_WAVE) / 2] = {
     0.75, 1.25, 1.75, 2.25, 3, 3.75, 4.5, 5.25, 6, 6.75, 7.5, 8.25, 9, 10, 11, 12};

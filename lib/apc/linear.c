@@ -8,6 +8,10 @@
 /* A redundant term depends on the input if this share of it lies in the input's directions. */
 constexpr double DEPENDENCE = 1e-12;
 
+/* Terms cost as their square. Beyond this many, columns of many levels are swept. Those of few
+ * levels are swept only where no basis could hold them. */
+enum { MANY_TERMS = 250, MANY_LEVELS = 16 };
+
 static const uint32_t *levels_of(const bcat__linear *linear)
 {
     return linear->metric ? linear->metric->levels : nullptr;
@@ -55,20 +59,82 @@ static bcat_status find_basis(bcat__linear *linear, bcat__arena *arena, bcat_err
     return BCAT_OK;
 }
 
+/* Lists the columns to sweep, and makes them constant in `pooled`. */
+static void choose_swept(bcat__linear *linear, bcat_apc *pooled, size_t input)
+{
+    for (bcat__apc_input *largest; (largest = bcat__largest_text(pooled, input));) {
+        size_t levels = 0, most = largest->high >= MANY_LEVELS ? MANY_TERMS : BCAT_MOST_TERMS;
+        if (bcat__mahalanobis_terms(pooled, input, &levels) <= most)
+            return;
+        linear->swept[linear->swept_count++] =
+            linear->features->inputs + (largest - pooled->inputs);
+        linear->swept_levels += (size_t)largest->high + 1;
+        largest->high = 0;
+    }
+}
+
+/* `sums` has room for twice the levels. It receives their sizes, and the sums of a vector. */
+static void sum_levels(const bcat__linear *linear, const bcat__apc_input *column,
+                       const double *vector, double *sums)
+{
+    const bcat_apc *apc = &linear->features->subtable->apc;
+    memset(sums, 0, 2 * ((size_t)column->high + 1) * sizeof *sums);
+    for (size_t i = 0; i < apc->rows; i++) {
+        sums[2 * (size_t)column->data.codes[i]] += apc->counts[i];
+        sums[2 * (size_t)column->data.codes[i] + 1] += linear->features->roots[i] * vector[i];
+    }
+}
+
+void bcat__sweep_levels(const bcat__linear *linear, double *means, double *vector)
+{
+    for (size_t k = 0; k < linear->swept_count; k++) {
+        sum_levels(linear, linear->swept[k], vector, means);
+        for (size_t i = 0; i < linear->features->subtable->apc.rows; i++) {
+            const double *own = means + 2 * (size_t)linear->swept[k]->data.codes[i];
+            vector[i] -= linear->features->roots[i] * own[1] / own[0];
+        }
+    }
+}
+
+/* Adds that of `count` swept columns, times `sign`, as though they were unrelated to the rest. */
+static bcat_status add_leverage(bcat__linear *linear, size_t count,
+                                const bcat__apc_input *const *swept, double sign,
+                                bcat__arena *arena, bcat_error *err)
+{
+    const bcat__features *features = linear->features;
+    const bcat_apc *apc = &features->subtable->apc;
+    double *leverage = bcat__take_copy(arena, linear->leverage, features->length, sizeof(double));
+    double *sums = bcat__reserve(arena, 2 * linear->swept_levels, sizeof *sums);
+    if (arena->failed)
+        return bcat__out_of_memory(err);
+    for (size_t k = 0; k < count; k++) {
+        sum_levels(linear, swept[k], features->roots, sums);
+        for (size_t i = 0; i < apc->rows; i++)
+            leverage[i] +=
+                sign / sums[2 * (size_t)swept[k]->data.codes[i]] - sign / (double)apc->total;
+    }
+    linear->leverage = leverage;
+    return BCAT_OK;
+}
+
 bcat_status bcat__linear_fit(const bcat__features *features, size_t input, bcat__arena *arena,
                              bcat__linear *linear, bcat_error *err)
 {
     bcat_apc pooled = features->subtable->apc;
-    pooled.inputs = features->inputs;
-    size_t levels = 0, terms = bcat__mahalanobis_terms(&pooled, input, &levels);
-    if (terms > BCAT_MOST_TERMS || 2 * (terms + levels) > pooled.total)
-        return bcat__linear_constant(features, arena, linear, err);
+    pooled.inputs = bcat__take_copy(arena, features->inputs, pooled.width, sizeof *pooled.inputs);
     bcat__mahalanobis *metric = bcat__take(arena, 1, sizeof *metric);
-    if (!metric)
+    *linear = (bcat__linear){.features = features,
+                             .metric = metric,
+                             .swept = bcat__reserve(arena, pooled.width, sizeof *linear->swept)};
+    if (arena->failed)
         return bcat__out_of_memory(err);
-    *linear = (bcat__linear){.features = features, .metric = metric, .levels = levels};
+    choose_swept(linear, &pooled, input);
+    size_t terms = bcat__mahalanobis_terms(&pooled, input, &linear->levels);
+    if (terms > BCAT_MOST_TERMS || 2 * (terms + bcat__linear_rank(linear)) > pooled.total)
+        return bcat__linear_constant(features, arena, linear, err);
     BCAT_TRY(bcat__mahalanobis_fit(&pooled, input, &features->subtable->cells, arena, metric, err));
-    return find_basis(linear, arena, err);
+    BCAT_TRY(find_basis(linear, arena, err));
+    return add_leverage(linear, linear->swept_count, linear->swept, 1, arena, err);
 }
 
 static bool is_term_of(const bcat__linear *linear, size_t place, size_t column)
@@ -126,6 +192,18 @@ static bool shares_directions(const bcat__linear *linear, size_t input)
     return false;
 }
 
+static bcat_status omit_swept(bcat__linear *linear, size_t k, bcat__arena *arena, bcat_error *err)
+{
+    BCAT_TRY(add_leverage(linear, 1, &linear->swept[k], -1, arena, err));
+    linear->swept =
+        bcat__take_copy(arena, linear->swept, linear->swept_count, sizeof *linear->swept);
+    if (!linear->swept)
+        return bcat__out_of_memory(err);
+    linear->swept_levels -= (size_t)linear->swept[k]->high + 1;
+    linear->swept[k] = linear->swept[--linear->swept_count];
+    return BCAT_OK;
+}
+
 bcat_status bcat__linear_without(const bcat__linear *all, size_t input, bcat__arena *arena,
                                  bcat__linear *linear, bcat_error *err)
 {
@@ -134,6 +212,9 @@ bcat_status bcat__linear_without(const bcat__linear *all, size_t input, bcat__ar
     if (!all->metric || (own->data.codes && own->data.codes == levels_of(all)))
         return bcat__linear_fit(features, input, arena, linear, err);
     *linear = *all;
+    for (size_t k = 0; k < all->swept_count; k++)
+        if (all->swept[k] == own)
+            return omit_swept(linear, k, arena, err);
     size_t most = own->data.codes ? (size_t)own->high : 1, length = features->length;
     linear->directions = bcat__take(arena, most, sizeof(double *));
     double *directions = bcat__doubles(arena, most * all->count);

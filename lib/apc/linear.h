@@ -2,7 +2,10 @@
  *
  * The whitened coordinates of the Mahalanobis distance are an orthonormal basis of those terms,
  * beside the levels of the largest text column, whose means are simply subtracted. One basis serves
- * nearly every input, whose own terms are then a few directions to leave out of it. */
+ * nearly every input, whose own terms are then a few directions to leave out of it.
+ *
+ * Further text columns may have too many levels for a basis. Those are swept: their means are
+ * subtracted from the residuals in turn, again and again, which converges to least squares. */
 #ifndef BCAT_APC_LINEAR_H
 #define BCAT_APC_LINEAR_H
 
@@ -17,6 +20,8 @@ typedef struct bcat__linear {
     size_t omitted;
     const double **directions; /* [omitted][count]: orthonormal too. */
     size_t levels;
+    size_t swept_count, swept_levels;
+    const bcat__apc_input **swept;
     const double *leverage; /* Of one of the rows that each row stands for. */
 } bcat__linear;
 
@@ -36,7 +41,7 @@ bcat_status bcat__linear_without(const bcat__linear *all, size_t input, bcat__ar
 /* How many numbers it fits. */
 static inline size_t bcat__linear_rank(const bcat__linear *linear)
 {
-    return linear->levels + linear->count - linear->omitted;
+    return linear->levels + linear->swept_levels + linear->count - linear->omitted;
 }
 
 /* Whether other columns determine this column of numbers. */
@@ -44,6 +49,9 @@ bool bcat__is_redundant(const bcat__linear *linear, size_t column);
 
 /* Subtracts from a vector the mean of each level. `means` is scratch for them. */
 void bcat__subtract_levels(const bcat__linear *linear, double *means, double *vector);
+
+/* The same for each swept column. `means` has room for twice `swept_levels`. */
+void bcat__sweep_levels(const bcat__linear *linear, double *means, double *vector);
 
 /* Takes the omitted directions out of a vector's inner products with the basis, which are `stride`
  * apart. */

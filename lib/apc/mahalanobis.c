@@ -59,12 +59,12 @@ static size_t list_terms(const bcat_apc *apc, size_t input, const bcat__apc_inpu
     return count;
 }
 
-static const bcat__apc_input *largest_text(const bcat_apc *apc, size_t input)
+bcat__apc_input *bcat__largest_text(const bcat_apc *apc, size_t input)
 {
-    const bcat__apc_input *largest = nullptr;
+    bcat__apc_input *largest = nullptr;
     size_t most = 0;
     for (size_t column = 0; column < apc->width; column++) {
-        const bcat__apc_input *other = &apc->inputs[column];
+        bcat__apc_input *other = &apc->inputs[column];
         if (column != input && other->data.codes && terms_of(apc, column, nullptr) > most) {
             largest = other;
             most = terms_of(apc, column, nullptr);
@@ -139,7 +139,7 @@ static void factorise(bcat__mahalanobis *metric, double *floors)
 
 size_t bcat__mahalanobis_terms(const bcat_apc *apc, size_t input, size_t *levels)
 {
-    const bcat__apc_input *largest = largest_text(apc, input);
+    const bcat__apc_input *largest = bcat__largest_text(apc, input);
     *levels = largest ? (size_t)largest->high + 1 : 1;
     return list_terms(apc, input, largest, nullptr);
 }
@@ -147,7 +147,7 @@ size_t bcat__mahalanobis_terms(const bcat_apc *apc, size_t input, size_t *levels
 bcat_status bcat__mahalanobis_fit(const bcat_apc *apc, size_t input, const bcat__cells *cells,
                                   bcat__arena *arena, bcat__mahalanobis *metric, bcat_error *err)
 {
-    const bcat__apc_input *largest = largest_text(apc, input);
+    const bcat__apc_input *largest = bcat__largest_text(apc, input);
     size_t levels = 0, width = bcat__mahalanobis_terms(apc, input, &levels);
     if (width > BCAT_MOST_TERMS)
         return bcat__fail(

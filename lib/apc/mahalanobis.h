@@ -52,4 +52,7 @@ static inline void bcat__locate_site(const bcat__mahalanobis *metric, const bcat
     bcat__locate(metric, 1, &cells->cell[cells->first[site]].row, point, 1);
 }
 
+/* The text column of v with the most levels, or NULL. */
+bcat__apc_input *bcat__largest_text(const bcat_apc *apc, size_t input);
+
 #endif

@@ -19,6 +19,7 @@ sources += files(
   'regression.c',
   'run.c',
   'screen.c',
+  'starts.c',
   'subtable.c',
   'summary.c',
   'sweep.c',

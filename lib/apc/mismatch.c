@@ -123,7 +123,9 @@ bcat_status bcat__measure_mismatch(const bcat__neighbours *partners,
     bcat__found *found = bcat__found_new(&nearest->tree, 2, nearest->tree.count, &arena);
     if (found) {
         paired_sums sums = try_sites(partners, nearest, found);
-        *mismatch = (bcat__mismatch){.ratio = ratio_of(sums.partners.u, sums.nearest.u),
+        /* One typical gap on both sides keeps the ratio finite where u seldom differs at all. */
+        double gap = sums.squares / fmax(sums.partners.u + sums.nearest.u, DBL_MIN);
+        *mismatch = (bcat__mismatch){.ratio = ratio_of(sums.partners.u + gap, sums.nearest.u + gap),
                                      .stretch = {ratio_of(sums.partners.u, sums.partners.residuals),
                                                  ratio_of(sums.nearest.u, sums.nearest.residuals)}};
         mismatch->significant = excess(&sums) > SIGNIFICANT && mismatch->ratio > NEGLIGIBLE;

@@ -110,7 +110,11 @@ static bcat_status plan(bcat__pairing *pairing, bcat_error *err)
     BCAT_TRY(probe(pairing, &mean, err));
     size_t starts = start_rows_for(pairing, mean);
     BCAT_TRY(fit_limit(pairing, &starts, err));
-    if (starts && starts < apc->total)
+    bool sampled = starts && starts < apc->total;
+    if (sampled && neighbours->matching && !apc->start_rows)
+        BCAT_TRY(bcat__sample_telling_starts(neighbours, pairing->input, starts, cells,
+                                             &pairing->arena, &pairing->sample, err));
+    else if (sampled)
         bcat__sample_starts(apc, BCAT_START_SAMPLE, starts, cells);
     size_t start_cells = starts ? bcat__min(starts, cells->count) : cells->count;
     if (apc->limit)

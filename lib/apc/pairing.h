@@ -3,7 +3,7 @@
 #define BCAT_APC_PAIRING_H
 
 #include "apc/all_ends.h"
-#include "apc/neighbours.h"
+#include "apc/starts.h"
 
 typedef enum bcat__partner_source {
     BCAT_FROM_OWN_SITE,
@@ -43,8 +43,8 @@ typedef struct bcat__pairing {
     bcat__matching matching;
     bcat__neighbours neighbours;
     bcat__all_ends all_ends;
-    size_t
-        cases_per_start; /* The most that a site may have for each start cell; 0 for any number. */
+    bcat__start_sample sample;
+    size_t cases_per_start; /* The most for each start cell of a site; 0 for any number. */
     bcat__pairing_facts facts;
     bcat__arena arena;
 } bcat__pairing;

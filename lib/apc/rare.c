@@ -12,8 +12,8 @@ typedef struct rare_input {
     size_t rows; /* With another value. */
 } rare_input;
 
-/* The value of most rows, if there is one: Boyer and Moore's vote. */
-static double majority(const bcat_apc *apc, const bcat__key *data)
+/* Boyer and Moore's vote. */
+double bcat__majority(const bcat_apc *apc, const bcat__key *data)
 {
     double leader = NAN;
     int64_t lead = 0;
@@ -32,7 +32,7 @@ static size_t list_rare_inputs(const bcat_apc *apc, rare_input *rare)
 {
     size_t count = 0, most = apc->total / ONE_IN;
     for (const bcat__apc_input *input = apc->inputs; input < apc->inputs + apc->width; input++) {
-        rare_input own = {&input->data, majority(apc, &input->data), 0};
+        rare_input own = {&input->data, bcat__majority(apc, &input->data), 0};
         for (size_t row = 0; row < apc->rows && own.rows < most; row++)
             own.rows += bcat__key_value(own.data, row) == own.usual ? 0 : bcat__row_count(apc, row);
         if (own.rows > 0 && own.rows < most)

@@ -10,4 +10,7 @@
 bcat_status bcat__oversample_rare_rows(const bcat_apc *apc, size_t size, bcat__cells *cells,
                                        bcat_error *err);
 
+/* The value of most rows, if there is one; else any. */
+double bcat__majority(const bcat_apc *apc, const bcat__key *data);
+
 #endif

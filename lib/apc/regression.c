@@ -4,7 +4,7 @@
 
 /* Terms and candidates each take a vector, of which a large table gets fewer. */
 enum { DOUBLES_FOR_TERMS = 1 << 23, FEWEST_TERMS = 16, ROWS_PER_TERM = 8, FEWEST_ROWS = 40 };
-enum { MOST_ROUNDS = 12, QUICK_ROUNDS = 2 };
+enum { MOST_ROUNDS = 12, QUICK_ROUNDS = 2, SWEEPS = 10 };
 
 /* Parents: how many in all, and how many features give lines, give curves, or meet the others. */
 enum {
@@ -63,7 +63,7 @@ bcat__regression *bcat__regression_new(const bcat__linear *linear, size_t input,
     self->vectors = bcat__reserve(arena, (room + candidates + 2) * length, sizeof(double));
     self->products =
         bcat__reserve(arena, (linear->count + room) * BCAT_MOST_CANDIDATES, sizeof(double));
-    self->means = bcat__reserve(arena, linear->levels, sizeof(double));
+    self->means = bcat__reserve(arena, linear->levels + 2 * linear->swept_levels, sizeof(double));
     if (arena->failed)
         return nullptr;
     size_t rows = (size_t)observations(self);
@@ -140,12 +140,16 @@ double bcat__targets_error(const bcat__targets *targets)
 
 void bcat__regress(bcat__regression *regression, bcat__targets *targets)
 {
-    for (size_t k = 0; k < targets->count; k++) {
-        double *residuals = targets->residuals[k];
-        memcpy(residuals, targets->y[k], regression->linear->features->length * sizeof(double));
-        bcat__subtract_levels(regression->linear, regression->means, residuals);
+    const bcat__linear *linear = regression->linear;
+    for (size_t k = 0; k < targets->count; k++)
+        memcpy(targets->residuals[k], targets->y[k], linear->features->length * sizeof(double));
+    for (size_t sweep = 0; sweep < (linear->swept_count ? SWEEPS : 1); sweep++) {
+        for (size_t k = 0; k < targets->count; k++) {
+            bcat__sweep_levels(linear, regression->means, targets->residuals[k]);
+            bcat__subtract_levels(linear, regression->means, targets->residuals[k]);
+        }
+        keep_residuals(regression, targets->count, targets->residuals);
     }
-    keep_residuals(regression, targets->count, targets->residuals);
     measure_errors(regression, targets);
 }
 

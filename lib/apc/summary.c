@@ -65,7 +65,7 @@ static double linearised(const bcat__tally *tally, const double products[BCAT_SU
     double basis = tally->folds[0][of.basis], ratio = tally->folds[0][of.change] / basis;
     double squares = products[of.change][of.change] - 2 * ratio * products[of.change][of.basis] +
                      ratio * ratio * products[of.basis][of.basis];
-    return tally->paired < 2 ? NAN : fmax(squares, 0) / (basis * basis);
+    return tally->paired < 2 || !isfinite(squares) ? NAN : fmax(squares, 0) / (basis * basis);
 }
 
 /* Of taking a simple random sample of the rows as starts. */
@@ -144,7 +144,8 @@ static void add_note(const summary *state, const char *note, bool defined)
     char matched[200] = "", sampled[60] = "", left_out[60] = "", text[400];
     if (defined && facts->scarce)
         bcat__format(matched, sizeof matched,
-                     "; matched badly: the other inputs nearly determine this one, so close "
+                     "; matched badly: the rows are few or the other inputs nearly determine this "
+                     "one, so close "
                      "partners are scarce and the values may be biased");
     else if (defined && facts->fell_back)
         bcat__format(

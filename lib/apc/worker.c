@@ -16,7 +16,9 @@ bcat_status bcat__worked(bcat__apc_worker *worker, size_t rows)
 void bcat__start_open(const bcat__apc_worker *worker, bcat__start *start, double total_weight)
 {
     const bcat_apc *apc = worker->pairing->apc;
+    const bcat__start_sample *sample = &worker->pairing->sample;
     start->dropped = worker->partners.dropped;
+    start->weight = sample->chances ? sample->mean_chance / sample->chances[start->cell->row] : 1;
     start->scale = 0;
     if (total_weight > 0)
         start->scale = apc->renormalise ? 1 / total_weight : apc->constant;
@@ -43,7 +45,7 @@ void bcat__start_record(const bcat__apc_worker *worker, bcat__start *start, size
         result->squares[k] += step * (changes[k] - result->mean[k]);
         if (start->tally && worker->sweep->fold == 0)
             start->tally->draws[draw][k] +=
-                (double)start->cell->weight * start->cell->starts * changes[k];
+                start->weight * start->cell->weight * start->cell->starts * changes[k];
     }
 }
 
@@ -64,7 +66,7 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
         return;
     }
     const double *mean = start->result.mean;
-    double rows = start->cell->starts, weight = start->cell->weight;
+    double rows = start->cell->starts, weight = start->weight * start->cell->weight;
     for (size_t a = 0; a < BCAT_SUMS; a++)
         tally->folds[worker->sweep->fold][a] += rows * weight * mean[a];
     if (worker->sweep->fold != 0)
@@ -72,7 +74,10 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
     tally->starts += rows;
     tally->dropped += rows * start->dropped;
     tally->paired += start->scale > 0 ? rows : 0;
-    add_products(tally->products, rows * weight * weight, mean);
+    /* A start that was more likely to be taken adds less to the error of sampling. */
+    double chance = worker->pairing->sample.mean_chance;
+    double doubt = (1 - chance / start->weight) / (1 - chance);
+    add_products(tally->products, rows * weight * weight * doubt, mean);
     if (!among)
         return;
     /* A row's influence on a mean over pairs at the same v: its u enters as a start and again as
@@ -80,5 +85,5 @@ void bcat__start_close(const bcat__apc_worker *worker, const bcat__start *start,
     double influence[BCAT_SUMS];
     for (size_t a = 0; a < BCAT_SUMS; a++)
         influence[a] = 2 * mean[a] - mean[BCAT_WEIGHT] * among[a];
-    add_products(tally->influence, rows * weight * weight, influence);
+    add_products(tally->influence, rows * weight * start->cell->weight, influence);
 }

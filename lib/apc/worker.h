@@ -14,6 +14,7 @@ typedef struct bcat__start {
     const bcat__cell *cell;
     size_t slot; /* Of its own u among its partners'. */
     double scale, dropped;
+    double weight; /* How many start rows of a simple sample each of its own stands for. */
     bcat__tally *tally;
     bcat__comparison result;
 } bcat__start;

@@ -17,19 +17,34 @@ static double spread_at(const population *of, const double *v)
     return of->spread * exp(of->spread_slope * v[of->width - 1]);
 }
 
+static size_t levels_of(const population *of, size_t k)
+{
+    return k == 0 ? of->levels : k == 1 ? of->more_levels : 0;
+}
+
+static void add_text(bcat_table *table, const char *name, const double *levels)
+{
+    size_t rows = bcat_table_rows(table);
+    char (*names)[8] = calloc(rows, sizeof *names);
+    const char **text = calloc(rows, sizeof *text);
+    for (size_t row = 0; row < rows; row++) {
+        snprintf(names[row], sizeof *names, "L%05u", (unsigned)levels[row] % 100000);
+        text[row] = names[row];
+    }
+    ASSERT_OK(bcat_table_add_text(table, name, text, &error));
+    free(names);
+    free(text);
+}
+
 bcat_table *draw_table(const population *of, size_t rows, uint64_t seed)
 {
     bcat__random random = bcat__stream(seed, BCAT_STREAM_TEST, 0);
     double *x = calloc((1 + of->width) * rows, sizeof *x), v[MOST_WIDTH] = {};
-    char (*names)[8] = calloc(rows, sizeof *names);
-    const char **text = calloc(rows, sizeof *text);
     for (size_t row = 0; row < rows; row++) {
         for (size_t k = 0; k < of->width; k++)
             x[(1 + k) * rows + row] = v[k] =
-                k == 0 && of->levels ? (double)(row % of->levels) : bcat__normal(&random);
+                levels_of(of, k) ? (double)(row % levels_of(of, k)) : bcat__normal(&random);
         x[row] = of->centre(of->width, v) + spread_at(of, v) * bcat__normal(&random);
-        snprintf(names[row], sizeof *names, "L%05u", of->levels ? (unsigned)v[0] % 100000 : 0);
-        text[row] = names[row];
     }
     bcat_table *table = nullptr;
     ASSERT_OK(bcat_table_new(rows, &table, &error));
@@ -37,13 +52,12 @@ bcat_table *draw_table(const population *of, size_t rows, uint64_t seed)
     for (size_t k = 0; k < of->width; k++) {
         char name[24];
         snprintf(name, sizeof name, "v%zu", k);
-        ASSERT_OK(k == 0 && of->levels
-                      ? bcat_table_add_text(table, name, text, &error)
-                      : bcat_table_add_numbers(table, name, x + (1 + k) * rows, &error));
+        if (levels_of(of, k))
+            add_text(table, name, x + (1 + k) * rows);
+        else
+            ASSERT_OK(bcat_table_add_numbers(table, name, x + (1 + k) * rows, &error));
     }
     free(x);
-    free(names);
-    free(text);
     return table;
 }
 

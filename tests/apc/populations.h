@@ -10,6 +10,7 @@ typedef struct population {
     double (*centre)(size_t width, const double *v);
     double spread;
     double spread_slope; /* The log spread rises by this with the last of v. */
+    size_t more_levels;  /* Of v[1], which is then text too. */
 } population;
 
 /* The sum of v, scaled to a variance of 1. */

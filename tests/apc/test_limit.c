@@ -74,7 +74,7 @@ END_TEST
 
 START_TEST(a_large_table_is_matched_on_a_sample_and_says_so)
 {
-    const population of = {29, 0, scaled_sum, 0.5, 0};
+    const population of = {29, 0, scaled_sum, 0.5, 0, 0};
     bcat_apc *apc = step_apc(&of, draw_table(&of, 25000, 3));
     const bcat_table *result = run(apc);
     ck_assert_str_eq(text_at(result, "note", 0), "start rows sampled: 20000");
@@ -93,7 +93,7 @@ END_TEST
 START_TEST(sampling_partners_alone_has_an_error_too)
 {
     enum { ROWS = 1500, SEEDS = 40 };
-    const population of = {3, 0, scaled_sum, 0.5, 0};
+    const population of = {3, 0, scaled_sum, 0.5, 0, 0};
     bcat_apc *apc = step_apc(&of, draw_table(&of, ROWS, 1));
     double whole = value_for(run(apc), "u", "per_unit_signed"), actual = 0, claimed = 0;
     ASSERT_OK(bcat_apc_set_prediction_limit(apc, 5 * ROWS, &error));
@@ -137,7 +137,45 @@ START_TEST(a_rare_value_is_compared_in_a_sample)
 }
 END_TEST
 
-RUN_TESTS({sampling_partners_alone_has_an_error_too},
+/* One row in 100 has u = 1. A simple sample of 100 starts would often hold none of them.
+ * The reported error is a bound, since the sample is systematic. */
+START_TEST(a_limit_keeps_the_rows_that_meet_a_rare_value)
+{
+    enum { ROWS = 1000, SEEDS = 60 };
+    double u[ROWS], v[ROWS];
+    bcat__random random = bcat__stream(1, BCAT_STREAM_TEST, 0);
+    for (size_t row = 0; row < ROWS; row++) {
+        u[row] = row % 100 == 0;
+        v[row] = 3 + bcat__normal(&random);
+    }
+    bcat_table *inputs = table_of_uv(ROWS, u, v);
+    bcat_apc *apc = nullptr;
+    ASSERT_OK(bcat_apc_new(inputs, predict_product, nullptr, &apc, &error));
+    const bcat_table *whole = run(apc);
+    ASSERT_OK(bcat_apc_set_prediction_limit(apc, 400, &error));
+    const char *name = _i ? "impact_signed" : "per_unit_signed",
+               *mcse = _i ? "impact_signed_mcse" : "per_unit_signed_mcse";
+    double expected = value_for(whole, "u", name), sum = 0, actual = 0, claimed = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        ASSERT_OK(bcat_apc_set_seed(apc, seed, &error));
+        const bcat_table *result = run(apc);
+        ck_assert_double_le(value_for(result, "u", "rows"), 100);
+        double miss = value_for(result, "u", name) - expected;
+        sum += miss;
+        actual += miss * miss;
+        claimed += pow(value_for(result, "u", mcse), 2);
+    }
+    ASSERT_NEAR(sum / sqrt(actual), 0, 3.5);
+    ck_assert_double_lt(sqrt(actual / claimed), 1 + 3 / sqrt(2.0 * SEEDS));
+    if (!_i) /* Less than the error that ten such rows leave in any case. */
+        ck_assert_double_lt(sqrt(claimed / SEEDS), value_for(whole, "u", "per_unit_signed_se") / 2);
+    bcat_apc_free(apc);
+    bcat_table_free(inputs);
+}
+END_TEST
+
+RUN_TESTS({a_limit_keeps_the_rows_that_meet_a_rare_value, .cases = 2},
+          {sampling_partners_alone_has_an_error_too},
           {a_rare_value_is_compared_in_a_sample, .cases = 2},
           {no_run_passes_its_limit, .cases = 4 * COUNT(shapes)},
           {a_limit_adds_no_bias_and_reports_its_error, .cases = 4},

@@ -24,11 +24,13 @@ CENTRE(slope_by_level, (v[0] - 1) * v[1])
 CENTRE(fast_ripples, sin(25 * v[0]))
 
 static const population dependent[] = {
-    {12, 0, scaled_sum, 0.3, 0},      {20, 0, square, 0.5, 0},    {50, 0, product, 0.5, 0},
-    {6, 0, product_of_three, 0.5, 0}, {6, 0, corner, 0.5, 0},     {5, 0, ripples, 0.4, 0},
-    {15, 0, curved_sum, 0.5, 0},      {6, 100, by_level, 0.4, 0}, {6, 3, slope_by_level, 0.4, 0},
-    {8, 0, scaled_sum, 0.4, 0.4},     {8, 4000, last, 0.4, 0}, /* A column of identifiers. */
-    {8, 2000, last, 0.4, 0}, /* Or of pairs, whose means are noise. */
+    {12, 0, scaled_sum, 0.3, 0, 0},    {20, 0, square, 0.5, 0, 0},
+    {50, 0, product, 0.5, 0, 0},       {6, 0, product_of_three, 0.5, 0, 0},
+    {6, 0, corner, 0.5, 0, 0},         {5, 0, ripples, 0.4, 0, 0},
+    {15, 0, curved_sum, 0.5, 0, 0},    {6, 100, by_level, 0.4, 0, 0},
+    {6, 3, slope_by_level, 0.4, 0, 0}, {8, 0, scaled_sum, 0.4, 0.4, 0},
+    {8, 4000, last, 0.4, 0, 0}, /* A column of identifiers. */
+    {8, 2000, last, 0.4, 0, 0}, /* Or of pairs, whose means are noise. */
 };
 
 static double relative_error(const bcat_table *result)
@@ -51,11 +53,33 @@ START_TEST(matching_finds_a_truth_that_local_pairs_miss)
 }
 END_TEST
 
+static double of_two_texts(size_t, const double *v)
+{
+    return sin(v[0] * v[0]) + sin(v[1] * v[1]) + v[2];
+}
+
+/* The second text has too many levels for a basis. The levels of both have about ten rows each. */
+START_TEST(two_texts_may_each_have_over_a_thousand_levels)
+{
+    enum { ROWS = 12000 };
+    const population of = {3, 1201, of_two_texts, 0.4, 0, 1103};
+    bcat_apc *apc = step_apc(&of, draw_table(&of, ROWS, 1));
+    ASSERT_OK(bcat_apc_set_inputs(apc, 3, (const char *[]){"u", "v0", "v1"}, &error));
+    const bcat_table *result = run(apc);
+    ASSERT_NEAR(relative_error(result), 0, 4 * 0.81 / sqrt(ROWS));
+    ASSERT_NEAR(value_for(result, "v0", "per_unit_absolute"),
+                value_for(result, "v1", "per_unit_absolute"),
+                4 * hypot(value_for(result, "v0", "per_unit_absolute_se"),
+                          value_for(result, "v1", "per_unit_absolute_se")));
+    bcat_apc_free(apc);
+}
+END_TEST
+
 /* Least squares on all of v would fit the noise, or have no residuals at all. */
 START_TEST(a_table_may_be_nearly_as_wide_as_it_is_long)
 {
     enum { SEEDS = 40 };
-    const population wide = {60, 0, last, 0.5, 0};
+    const population wide = {60, 0, last, 0.5, 0, 0};
     size_t rows = _i ? 130 : 60;
     double sum = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
@@ -72,7 +96,7 @@ END_TEST
  * most of it comes from sampling the starts, and in the one before from the sample of 5,000. */
 START_TEST(the_standard_error_is_the_real_one)
 {
-    const population of = {4, 0, _i == 1 ? nothing : scaled_sum, 0.7, 0};
+    const population of = {4, 0, _i == 1 ? nothing : scaled_sum, 0.7, 0, 0};
     const size_t rows[] = {600, 600, 12000, 2000}, starts[] = {0, 0, 5000, 200},
                  seeds = _i == 2 ? 40 : 150;
     double actual = 0, claimed = 0;
@@ -122,7 +146,7 @@ END_TEST
  * independent of v, over twice as much as it does. */
 START_TEST(a_fit_that_fails_gives_way_to_the_nearest_rows_and_says_so)
 {
-    const population of = {2, 0, fast_ripples, 0.3, 0};
+    const population of = {2, 0, fast_ripples, 0.3, 0, 0};
     bcat_apc *apc = step_apc(&of, draw_table(&of, 20000, 1));
     const bcat_table *result = run(apc);
     ck_assert_double_gt(value_for(result, "u", "mismatch"), 1.2);
@@ -135,8 +159,8 @@ END_TEST
 
 START_TEST(an_input_that_the_others_determine_says_so)
 {
-    const population of = {4, 0, scaled_sum, _i ? 0.002 : 0, 0};
-    bcat_apc *apc = step_apc(&(population){4, 0, nothing, 1, 0}, draw_table(&of, 400, 1));
+    const population of = {4, 0, scaled_sum, _i ? 0.002 : 0, 0, 0};
+    bcat_apc *apc = step_apc(&(population){4, 0, nothing, 1, 0, 0}, draw_table(&of, 400, 1));
     ck_assert_ptr_nonnull(strstr(text_at(run(apc), "note", 0), "nearly determine this one"));
     bcat_apc_free(apc);
 }
@@ -183,10 +207,10 @@ START_TEST(copies_of_every_row_change_no_value)
 }
 END_TEST
 
-static const population curved[] = {{5, 0, corner, 0.5, 0.3},
-                                    {8, 0, curved_sum, 0.5, 0},
-                                    {4, 3, slope_by_level, 0.4, 0},
-                                    {2, 0, fast_ripples, 0.3, 0}};
+static const population curved[] = {{5, 0, corner, 0.5, 0.3, 0},
+                                    {8, 0, curved_sum, 0.5, 0, 0},
+                                    {4, 3, slope_by_level, 0.4, 0, 0},
+                                    {2, 0, fast_ripples, 0.3, 0, 0}};
 
 static bcat_status predict_cube(void *user, size_t, size_t rows, const double *const *x,
                                 double *prediction)
@@ -342,7 +366,7 @@ static bcat_status predict_level(void *, size_t, size_t rows, const double *cons
 START_TEST(levels_of_u_are_matched)
 {
     enum { ROWS = 4000 };
-    const population of = {6, 0, nothing, 1, 0};
+    const population of = {6, 0, nothing, 1, 0, 0};
     bcat_table *source = draw_table(&of, ROWS, 6), *inputs = nullptr;
     static const char *const names[] = {"a", "b", "c", "d", "e"}, *levels[ROWS];
     for (size_t row = 0; row < ROWS; row++) {
@@ -393,6 +417,7 @@ START_TEST(any_small_table_gives_a_linear_model_its_coefficient)
 END_TEST
 
 RUN_TESTS({matching_finds_a_truth_that_local_pairs_miss, .cases = COUNT(dependent)},
+          {two_texts_may_each_have_over_a_thousand_levels},
           {a_table_may_be_nearly_as_wide_as_it_is_long, .cases = 2},
           {the_standard_error_is_the_real_one, .cases = 4},
           {the_standard_error_of_counts_follows_the_delta_method, .cases = 2},

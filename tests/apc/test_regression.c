@@ -92,7 +92,8 @@ static void check_screening(const bcat__column_kernels *kernels, const double *f
             double sum = binned_sum(c, bins[2], functions, k) -
                          terms.mean[k] * binned_sum(c, bins[2], functions, BCAT_BINS) -
                          terms.slope[k] * binned_sum(c, bins[2], functions, 0);
-            ASSERT_NEAR(scores[k][c], sum * sum * terms.scale[k] * scales[c], 1e-9 * (1 + sum * sum));
+            ASSERT_NEAR(scores[k][c], sum * sum * terms.scale[k] * scales[c],
+                        1e-9 * (1 + sum * sum));
             most = fmax(most, scores[k][c]);
         }
         ASSERT_NEAR(best[c], most, 0);

@@ -58,6 +58,15 @@ regression() {
     holds out/summary.csv 'tau[age]'
     run cats.csv "${basic[@]}"
     [[ ! -e out/apc.csv ]] || fail "an earlier run's apc.csv was left"
+
+    # The dose ripples along a diagonal of the map, which no term of the matching can follow.
+    awk -F, 'NR == 1 { print $0 ",east,north,dose"; next } {
+        east = NR * 0.7548777 % 1; north = NR * 0.5698403 % 1
+        print $0 "," east "," north "," sin(20 * (east + north)) + NR * NR * 0.618034 % 1
+    }' cats.csv >map.csv
+    run map.csv --time days --event outcome=adopted --x dose --x east --x north --breaks none
+    holds out/apc.csv 'so those were used'
+    holds account 'dose: matched badly: the input differed'
 }
 
 # A constant hazard is the exponential's, and the Weibull's with a shape of 1.
