@@ -106,9 +106,9 @@ static void print_errors(const bcat_fit *fit, const bcat_table *table, bcat_quan
 
 int main(int argc, char **argv)
 {
-    if (argc != 6) {
+    if (argc != 7) {
         fprintf(stderr,
-                "usage: scoring TRAINING NEW BASELINE plain|median|waited|competing ROWS\n");
+                "usage: scoring TRAINING NEW BASELINE plain|median|waited|competing ROWS FIT\n");
         return EXIT_FAILURE;
     }
     bool median = strcmp(argv[4], "median") == 0;
@@ -117,6 +117,7 @@ int main(int argc, char **argv)
     bcat_fit *fit = fit_file(argv[1], argv[3], strcmp(argv[4], "competing") == 0);
     bcat_table *table;
     bcat_scorer *scorer;
+    MUST(bcat_fit_save(fit, argv[6], &error));
     MUST(bcat_table_read_csv(argv[2], &table, &error));
     double start = cpu_seconds();
     MUST(bcat_scorer_new(fit, quantity, at, &scorer, &error));
@@ -128,12 +129,14 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COVARIATES; i++)
         inputs[i] = column_of(table, bcat_scorer_input(scorer, i));
     double *means = calloc(rows, sizeof *means), *cells = calloc(few * CELLS, sizeof *cells);
-    double plain = INFINITY, one = INFINITY, batch = INFINITY;
+    double plain = INFINITY, one = INFINITY, batch = INFINITY, wall = INFINITY;
     for (int i = 0; i < REPEATS; i++) {
         plain = fmin(plain, plain_loop_seconds(inputs[0]));
         one = fmin(one, one_row_seconds(scorer, few, inputs, waited));
+        double begun = wall_seconds();
         start = cpu_seconds();
         MUST(bcat_scorer_run_waited(scorer, rows, inputs, waited, means, &error));
+        wall = fmin(wall, (wall_seconds() - begun) / (double)rows);
         batch = fmin(batch, (cpu_seconds() - start) / (double)rows);
     }
     start = cpu_seconds();
@@ -142,6 +145,7 @@ int main(int argc, char **argv)
     print_figure("plain", plain);
     print_figure("one", one);
     print_figure("batch", batch);
+    print_figure("wall", wall);
     print_errors(fit, table, quantity, at, waited, means, cells);
     free(means);
     free(cells);

@@ -1,7 +1,7 @@
 """The scorer beside a plain loop, lifelines and R's predict. An argument gives the seed."""
 
 # PyPI: numpy pandas lifelines
-# Debian: r-cran-survival
+# Debian: r-cran-survival time
 
 import sys
 import time
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import CACHE, HERE, PROGRAMS, figures_of, print_table
+from harness import BUILD, CACHE, HERE, PROGRAMS, figures_of, output_of, print_table
 from lifelines import CoxPHFitter, WeibullAFTFitter
 
 MILLION = 1_000_000
@@ -53,6 +53,20 @@ def lifelines_seconds(fitter: type, seed: int) -> float:
     return min(times) / MILLION
 
 
+def fit_of(case: tuple[object, ...]) -> Path:
+    return CACHE / f"scoring_{'_'.join(map(str, case[:3]))}.bcat"
+
+
+def predict_cost(times: int, seed: int) -> list[object]:
+    """The driver's answers, seconds and peak memory, on 100,000 rows."""
+    record = CACHE / "scoring_cost"
+    at = ",".join(str(90 * (i + 1) / times) for i in range(times))
+    predict = [BUILD / "examples" / "predict", fit_of(CASES[1]), file_of(MILLION // 10, seed)]
+    output_of("time", "-o", record, "-f", "%e %M", *predict, "--at", at, "--out", "/dev/null")
+    seconds, kibibytes = map(float, record.read_text().split())
+    return [f"{times * MILLION // 10:,}", seconds, kibibytes * 1024 / 1e6]
+
+
 def main(seed: int) -> None:
     ours = [
         figures_of(
@@ -61,6 +75,7 @@ def main(seed: int) -> None:
             file_of(max(rows, MILLION // 10), seed),
             *case,
             rows,
+            fit_of((size, *case)),
         )
         for size, *case, rows in CASES
     ]
@@ -82,9 +97,13 @@ def main(seed: int) -> None:
         ("R coxph", in_r["cox"], ours[1]),
     ]
     print_table(
-        ["a million rows", "theirs, ms", "bayescat, ms", "ratio"],
-        [[name, 1e9 * theirs, 1e9 * f["batch"], theirs / f["batch"]] for name, theirs, f in peers],
+        ["a million rows", "theirs, CPU ms", "bayescat, CPU ms", "ratio", "bayescat, wall ms"],
+        [
+            [name, 1e9 * theirs, 1e9 * f["batch"], theirs / f["batch"], 1e9 * f["wall"]]
+            for name, theirs, f in peers
+        ],
     )
+    print_table(["answers", "seconds", "peak MB"], [predict_cost(n, seed) for n in (1, 10, 100)])
 
 
 if __name__ == "__main__":
