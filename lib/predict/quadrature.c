@@ -4,7 +4,7 @@
 #include "kernels/links.h"
 #include "predict/engine.h"
 
-enum { NODES = 5, MOST_ITERATIONS = 200, SECANT_ITERATIONS = 16 };
+enum { NODES = 5, MOST_ITERATIONS = 200, SECANT_ITERATIONS = 16, MOST_FINE_PANELS = 512 };
 
 constexpr double TOLERANCE = 1e-6;
 constexpr double FAR = 1e200; /* Stands for an infinite time. */
@@ -255,9 +255,11 @@ static void advance(bcat__curves *curves, double time)
         curves->stride = family->baseline->order ? spec->typical_time
                                                  : fmax(curves->onset, spec->typical_time / 256);
     }
-    while (curves->reached < time) {
+    for (size_t tries = 0; curves->reached < time; tries++) {
         double from = curves->reached,
                least = family->daily ? NODES : fmax(1e-9 * from, 1e-15 * spec->typical_time);
+        if (tries > MOST_FINE_PANELS) /* Rounding may keep the tolerance out of reach. */
+            least = fmax(least, family->daily ? ceil(from / 16) : from / 16);
         double edge = family->pieces.edges[bcat__piece_after(&family->pieces, from) + 1];
         double stride = fmax(family->daily ? ceil(curves->stride) : curves->stride, least);
         double end = fmin(fmin(time, edge), from + stride), error = try_panel(curves, end);
@@ -268,6 +270,7 @@ static void advance(bcat__curves *curves, double time)
         curves->stride = fmax(stride, (end - from) * (error < 1e-3 ? 5 : error < 0.1 ? 3 : 1.2));
         if (!accept_panel(curves, end))
             return;
+        tries = end == edge ? 0 : tries;
     }
 }
 

@@ -42,7 +42,7 @@ static bcat_fit *fit_file(const char *path, const char *baseline, bool competing
 /* Two calls of exp for each draw, with the linear predictors given for free. */
 static double plain_loop_seconds(const double *predictors)
 {
-    static volatile double kept;
+    volatile double kept = 0;
     double start = cpu_seconds();
     for (size_t row = 0; row < CHECKED; row++) {
         double sum = 0;
@@ -50,7 +50,7 @@ static double plain_loop_seconds(const double *predictors)
             sum += exp(-exp(predictors[row] + 0.1 * predictors[draw]));
         kept += sum / DRAWS;
     }
-    return (cpu_seconds() - start) / CHECKED;
+    return kept > 0 ? (cpu_seconds() - start) / CHECKED : NAN;
 }
 
 static double one_row_seconds(const bcat_scorer *scorer, size_t rows, const double *const *inputs,
