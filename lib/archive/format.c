@@ -132,7 +132,7 @@ static void code_time(bcat__codec *c, bcat__spec *spec)
     bcat__codec_number(c, "instant", &clock->instant);
     bcat__codec_number(c, "onset", &family->onset);
     bcat__codec_number(c, "typical_time", &spec->typical_time);
-    bcat__codec_number(c, "follow_up", &spec->follow_up);
+    bcat__codec_number(c, "follow_up", &spec->new_follow_up);
     code_edges(c, "edges", &family->pieces, 0);
     if (!c->reading || !bcat__codec_ok(c))
         return;

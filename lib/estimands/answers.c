@@ -187,6 +187,7 @@ static void add_row(const answering *a, size_t cell, bool difference)
     bool beyond =
         is_beyond_data(a, cohort, index) || (difference && is_beyond_data(a, reference, index));
     const char *note = bcat__qualify(own, other, beyond, cells);
+    note = note ? note : bcat__note_on_levels(a->posterior.spec, cohorts[cohort].sets->cases);
     bcat__result_text(a->result, cohorts[cohort].label);
     bcat__result_text(a->result, difference ? cohorts[reference].label : nullptr);
     bcat__add_question(a->posterior.spec, question, a->result);

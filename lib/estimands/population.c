@@ -73,9 +73,10 @@ static bcat_status reserve(assembly *a, size_t count, bcat_error *err)
 static bcat__cohort *add_cohort(assembly *a, const char *label, size_t index)
 {
     bcat__cohort *cohort = &a->population->cohorts[a->population->count++];
-    *cohort = (bcat__cohort){.label = label,
-                             .follow_up = a->fit->spec->follow_up,
-                             .sets = a->sets + index * a->population->stages};
+    *cohort =
+        (bcat__cohort){.label = label,
+                       .follow_up = a->data ? a->fit->spec->follow_up : a->fit->spec->new_follow_up,
+                       .sets = a->sets + index * a->population->stages};
     return cohort;
 }
 

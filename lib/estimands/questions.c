@@ -83,7 +83,7 @@ double bcat__bounding_events(const bcat__spec *spec, const bcat__question *quest
 
 const char *bcat__qualify(double events, double other, bool beyond_follow_up, double *cells)
 {
-    double *mean = &cells[0], *sd = &cells[1];
+    double *mean = &cells[0], *sd = &cells[1], *median = &cells[3];
     if (fmin(events, other) <= 1) {
         *mean += (events <= 0 ? INFINITY : 0) - (other <= 0 ? INFINITY : 0);
         *sd += INFINITY;
@@ -91,10 +91,23 @@ const char *bcat__qualify(double events, double other, bool beyond_follow_up, do
                    ? "with no event to bound the wait, its mean is infinite; use q50"
                    : "with one event to bound the wait, its sd is infinite";
     }
+    if (isinf(*median))
+        return "most draws give an infinite wait";
     if (!isfinite(*mean))
         return "some draws give an infinite wait; use q50";
     return beyond_follow_up ? "this lies beyond the follow-up, so it rests on the model alone"
                             : nullptr;
+}
+
+const char *bcat__note_on_levels(const bcat__spec *spec, bcat__cases cases)
+{
+    for (size_t i = 0; cases.count == 1 && i < spec->schema->input_count; i++) {
+        const bcat__input *input = &spec->schema->inputs[i];
+        if (input->kind == BCAT_INPUT_POOLED &&
+            cases.values[i][cases.first] == (double)input->levels)
+            return "a pooled level is new, so its effect is drawn from the spread of the others";
+    }
+    return nullptr;
 }
 
 const char *bcat__fault_in_waited(double waited)

@@ -49,6 +49,9 @@ double bcat__bounding_events(const bcat__spec *spec, const bcat__question *quest
  * behind an answer and behind the `other` that is taken from it. Returns its note, or NULL. */
 const char *bcat__qualify(double events, double other, bool beyond_follow_up, double *cells);
 
+/* A note for one case that has a new pooled level, or NULL. */
+const char *bcat__note_on_levels(const bcat__spec *spec, bcat__cases cases);
+
 /* Why a row's time waited cannot be used, or NULL. */
 const char *bcat__fault_in_waited(double waited);
 

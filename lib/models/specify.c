@@ -62,6 +62,7 @@ static void survey_times(bcat__spec *spec, const bcat_dataset *data, double *cru
                          : exposure > 0 ? spec->family.onset + exposure / rows
                                         : 1;
     bcat__follow_up(data, false, &spec->follow_up);
+    spec->new_follow_up = data->schema->regression ? bcat__last_time(data) : spec->follow_up;
     for (size_t cause = 0; cause < data->schema->causes; cause++) {
         spec->pivot_hazards[cause] = fmin((crude[cause] + 0.5) / exposure * spec->typical_time, 1);
         crude[cause] = bcat__crude_predictor(&spec->family, crude[cause], exposure);

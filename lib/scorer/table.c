@@ -76,15 +76,16 @@ static void add_answers(const scored_part *part, size_t row, const char *label,
     const bcat_scorer *scorer = part->scorer;
     const bcat__spec *spec = scorer->fit->spec;
     double waited = part->waited ? part->waited[row] : 0;
+    const bcat__cases own = {row, 1, part->encoded.values};
     const char *fault =
         part->encoded.faults[row] ? part->encoded.faults[row] : bcat__fault_in_waited(waited);
     double *cells = part->answers + part->kinds.of_row[row] * scorer->outputs * BCAT_INTERVAL_CELLS;
     for (size_t i = 0; i < scorer->outputs; i++, cells += BCAT_INTERVAL_CELLS) {
         const bcat__question *question = &scorer->questions[i];
         double time = question->quantity == BCAT_QUANTITY_QUANTILE ? cells[MEDIAN] : question->at;
-        double events =
-            bcat__bounding_events(spec, question, (bcat__cases){row, 1, part->encoded.values});
-        const char *note = bcat__qualify(events, INFINITY, waited + time > spec->follow_up, cells);
+        const char *note = bcat__qualify(bcat__bounding_events(spec, question, own), INFINITY,
+                                         waited + time > spec->new_follow_up, cells);
+        note = note ? note : bcat__note_on_levels(spec, own);
         bcat__result_text(result, label);
         bcat__result_text(result, nullptr);
         bcat__add_question(spec, question, result);

@@ -99,7 +99,8 @@ typedef struct bcat__spec {
     double *weights;       /* Per parameter of a basis, summing to 1: they make a level of them. */
     double typical_time;   /* The pivot of a family with a shape, */
     double *pivot_hazards; /* and each cause's crude cumulative hazard by then. */
-    double follow_up;      /* See bcat__follow_up; in the user's unit. */
+    double follow_up;      /* See bcat__follow_up; in the user's unit. Not saved. */
+    double new_follow_up;  /* The same for a new row, which may outlast all that were seen. */
     double *tail_events;   /* The outcomes that bound each last hazard from below. */
 
     /* What bcat__lay_out makes of that. */

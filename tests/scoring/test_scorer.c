@@ -342,10 +342,54 @@ START_TEST(a_small_table_gets_the_answers_and_notes_of_all_the_draws)
 }
 END_TEST
 
+/* Every wait has ended, so the group's curve is known for ever, but a new row's is not. */
+START_TEST(notes_mark_a_new_level_and_a_time_that_nobody_reached)
+{
+    bcat_table *seen = table_from("t,x,g\n5.5,1,a\n9,2,b\n20,0,c\n6,1,a\n3,3,b\n12,1,c\n");
+    bcat_fit *fit = brief_fit(model_of(seen, BCAT_CODING_AUTO, "time t; event; x x; pooled g"), 20);
+    bcat_table *rows = table_from("id,x,g,waited\nold,1,a,0\nnew,1,z,0\nlate,1,a,15\n");
+    const bcat_quantity quantity = BCAT_QUANTITY_SURVIVAL;
+    bcat_table *exact = nullptr, *scored = nullptr;
+    bcat_waits *waits = waits_of(fit, rows);
+    bcat_scorer *scorer = nullptr;
+    ASSERT_OK(bcat_waits_run(waits, quantity, 1, &(double){10}, &exact, &error));
+    ASSERT_OK(bcat_scorer_new(fit, quantity, 10, &scorer, &error));
+    ASSERT_OK(bcat_scorer_table(scorer, rows, 0, 3, "id", "waited", &scored, &error));
+    assert_same_tables(scored, exact);
+    ck_assert_ptr_null(text_at(scored, "note", 0));
+    ck_assert_ptr_nonnull(strstr(text_at(scored, "note", 1), "level is new"));
+    ck_assert_ptr_nonnull(strstr(text_at(scored, "note", 2), "beyond the follow-up"));
+    bcat_table_free(scored);
+    bcat_table_free(exact);
+    bcat_table_free(rows);
+    bcat_scorer_free(scorer);
+    bcat_waits_free(waits);
+    bcat_fit_free(fit);
+}
+END_TEST
+
+/* Step t has the hazard 2t - 1, so it lacks an event with chance exp(1 - 2t). */
+START_TEST(events_are_counted_where_every_step_has_one)
+{
+    bcat_model *model = model_of(patients(60, 1), BCAT_CODING_AUTO,
+                                 "time days; event died; baseline weibull; step 1");
+    bcat_fit *fit = fit_at(model, (double[]){0, 2});
+    bcat_scorer *scorer = nullptr;
+    double events;
+    ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_EVENTS, 1e10, &scorer, &error));
+    ASSERT_OK(bcat_scorer_run(scorer, 1, nullptr, &events, &error));
+    ASSERT_NEAR(events, 1e10 - 0.5 / sinh(1), 1e-2);
+    bcat_scorer_free(scorer);
+    bcat_fit_free(fit);
+}
+END_TEST
+
 RUN_TESTS({every_model_is_scored_within_a_tenth_of_an_sd, nullptr, MODELS},
           {a_model_too_large_for_the_stack_is_scored},
           {means_match_a_plain_loop_whatever_the_shape_of_the_posterior, nullptr, SHAPES_OF_NOISE},
           {a_row_depends_on_neither_its_neighbours_nor_the_threads, nullptr, 3},
           {a_bad_row_gets_nan_and_a_reason_and_spoils_no_other},
           {a_model_without_inputs_matches_its_closed_form},
+          {notes_mark_a_new_level_and_a_time_that_nobody_reached},
+          {events_are_counted_where_every_step_has_one},
           {a_small_table_gets_the_answers_and_notes_of_all_the_draws})
