@@ -185,8 +185,8 @@ BCAT_API bcat_status bcat_apc_set_control(bcat_apc *apc, const bcat_control *con
  * - For each of the four values, a column with the ending `_se`: its standard error as an estimate
  *   for the population that the rows came from, `_mcse` included. NaN for all pairs.
  * - `mismatch`: how many times more u differs between matched partners than between the truly
- *   nearest rows. About 1 or less is good; where it is clearly more, the nearest rows are used. NaN
- *   for the other pairings.
+ *   nearest rows. About 1 or less is good; where it is more beyond chance, the nearest rows are
+ * used. NaN for the other pairings.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_apc_run(const bcat_apc *apc, bcat_table **out, bcat_error *err);

@@ -12,6 +12,10 @@ constexpr double DEPENDENCE = 1e-12;
  * levels are swept only where no basis could hold them. */
 enum { MANY_TERMS = 250, MANY_LEVELS = 16 };
 
+/* Levels explain much if they pass chance by this many sd, and by this share of the variance. */
+constexpr double BEYOND_CHANCE = 4;
+constexpr double MUCH = 0.1;
+
 static const uint32_t *levels_of(const bcat__linear *linear)
 {
     return linear->metric ? linear->metric->levels : nullptr;
@@ -94,6 +98,29 @@ void bcat__sweep_levels(const bcat__linear *linear, double *means, double *vecto
             vector[i] -= linear->features->roots[i] * own[1] / own[0];
         }
     }
+}
+
+bool bcat__levels_explain(const bcat__linear *linear, size_t input, double copies,
+                          const double *residuals, bcat__arena *arena)
+{
+    const bcat__features *features = linear->features;
+    const bcat_apc *apc = &features->subtable->apc;
+    double *sums = bcat__reserve(arena, 2 * (apc->rows + 1), sizeof *sums);
+    double rows = (double)apc->total / copies,
+           squares = bcat__inner(features, residuals, residuals);
+    for (size_t column = 0; sums && column < apc->width; column++) {
+        const bcat__apc_input *text = &features->inputs[column];
+        if (column == input || !text->data.codes)
+            continue;
+        sum_levels(linear, text, residuals, sums);
+        double share = 0, chance = text->high / (rows - 1);
+        for (size_t level = 0; level <= (size_t)text->high; level++)
+            share += pow(sums[2 * level + 1], 2) / (sums[2 * level] * squares);
+        double sd = sqrt(2 * chance * (1 - chance) / rows);
+        if (chance < 1 - 1e-9 && share - chance > fmax(BEYOND_CHANCE * sd, MUCH * (1 - chance)))
+            return true;
+    }
+    return false;
 }
 
 /* Adds that of `count` swept columns, times `sign`, as though they were unrelated to the rest. */

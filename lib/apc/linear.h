@@ -53,6 +53,11 @@ void bcat__subtract_levels(const bcat__linear *linear, double *means, double *ve
 /* The same for each swept column. `means` has room for twice `swept_levels`. */
 void bcat__sweep_levels(const bcat__linear *linear, double *means, double *vector);
 
+/* Whether the levels of some text other than `input` explain much of these residuals, by an
+ * analysis of variance. `copies` rows count as one observation. False if the arena fails. */
+bool bcat__levels_explain(const bcat__linear *linear, size_t input, double copies,
+                          const double *residuals, bcat__arena *arena);
+
 /* Takes the omitted directions out of a vector's inner products with the basis, which are `stride`
  * apart. */
 void bcat__omit_directions(const bcat__linear *linear, double *products, size_t stride);

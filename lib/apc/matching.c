@@ -268,6 +268,10 @@ static bcat_status fit_scores(matching_fit *fit, const bcat__linear *all, bcat_e
         add_score(fit, regression, &centre, centre.first + k, LEAST_SD);
     if (centre.alternatives)
         keep_centre(fit, &centre);
+    fit->matching->unfitted =
+        !regression->linear->metric && centre.error[centre.first] > LEAST_SD * LEAST_SD &&
+        bcat__levels_explain(regression->linear, fit->input, fit->matching->copies,
+                             centre.residuals[centre.first], &fit->scratch);
 
     if (centre.alternatives && fit->cells->values > 2 &&
         centre.error[centre.first] > LEAST_SD * LEAST_SD) {

@@ -21,6 +21,7 @@ typedef struct bcat__matching {
     const double *y,
         *residuals; /* [row]: u on its fitted scale, and less its centre; NULL for text. */
     bool curved;    /* The fit needed more than its linear terms. */
+    bool unfitted;  /* u follows a text whose levels are too many to fit. */
     double copies;  /* How many rows count as one observation. */
 } bcat__matching;
 

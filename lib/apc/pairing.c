@@ -189,6 +189,7 @@ static bcat_status use_matching(bcat__pairing *pairing, const bcat__linear *all,
     neighbours->dimension = matching->scores;
     BCAT_TRY(bcat__neighbours_build(neighbours, err));
     pairing->facts.mismatch = 1;
+    pairing->facts.unfitted = matching->unfitted;
     return matching->dimension > matching->scores ? check_matching(pairing, err) : BCAT_OK;
 }
 

@@ -32,6 +32,7 @@ typedef struct bcat__pairing_facts {
     double mismatch;
     double fell_back; /* 1 if the truly nearest rows took the place of the matched ones. */
     double scarce;    /* 1 if even the closest partners differ in the centre of u. */
+    double unfitted;  /* 1 if u follows a text whose levels are too many to fit. */
 } bcat__pairing_facts;
 
 typedef struct bcat__pairing {

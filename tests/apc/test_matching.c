@@ -75,6 +75,17 @@ START_TEST(two_texts_may_each_have_over_a_thousand_levels)
 }
 END_TEST
 
+/* With three rows to a level neither text can be fitted, which matters only if u follows them. */
+START_TEST(levels_that_cannot_be_fitted_are_noted_if_they_matter)
+{
+    const population of = {3, 701, _i ? of_two_texts : last, 0.4, 0, 653};
+    bcat_apc *apc = step_apc(&of, draw_table(&of, 2000, 1));
+    const char *note = text_at(run(apc), "note", 0);
+    ck_assert(_i ? note && strstr(note, "too few rows for each level") : !note);
+    bcat_apc_free(apc);
+}
+END_TEST
+
 /* Least squares on all of v would fit the noise, or have no residuals at all. */
 START_TEST(a_table_may_be_nearly_as_wide_as_it_is_long)
 {
@@ -418,6 +429,7 @@ END_TEST
 
 RUN_TESTS({matching_finds_a_truth_that_local_pairs_miss, .cases = COUNT(dependent)},
           {two_texts_may_each_have_over_a_thousand_levels},
+          {levels_that_cannot_be_fitted_are_noted_if_they_matter, .cases = 2},
           {a_table_may_be_nearly_as_wide_as_it_is_long, .cases = 2},
           {the_standard_error_is_the_real_one, .cases = 4},
           {the_standard_error_of_counts_follows_the_delta_method, .cases = 2},

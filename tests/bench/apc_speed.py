@@ -15,18 +15,14 @@ from pathlib import Path
 import numpy as np
 from apc_cases import Array, apart, chain
 from apc_library import LOCAL, MATCHED, Library
-from harness import BUILD, CACHE, HERE, PROGRAMS, figures_of, output_of, print_table
+from harness import BUILD, CACHE, HERE, PROGRAMS, figures_of, format_cell, output_of, print_table
 from sklearn.ensemble import RandomForestRegressor
 
 RELEASE = "93110b1"
 LIBRARY = Path("lib", "libbayescat.so.0")
-SIZES = {
-    "normal": [(n, p) for p in (2, 4, 10, 30) for n in (100, 1000, 10_000)]
-    + [(100_000, 4), (1_000_000, 4), (1000, 100), (5000, 100)],
-    "curved": [(n, p) for p in (3, 10) for n in (100, 1000, 10_000)],
-    "mixed": [(n, p) for p in (4, 12) for n in (100, 1000, 10_000)],
-    "outlier": [(n, 2) for n in (100, 1000, 10_000)],
-}
+WIDTHS = {"normal": (2, 4, 10, 30), "curved": (3, 10), "mixed": (4, 12), "outlier": (2,)}
+ROWS = 100, 500, 5000
+LARGE = (100, 1000), (10, 20_000), (4, 100_000), (4, 1_000_000)
 
 
 def released_library() -> Path:
@@ -75,17 +71,28 @@ def time_both(libraries: list[Library], columns: Array, text: set[int]) -> list[
 
 def released() -> None:
     libraries = [Library(released_library()), Library(BUILD / LIBRARY)]
-    table = []
-    for kind, sizes in SIZES.items():
-        for rows, width in sizes:
-            old, new = time_both(libraries, *columns_of(kind, rows, width))
-            table.append([kind, width, f"{rows:,}", 1e3 * old, 1e3 * new, old / new])
-    print_table(["columns", "inputs", "rows", "0.1, ms", "now, ms", "times as fast"], table)
+
+    def cell(kind: str, rows: int, width: int) -> str:
+        old, new = time_both(libraries, *columns_of(kind, rows, width))
+        return f"{format_cell(1e3 * new)} ms, {old / new:.1f}x"
+
+    print_table(
+        ["columns", "inputs", *(f"{rows:,} rows" for rows in ROWS)],
+        (
+            [kind, width, *(cell(kind, rows, width) for rows in ROWS)]
+            for kind, widths in WIDTHS.items()
+            for width in widths
+        ),
+    )
+    print_table(
+        ["normal inputs", "rows", "time"],
+        ([width, f"{rows:,}", cell("normal", rows, width)] for width, rows in LARGE),
+    )
 
 
 def fit() -> None:
     table = []
-    for rows, width in (1000, 100), (10_000, 100), (100_000, 100), (100_000, 20), (1_000_000, 20):
+    for rows, width in (1000, 100), (3000, 100), (10_000, 100), (100_000, 100), (1_000_000, 20):
         run = figures_of(PROGRAMS / "apc_fit", rows, width)
         errors = 100 * run["mcse"], 100 * run["sd"]
         table.append([f"{rows:,}", width, run["fit"], run["apc"], round(run["starts"]), *errors])
