@@ -1,5 +1,6 @@
 #include "apc/linear.h"
 
+#include "apc/clusters.h"
 #include "core/error.h"
 #include "core/linalg.h"
 
@@ -11,10 +12,6 @@ constexpr double DEPENDENCE = 1e-12;
 /* Terms cost as their square. Beyond this many, columns of many levels are swept. Those of few
  * levels are swept only where no basis could hold them. */
 enum { MANY_TERMS = 250, MANY_LEVELS = 16 };
-
-/* Levels explain much if they pass chance by this many sd, and by this share of the variance. */
-constexpr double BEYOND_CHANCE = 4;
-constexpr double MUCH = 0.1;
 
 static const uint32_t *levels_of(const bcat__linear *linear)
 {
@@ -113,11 +110,10 @@ bool bcat__levels_explain(const bcat__linear *linear, size_t input, double copie
         if (column == input || !text->data.codes)
             continue;
         sum_levels(linear, text, residuals, sums);
-        double share = 0, chance = text->high / (rows - 1);
+        double share = 0;
         for (size_t level = 0; level <= (size_t)text->high; level++)
             share += pow(sums[2 * level + 1], 2) / (sums[2 * level] * squares);
-        double sd = sqrt(2 * chance * (1 - chance) / rows);
-        if (chance < 1 - 1e-9 && share - chance > fmax(BEYOND_CHANCE * sd, MUCH * (1 - chance)))
+        if (bcat__explains_much(share, text->high + 1, rows))
             return true;
     }
     return false;

@@ -2,6 +2,7 @@ sources += files(
   'all_ends.c',
   'apc.c',
   'cells.c',
+  'clusters.c',
   'features.c',
   'indices.c',
   'linear.c',

@@ -202,7 +202,9 @@ bcat_status bcat__pairing_open(const bcat__apc_shared *shared, size_t input, uin
                                .input = input,
                                .source = source_for(apc),
                                .neighbours = {.apc = apc, .cells = cells},
-                               .facts = {.rows = (double)apc->total, .copies = 1}};
+                               .facts = {.rows = (double)apc->total,
+                                         .copies = 1,
+                                         .inflation = fmax(shared->subtable.inflation, 1)}};
     BCAT_TRY(bcat__cells_build(apc, input, &pairing->arena, cells, first_alike, err));
     BCAT_TRY(bcat__number_values(cells, err));
     size_t ends = bcat__sampled_ends(apc) ? apc->end_rows : apc->total;

@@ -27,8 +27,9 @@ bcat_status bcat__apc_shared_open(const bcat_apc *apc, uint32_t *row_of, bcat__a
 
 /* What a pairing has to tell of itself. Doubles throughout, so that it travels as an array. */
 typedef struct bcat__pairing_facts {
-    double rows;   /* That it worked with, which may be a sample of the table's. */
-    double copies; /* How many of them count as one observation. */
+    double rows;      /* That it worked with, which may be a sample of the table's. */
+    double copies;    /* How many of them count as one observation. */
+    double inflation; /* As in a subtable. */
     double mismatch;
     double fell_back; /* 1 if the truly nearest rows took the place of the matched ones. */
     double scarce;    /* 1 if even the closest partners differ in the centre of u. */

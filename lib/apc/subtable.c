@@ -1,5 +1,6 @@
 #include "apc/subtable.h"
 
+#include "apc/clusters.h"
 #include "apc/rare.h"
 #include "core/error.h"
 
@@ -114,8 +115,9 @@ static bcat_status build(const bcat_apc *apc, bcat__arena *arena, bcat__arena *s
     bcat__cells all;
     BCAT_TRY(bcat__cells_build(apc, BCAT_NO_INPUT, scratch, &all, row_of, err));
     size_t size = sample_size(apc, all.sites);
+    subtable->inflation = 1;
     if (size) {
-        bcat__sample_starts(apc, BCAT_SUBTABLE_SAMPLE, size, &all);
+        BCAT_TRY(bcat__sample_table(apc, size, &all, &subtable->inflation, err));
         BCAT_TRY(bcat__oversample_rare_rows(apc, size, &all, err));
     }
     BCAT_TRY(keep_starts(&all, arena, &subtable->cells, err));

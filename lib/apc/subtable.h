@@ -8,6 +8,7 @@
 typedef struct bcat__subtable {
     bcat_apc apc;      /* The settings, with these rows for the table's. */
     bcat__cells cells; /* One for each row. A site is a row apart from its group and weight. */
+    double inflation;  /* The most by which sampling by levels multiplies a variance. */
 } bcat__subtable;
 
 /* `row_of`, unless NULL, receives for each row in use its row of the subtable, or else the number

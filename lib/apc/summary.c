@@ -130,8 +130,9 @@ static void summarise_measure(const summary *state, const bcat__tally *tally, me
     double of_rows = linearised(tally, tally->influence, of) * state->starts / rows;
     double within = start_variance(tally, of, state->starts, rows) +
                     end_variance(tally, of, (double)apc->end_rows, rows);
-    cells[MCSE_CELL] = within + partner_variance(tally, of, state->starts, rows) +
-                       (rows < (double)apc->total ? of_rows * (1 - rows / (double)apc->total) : 0);
+    double of_sample = rows < (double)apc->total ? of_rows * (1 - rows / (double)apc->total) : 0;
+    within += of_sample * (state->facts.inflation - 1);
+    cells[MCSE_CELL] = within + partner_variance(tally, of, state->starts, rows) + of_sample;
     cells[SE_CELL] = apc->pairing == BCAT_PAIRS_ALL ? NAN : within + of_rows * state->facts.copies;
     for (size_t k = MCSE_CELL; k <= SE_CELL; k++)
         cells[k] = sqrt(cells[k]) / (root && cells[k] > 0 ? 2 * cells[MEAN_CELL] : 1);

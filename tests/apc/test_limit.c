@@ -89,6 +89,27 @@ START_TEST(a_large_table_is_matched_on_a_sample_and_says_so)
 }
 END_TEST
 
+static double of_level(size_t, const double *v)
+{
+    return 1.5 * sin(v[0] * v[0]) + v[1];
+}
+
+/* A simple sample would hold about one row of each level, and be off by a third. */
+START_TEST(a_text_of_many_levels_is_sampled_by_levels)
+{
+    const population of = {2, 4000, of_level, 0.5, 0, 0};
+    bcat_apc *apc = step_apc(&of, draw_table(&of, 60000, 1));
+    ASSERT_OK(bcat_apc_set_start_rows(apc, 5000, &error));
+    const bcat_table *result = run(apc);
+    double simple = TRUE_STEP_APC * 0.81 / sqrt(5000);
+    ASSERT_NEAR(value_for(result, "u", "per_unit_signed"), TRUE_STEP_APC, 4 * simple);
+    ASSERT_NEAR(value_for(result, "u", "rows"), 5000, 8);
+    /* The error allows for the eight rows of a level being alike. */
+    ASSERT_NEAR(value_for(result, "u", "per_unit_signed_mcse") / simple, sqrt(8), 0.5);
+    bcat_apc_free(apc);
+}
+END_TEST
+
 /* Every row is a start, but with only four of its partners. The reported error is a bound. */
 START_TEST(sampling_partners_alone_has_an_error_too)
 {
@@ -175,7 +196,7 @@ START_TEST(a_limit_keeps_the_rows_that_meet_a_rare_value)
 END_TEST
 
 RUN_TESTS({a_limit_keeps_the_rows_that_meet_a_rare_value, .cases = 2},
-          {sampling_partners_alone_has_an_error_too},
+          {a_text_of_many_levels_is_sampled_by_levels}, {sampling_partners_alone_has_an_error_too},
           {a_rare_value_is_compared_in_a_sample, .cases = 2},
           {no_run_passes_its_limit, .cases = 4 * COUNT(shapes)},
           {a_limit_adds_no_bias_and_reports_its_error, .cases = 4},
