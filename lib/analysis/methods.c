@@ -67,8 +67,10 @@ static const char *prior_words(bcat__account *t)
     if (spec->family.baseline->shape)
         list = with_prior(t, list, "its shape", BCAT_SHAPE);
     else if (spec->family.parameters > 1)
-        list = bcat__words(t, "%s; its steps a random walk in log time, Student-t with %g df", list,
-                           spec->priors[1].first);
+        list = bcat__words(
+            t, "%s; its steps a random walk in log time, Student-t with %g df%s", list,
+            spec->priors[1].first,
+            spec->priors[1].centre == 0 ? "" : ", at first about the trend of the early events");
     for (size_t i = 0; i < bcat__min(spec->fixed_terms, MOST_INPUTS_NAMED); i++)
         list = with_prior(t, list, "effects", spec->terms[i].slot);
     for (size_t i = 0; i < spec->schema->input_count; i++)

@@ -232,16 +232,19 @@ static void code_variable(bcat__codec *c, const bcat__spec *spec, size_t index, 
     const bcat__variable *variable = &spec->variables[index];
     const char *name = variable->name;
     bcat__prior *kept = &spec->priors[variable->slot], prior = *kept;
-    bcat__codec_map(c, nullptr, 5);
+    bcat__codec_map(c, nullptr, 6);
     bcat__codec_text(c, "name", &name, true);
     bcat__codec_check(c, name && strcmp(name, variable->name) == 0, "variables");
     prior.distribution =
         (bcat__distribution)bcat__codec_choice(c, "prior", prior.distribution, DISTRIBUTIONS);
     bcat__codec_number(c, "first", &prior.first);
     bcat__codec_number(c, "second", &prior.second);
+    bcat__codec_number(c, "centre", &prior.centre);
     bcat__codec_array(c, "draws", draws, values);
-    if (c->reading)
+    if (c->reading) {
         *kept = bcat__prior_of(prior.distribution, prior.first, prior.second);
+        kept->centre = prior.centre;
+    }
 }
 
 static void code_sampling(bcat__codec *c, bcat__sampling *sampling)

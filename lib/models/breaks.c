@@ -7,6 +7,9 @@
 
 enum { CANDIDATES = 1024, MOST_QUANTILES = 20, MOST_PIECES = 32 };
 
+/* Under delayed entry the events do not span the curve, so even a few must show their trend. */
+enum { FEWEST_IF_DELAYED = 4 };
+
 /* The deviance that a further break must remove. The best of all candidates seldom removes as much
  * from a constant hazard. */
 constexpr double CLEAR_CHANGE = 16.0;
@@ -83,12 +86,14 @@ static bcat_status take_survey(const bcat__clock *clock, const bcat_dataset *dat
 
 /* A piece within which the hazard changes biases the effects, so pieces are many; the smoothing
  * prior pays for that. The quantiles crowd at both ends, where log hazards change fastest. */
-static void break_at_quantiles(survey *s, const bcat__family *family)
+static void break_at_quantiles(survey *s, const bcat__family *family, bool delayed)
 {
     double events = s->events[s->fine.count];
     size_t pieces = (size_t)fmin(fmin(3 * pow(events, 0.25), events / 6), MOST_QUANTILES);
     if (family->baseline->order == BCAT_CUBIC) /* It bends within its pieces. */
         pieces = pieces / 2 + 1;
+    if (delayed)
+        pieces = bcat__max(pieces, (size_t)fmin(FEWEST_IF_DELAYED, events / 2));
     for (size_t piece = 1; piece < pieces; piece++) {
         double target = events * (1 - cos(M_PI * (double)piece / (double)pieces)) / 2;
         size_t nearest = 0;
@@ -145,7 +150,7 @@ bcat_status bcat__choose_breaks(const bcat__spec *spec, const bcat_dataset *data
     survey s;
     bcat_status status = take_survey(&spec->clock, data, &scratch, &s, err);
     if (status == BCAT_OK) {
-        break_at_quantiles(&s, &spec->family);
+        break_at_quantiles(&s, &spec->family, data->delayed && spec->coding == BCAT_CODING_AUTO);
         /* The ends of intervals heap up whatever the hazard does. */
         for (size_t made = list_breaks(&s, 1, breaks); !data->upper && made + 1 < MOST_PIECES;
              made++) {

@@ -32,12 +32,12 @@ static void assign(assignment *a, size_t slot, bcat_prior kind, const char *name
 
 static bcat__prior normal(double mean, double sd)
 {
-    return (bcat__prior){BCAT_NORMAL, mean, sd, 0};
+    return (bcat__prior){.distribution = BCAT_NORMAL, .first = mean, .second = sd};
 }
 
 static bcat__prior heavy(double scale)
 {
-    return (bcat__prior){BCAT_STUDENT, HEAVY_DF, scale, 0};
+    return (bcat__prior){.distribution = BCAT_STUDENT, .first = HEAVY_DF, .second = scale};
 }
 
 /* Steps grow as the root of the distance in log time, so the prior does not depend on the unit, and

@@ -21,4 +21,5 @@ sources += files(
   'specify.c',
   'spread.c',
   'subsample.c',
+  'thin_start.c',
 )

@@ -8,6 +8,7 @@
 #include "models/observe.h"
 #include "models/smooth.h"
 #include "models/spread.h"
+#include "models/thin_start.h"
 #include "spec/layout.h"
 
 enum { MOST_GROUPS_THAT_CHANGE = 16 };
@@ -133,6 +134,8 @@ static bcat_status lay_out_time(bcat__spec *spec, const bcat_dataset *data,
         BCAT_TRY(convert_breaks(spec, options, &count, breaks, err));
     else if (has_pieces && wanted)
         BCAT_TRY(bcat__choose_breaks(spec, data, &count, breaks, err));
+    if (options->break_rule != BCAT_BREAKS_GIVEN)
+        BCAT_TRY(bcat__cut_thin_start(spec, data, &count, breaks, err));
     if (baseline->order == BCAT_CUBIC)
         count = bound_knots(spec, data, count, breaks);
     if (baseline->order == BCAT_CUBIC && options->break_rule != BCAT_BREAKS_GIVEN)
@@ -264,5 +267,6 @@ bcat_status bcat__specify(const bcat_dataset *data, bcat_coding coding,
     BCAT_TRY(measure_inputs(spec, data, err));
     BCAT_TRY(bcat__lay_out(spec, err));
     BCAT_TRY(count_events(spec, data, err));
-    return bcat__set_priors(spec, options, crude, err);
+    BCAT_TRY(bcat__set_priors(spec, options, crude, err));
+    return bcat__follow_early_trend(spec, data, err);
 }

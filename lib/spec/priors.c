@@ -15,7 +15,7 @@ bcat__prior bcat__prior_of(bcat__distribution distribution, double first, double
             bcat__log_gamma(first + second) - bcat__log_gamma(first) - bcat__log_gamma(second);
     if (distribution == BCAT_GAMMA)
         constant = first * log(second) - bcat__log_gamma(first);
-    return (bcat__prior){distribution, first, second, constant};
+    return (bcat__prior){distribution, first, second, constant, 0};
 }
 
 double bcat__prior_log_density(const bcat__prior *prior, double x, double *slope)
@@ -28,6 +28,7 @@ double bcat__prior_log_density(const bcat__prior *prior, double x, double *slope
     }
     if (prior->distribution == BCAT_STUDENT) {
         double spread = first * second * second;
+        x -= prior->centre;
         *slope -= (first + 1) * x / (spread + x * x);
         return prior->constant - 0.5 * (first + 1) * log(1 + x * x / spread);
     }
@@ -46,7 +47,7 @@ double bcat__prior_draw(const bcat__prior *prior, bcat__random *random)
         return first + second * bcat__normal(random);
     if (prior->distribution == BCAT_STUDENT) {
         double precision = bcat__gamma(random, first / 2) / (first / 2);
-        return second * bcat__normal(random) / sqrt(precision);
+        return prior->centre + second * bcat__normal(random) / sqrt(precision);
     }
     double events = bcat__gamma(random, first);
     return log(events / (prior->distribution == BCAT_BETA ? bcat__gamma(random, second) : second));

@@ -7,15 +7,16 @@
 typedef enum bcat__distribution {
     BCAT_NO_PRIOR,
     BCAT_NORMAL,
-    BCAT_STUDENT, /* Centred at 0. */
-    BCAT_BETA,    /* Of the logistic of the coefficient. */
-    BCAT_GAMMA    /* Of its exponential. */
+    BCAT_STUDENT,
+    BCAT_BETA, /* Of the logistic of the coefficient. */
+    BCAT_GAMMA /* Of its exponential. */
 } bcat__distribution;
 
 /* The two numbers that bcat_prior describes, and the log of the normalising constant. */
 typedef struct bcat__prior {
     bcat__distribution distribution;
     double first, second, constant;
+    double centre; /* Of a Student's t. */
 } bcat__prior;
 
 bcat__prior bcat__prior_of(bcat__distribution distribution, double first, double second);

@@ -125,6 +125,40 @@ START_TEST(delayed_entry_and_a_covariate_that_changes)
 }
 END_TEST
 
+/* Time is age. Gompertz's hazard doubles every 7 years, and few enter young. */
+START_TEST(a_steep_hazard_is_followed_back_over_a_thin_start)
+{
+    enum { RUNS = 6, FIRST = 18, HORIZON = 85 };
+    const size_t rows = _i ? 150 : 3000;
+    const double rate = 2.3e-5, shape = 0.095;
+    double truth = FIRST, errors = 0;
+    for (double age = FIRST + 0.05; age < HORIZON; age += 0.1)
+        truth += 0.1 * exp(-rate / shape * (exp(shape * age) - exp(shape * FIRST)));
+    for (uint64_t seed = 0; seed < RUNS; seed++) {
+        static double columns[3][CATS];
+        bcat_table *people = random_cats(rows, 1, rate, seed);
+        for (size_t row = 0; row < rows; row++) {
+            columns[0][row] = shape;
+            columns[1][row] = row ? fmax(53 + 14 * numbers_of(people, "x")[row], FIRST) : FIRST;
+            columns[2][row] = columns[1][row] + (double)(1 + row % 16);
+        }
+        for (size_t i = 0; i < 3; i++)
+            ASSERT_OK(bcat_table_add_numbers(people, (const char *[]){"shape", "start", "stop"}[i],
+                                             columns[i], &error));
+        bcat_simulator *simulator = simulator_of(people, BCAT_CLOCK_CONTINUOUS, 0, nullptr);
+        ASSERT_OK(bcat_simulator_set_baseline(simulator, "Adoption", "gompertz", "shape", &error));
+        ASSERT_OK(bcat_simulator_set_window(simulator, "start", "stop", nullptr, &error));
+        bcat_fit *fit = fit_of(model_of(simulate(simulator, seed), BCAT_CODING_AUTO,
+                                        SIMULATED "entry start; length 100"));
+        bcat_table *wait = group_answers(fit, BCAT_QUANTITY_MEAN, 1, (double[]){HORIZON});
+        errors += (numbers_of(wait, "mean")[0] - truth) / numbers_of(wait, "sd")[0];
+        bcat_table_free(wait);
+        bcat_fit_free(fit);
+    }
+    ASSERT_NEAR(errors / RUNS, 0, 3.5 / sqrt(RUNS));
+}
+END_TEST
+
 /* With no true spread a centred model diverges, and with a wide one a non-centred model crawls. */
 START_TEST(pooled_levels_at_any_spread)
 {
@@ -177,6 +211,7 @@ END_TEST
 RUN_TESTS({numbers_categories_and_interactions, nullptr, 2},
           {a_baseline_and_an_effect_that_change, nullptr, 2},
           {delayed_entry_and_a_covariate_that_changes, nullptr, 2},
+          {a_steep_hazard_is_followed_back_over_a_thin_start, nullptr, 2},
           {pooled_levels_at_any_spread, nullptr, 2},
           {an_effect_under_a_weibull_hazard_with_default_breaks, nullptr, 2},
           {competing_outcomes, nullptr, 2}, {cats_that_differ_and_enter_late})
