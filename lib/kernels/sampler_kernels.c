@@ -73,16 +73,60 @@ static void stretch(bcat__rows rows, const double *factors, const double *vector
     combine_onto(rows, work, 1, vector, out);
 }
 
-static void set_force(const bcat__metric *metric, bcat__state *state, double *work)
+/* Solves U y = x in place. */
+static void solve_forward(const bcat__sparse *u, double *x)
+{
+    for (size_t k = 0, at = 0; k < u->columns; k++)
+        for (double known = x[u->pivots[k]]; at < u->starts[k + 1]; at++)
+            x[u->indices[at]] -= u->values[at] * known;
+}
+
+/* Solves U' y = x in place. */
+static void solve_backward(const bcat__sparse *u, double *x)
+{
+    for (size_t k = u->columns; k-- > 0;) {
+        double sum = x[u->pivots[k]];
+        for (size_t at = u->starts[k + 1]; at-- > u->starts[k];)
+            sum -= u->values[at] * x[u->indices[at]];
+        x[u->pivots[k]] = sum;
+    }
+}
+
+ALWAYS_INLINE void apply_scale(const bcat__metric *metric, const double *vector, double *out)
+{
+    const double *scale = metric->sparse.columns > 0 ? metric->sparse.scale : metric->scale;
+    for (size_t i = 0; i < metric->rows.width; i += LANES)
+        vec_store(out + i, vec_load(scale + i) * vec_load(vector + i));
+}
+
+static void force_of(const bcat__metric *metric, const double *gradient, double *out, double *work)
 {
     if (metric->dense) {
-        project(metric->rows, state->gradient, state->force);
-    } else if (metric->rows.count > 0) {
-        for (size_t i = 0; i < metric->rows.width; i += LANES)
-            vec_store(state->force + i,
-                      vec_load(metric->scale + i) * vec_load(state->gradient + i));
-        stretch(metric->rows, metric->stretch, state->force, state->force, work);
+        project(metric->rows, gradient, out);
+        return;
     }
+    if (metric->sparse.columns > 0) {
+        gradient = memcpy(out, gradient, metric->rows.width * sizeof *out);
+        solve_forward(&metric->sparse, out);
+    }
+    apply_scale(metric, gradient, out);
+    if (metric->rows.count > 0)
+        stretch(metric->rows, metric->stretch, out, out, work);
+}
+
+static void velocity_of(const bcat__metric *metric, const double *whitened, double *out,
+                        double *work)
+{
+    if (metric->dense) {
+        combine(metric->rows, whitened, 1, out);
+        return;
+    }
+    if (metric->rows.count > 0) {
+        stretch(metric->rows, metric->stretch, whitened, out, work);
+        whitened = out;
+    }
+    apply_scale(metric, whitened, out);
+    solve_backward(&metric->sparse, out);
 }
 
 ALWAYS_INLINE vec force_at(bool diagonal, const double *scale, bcat__state state, size_t i)
@@ -108,22 +152,15 @@ ALWAYS_INLINE void first_kick(bool diagonal, bcat__metric metric, bcat__state fr
 static void depart(const bcat__metric *metric, const bcat__state *from, bcat__state *to,
                    bcat__leap leap, double *work)
 {
-    if (metric->rows.count == 0) {
+    if (bcat__is_diagonal(metric)) {
         first_kick(true, *metric, *from, *to, leap);
         return;
     }
     first_kick(false, *metric, *from, *to, leap);
     size_t width = metric->rows.width;
-    if (metric->dense)
-        combine(metric->rows, to->momentum, 1, work);
-    else
-        stretch(metric->rows, metric->stretch, to->momentum, work, work + width);
-    for (size_t i = 0; i < width; i += LANES) {
-        vec velocity = vec_load(work + i);
-        if (!metric->dense)
-            velocity *= vec_load(metric->scale + i);
-        vec_store(to->x + i, vec_load(from->x + i) + leap.drift * velocity);
-    }
+    velocity_of(metric, to->momentum, work, work + width);
+    for (size_t i = 0; i < width; i += LANES)
+        vec_store(to->x + i, vec_load(from->x + i) + leap.drift * vec_load(work + i));
 }
 
 ALWAYS_INLINE double second_kick(bool diagonal, bcat__metric metric, bcat__state to,
@@ -142,9 +179,9 @@ ALWAYS_INLINE double second_kick(bool diagonal, bcat__metric metric, bcat__state
 
 static double arrive(const bcat__metric *metric, bcat__state *to, bcat__leap leap, double *work)
 {
-    if (metric->rows.count == 0)
+    if (bcat__is_diagonal(metric))
         return second_kick(true, *metric, *to, leap);
-    set_force(metric, to, work);
+    force_of(metric, to->gradient, to->force, work);
     return second_kick(false, *metric, *to, leap);
 }
 
@@ -244,7 +281,8 @@ static void normals(bcat__generators *generators, size_t count, double *out)
 BCAT_DEFINE_KERNELS(bcat__sampler_kernels) = {.project = project,
                                               .combine = combine,
                                               .stretch = stretch,
-                                              .set_force = set_force,
+                                              .force = force_of,
+                                              .velocity = velocity_of,
                                               .depart = depart,
                                               .arrive = arrive,
                                               .refresh = refresh,

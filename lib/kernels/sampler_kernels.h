@@ -18,13 +18,29 @@ static inline double *bcat__row(bcat__rows rows, size_t index)
     return rows.values + index * rows.width;
 }
 
+/* A matrix U with a unit diagonal, which is lower triangular in the order of its pivots. */
+typedef struct bcat__sparse {
+    size_t columns;
+    uint32_t *pivots, *starts; /* Of each column. One more start ends the last. */
+    uint32_t *indices;         /* The row of each value. */
+    double *values;
+    double *scale; /* Of the coordinates U' x. */
+} bcat__sparse;
+
 /* The map A from whitened coordinates to the density's, where A A' is the inverse metric.
- * With rows B, it is B' if `dense`, and otherwise diag(scale) (I + B' diag(stretch) B). */
+ * With rows B, it is B' if `dense`, and otherwise diag(scale) (I + B' diag(stretch) B). If `sparse`
+ * has columns, U'^-1 diag(its own scale) takes the place of diag(scale). */
 typedef struct bcat__metric {
     double *scale, *stretch;
     bcat__rows rows;
     bool dense;
+    bcat__sparse sparse;
 } bcat__metric;
+
+static inline bool bcat__is_diagonal(const bcat__metric *metric)
+{
+    return metric->rows.count == 0 && metric->sparse.columns == 0;
+}
 
 /* A point of a trajectory. The momentum and the force, A' gradient, are whitened. A diagonal
  * metric leaves the force unset. */
@@ -57,10 +73,12 @@ typedef struct bcat__sampler_kernels {
     void (*stretch)(bcat__rows rows, const double *stretch, const double *vector, double *out,
                     double *work);
 
-    /* For these three, `work` holds a row and a double for each row. */
-    void (*set_force)(const bcat__metric *metric, bcat__state *state, double *work);
+    /* A' gradient, and A whitened. `work` holds a double for each row that is not dense. */
+    void (*force)(const bcat__metric *metric, const double *gradient, double *out, double *work);
+    void (*velocity)(const bcat__metric *metric, const double *whitened, double *out, double *work);
+
     /* The step up to the new position; then, given the gradient there, the rest of it, which gives
-     * the kinetic energy. `to` may be `from`. */
+     * the kinetic energy. `to` may be `from`. `work` holds a row and a double for each row. */
     void (*depart)(const bcat__metric *metric, const bcat__state *from, bcat__state *to,
                    bcat__leap leap, double *work);
     double (*arrive)(const bcat__metric *metric, bcat__state *to, bcat__leap leap, double *work);

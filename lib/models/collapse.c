@@ -4,8 +4,8 @@
 #include "core/sort.h"
 #include "models/observe.h"
 
-/* Bounds the memory that merging alike rows may take. */
-enum { MOST_EXPOSURES_PER_ROW = 4 };
+/* Bounds the memory that merging alike rows may take, unless they are of so few kinds. */
+enum { MOST_EXPOSURES_PER_ROW = 4, FEW_KINDS = 1024 };
 
 enum { ROWS_AT_ONCE = 512 };
 
@@ -94,7 +94,7 @@ static bcat_status find_cases(collapser *c, bcat__arena *scratch, bcat_error *er
 
     for (size_t kind = 0, start = 0; kind < kinds.count; start = next[kind++]) {
         merged_rows all = merge(c, start, next[kind] - start);
-        if (all.rows == 1 ||
+        if (all.rows == 1 || kinds.count <= FEW_KINDS ||
             (size_t)(all.end - all.first) <= MOST_EXPOSURES_PER_ROW * (size_t)all.rows)
             c->cases[c->count++] = all;
         else

@@ -1,7 +1,7 @@
 #include "nuts/hessian.h"
 
 #include "core/error.h"
-#include "nuts/matrix.h"
+#include "nuts/sparse.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,6 +11,9 @@ static const double ROUNDING = 1000 * DBL_EPSILON;
 /* Away from a mode a few directions may curve the wrong way. The least of these shares of the
  * diagonal that mends them is added. */
 static const double dampings[] = {0, 1e-3, 0.03, 0.3};
+
+/* A dense factor is vectorised, so a sparse one must have this many times fewer entries to win. */
+enum { SPARSE_SAVING = 16 };
 
 typedef struct differencing {
     const bcat__run *run;
@@ -34,16 +37,38 @@ static bcat_status measure_row(void *context, size_t i, bcat__worker *worker)
     return BCAT_OK;
 }
 
-static bool factor_with_damping(const differencing *job, double damping, bcat__rows factor,
-                                bcat__rows inverse)
+static bcat__rows damped(const differencing *job, double damping, bcat__rows matrix)
 {
-    for (size_t i = 0; i < factor.count; i++) {
-        double *row = bcat__row(factor, i);
-        for (size_t j = 0; j <= i; j++)
+    for (size_t i = 0; i < matrix.count; i++) {
+        double *row = bcat__row(matrix, i);
+        for (size_t j = 0; j < matrix.count; j++)
             row[j] = (bcat__row(job->slopes, i)[j] + bcat__row(job->slopes, j)[i]) / 2;
         row[i] = i < job->run->dimension ? row[i] * (1 + damping) : 1;
     }
-    return bcat__factor(job->run->kernels, factor, inverse);
+    return matrix;
+}
+
+static void factor(const differencing *job, bcat__hessian *hessian)
+{
+    const bcat__run *run = job->run;
+    size_t dimension = run->dimension, affordable = dimension * dimension / SPARSE_SAVING;
+    bcat__metric *metric = &hessian->metric;
+    bcat__arena *arena = &hessian->arena;
+    bcat__rows matrix = bcat__rows_take(run->width, run->width, arena);
+    bcat__rows inverse = bcat__rows_take(run->width, run->width, arena);
+    metric->rows.width = run->width;
+    for (size_t k = 0; k < sizeof dampings / sizeof *dampings && !arena->failed; k++) {
+        if (run->nuts->metric == BCAT_METRIC_AUTO && affordable > dimension)
+            metric->sparse = bcat__sparse_factor(damped(job, dampings[k], matrix), dimension,
+                                                 affordable - dimension, arena);
+        if (metric->sparse.columns > 0)
+            return;
+        if (bcat__factor(run->kernels, damped(job, dampings[k], matrix), inverse)) {
+            hessian->factor = bcat__first_rows(matrix, dimension);
+            *metric = (bcat__metric){.rows = bcat__first_rows(inverse, dimension), .dense = true};
+            return;
+        }
+    }
 }
 
 bcat_status bcat__take_hessian(bcat__run *run, const bcat_control *control,
@@ -56,8 +81,6 @@ bcat_status bcat__take_hessian(bcat__run *run, const bcat_control *control,
     bcat__arena *arena = &hessian->arena;
     differencing job = {run, point, scale, bcat__take(arena, run->threads, sizeof *job.probes),
                         bcat__rows_take(width, width, arena)};
-    bcat__rows factor = bcat__rows_take(width, width, arena);
-    bcat__rows inverse = bcat__rows_take(width, width, arena);
     hessian->diagonal = bcat__doubles(arena, width);
     for (size_t t = 0; t < run->threads && !arena->failed; t++)
         job.probes[t] = bcat__probe_take(run->density, arena);
@@ -67,12 +90,6 @@ bcat_status bcat__take_hessian(bcat__run *run, const bcat_control *control,
     run->chains->gradients += run->dimension;
     for (size_t i = 0; i < run->dimension; i++)
         hessian->diagonal[i] = bcat__row(job.slopes, i)[i];
-    for (size_t k = 0; k < sizeof dampings / sizeof *dampings; k++) {
-        if (factor_with_damping(&job, dampings[k], factor, inverse)) {
-            hessian->factor = bcat__first_rows(factor, run->dimension);
-            hessian->inverse = bcat__first_rows(inverse, run->dimension);
-            break;
-        }
-    }
-    return BCAT_OK;
+    factor(&job, hessian);
+    return arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }

@@ -59,7 +59,7 @@ void bcat__integrator_enter(bcat__integrator *self, const bcat__metric *metric,
     memcpy(state->gradient, point->gradient, self->width * sizeof *state->gradient);
     memset(state->momentum, 0, self->width * sizeof *state->momentum);
     state->log_density = point->log_density;
-    self->kernels->set_force(metric, state, self->work);
+    self->kernels->force(metric, state->gradient, state->force, self->work);
 }
 
 void bcat__integrator_leave(const bcat__integrator *self, bcat__probe *point)

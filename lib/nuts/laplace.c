@@ -38,18 +38,17 @@ static bcat_status ascend(void *context, size_t task, bcat__worker *worker)
 static bool adopt_hessian(mode_search *s, const bcat__hessian *hessian)
 {
     const bcat__run *run = s->run;
-    s->metric.rows = hessian->inverse;
-    s->metric.dense = hessian->inverse.count > 0;
+    bool curved = true;
     for (size_t i = 0; i < run->dimension; i++) {
         double reach = NEWTON_REACH * (fabs(s->mode.x[i]) + s->metric.scale[i]);
         double curvature = hessian->diagonal[i], least = fabs(s->mode.gradient[i]) / reach;
-        s->metric.dense = s->metric.dense && curvature >= least;
+        curved = curved && curvature >= least;
         if (isnormal(fmax(curvature, least)))
             s->metric.scale[i] = 1 / sqrt(fmax(curvature, least));
     }
-    if (!s->metric.dense)
+    if (!bcat__borrow_hessian(curved ? hessian : &(bcat__hessian){}, &s->metric))
         return false;
-    run->kernels->project(s->metric.rows, s->mode.gradient, s->force);
+    run->kernels->force(&s->metric, s->mode.gradient, s->force, nullptr);
     return bcat__dot(run->kernels, run->width, s->force, s->force) < AT_THE_MODE;
 }
 
@@ -62,12 +61,13 @@ static bcat_status draw_start(void *context, size_t index, bcat__worker *worker)
     double *force = run->integrators[worker->index]->work;
     for (size_t k = 0; k < TRIES && !s->fits[index]; k++) {
         const double *normal = bcat__noise_normals(&chain->noise, run->kernels, run->dimension);
-        run->kernels->combine(s->metric.rows, normal, 1, point->x);
+        run->kernels->velocity(&s->metric, memcpy(force, normal, run->dimension * sizeof *force),
+                               point->x, nullptr);
         for (size_t i = 0; i < run->dimension; i++)
             point->x[i] += s->mode.x[i];
         chain->gradients++;
         BCAT_TRY(bcat__probe_eval(run->density, point, worker->err));
-        run->kernels->project(s->metric.rows, point->gradient, force);
+        run->kernels->force(&s->metric, point->gradient, force, nullptr);
         double misfit = 0;
         for (size_t i = 0; i < run->dimension; i++)
             misfit += pow(force[i] + normal[i], 2) / (double)run->dimension;
@@ -86,6 +86,7 @@ bcat_status bcat__try_laplace(bcat__run *run, const bcat_control *control, bcat_
                      .draws = bcat__take(arena, chains, sizeof *s.draws),
                      .metric.scale =
                          bcat__take_copy(arena, run->metric.scale, width, sizeof(double)),
+                     .metric.rows.width = width,
                      .force = bcat__doubles(arena, width),
                      .fits = bcat__take(arena, chains, sizeof *s.fits)};
     for (size_t c = 0; c < chains && !arena->failed; c++)

@@ -11,6 +11,7 @@ sources += files(
   'plan.c',
   'sample.c',
   'settings.c',
+  'sparse.c',
   'spectrum.c',
   'start.c',
   'step.c',

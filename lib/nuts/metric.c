@@ -3,7 +3,7 @@
 #include "nuts/metric.h"
 
 #include "core/error.h"
-#include "nuts/matrix.h"
+#include "nuts/sparse.h"
 #include "nuts/spectrum.h"
 
 #include <math.h>
@@ -14,6 +14,10 @@ enum { MOST_LOW_RANK = 64 };
 /* A sum over the coordinates, and the log of a variance. */
 constexpr double NEGLIGIBLE_MISFIT = 0.02;
 constexpr double VERY_WIDE = 2.5;
+/* The sum of a normal's misfits, from the noise of a window. */
+constexpr double MISFIT_BY_CHANCE = 0.3;
+/* The multiply-adds that an entry of a sparse factor is worth in a step. */
+constexpr double SPARSE_COST = 8;
 /* The most that a scale may exceed its coordinate's sd by. */
 constexpr double REACH = 3;
 /* A normal's misfit and widest variance stay below these in a window of 80 draws. */
@@ -25,7 +29,9 @@ typedef struct fitting {
     bcat__arena arena;
     bcat__sample sample;
     bcat__moments moments;
-    bcat__rows base; /* The Laplace factor, or no rows. */
+    /* The Laplace factor, if it pays: dense rows, or sparse. */
+    bcat__rows base;
+    bcat__sparse sparse;
     double *scale;
     bcat__spectrum spectrum;
 } fitting;
@@ -73,25 +79,44 @@ static void fit_plain_scales(fitting *f, bcat__metric_fit *fit)
     memcpy(run->metric.scale, f->scale, run->width * sizeof *f->scale);
 }
 
+static void whiten(const fitting *f, const bcat__hessian *hessian, bcat__sample out)
+{
+    const bcat__run *run = f->run;
+    const bcat__sparse *sparse = &hessian->metric.sparse;
+    for (size_t r = 0; r < out.x.count; r++) {
+        const double *x = bcat__row(f->sample.x, r);
+        double *whitened = bcat__row(out.x, r);
+        run->kernels->force(&hessian->metric, bcat__row(f->sample.gradient, r),
+                            bcat__row(out.gradient, r), nullptr);
+        if (hessian->metric.dense)
+            run->kernels->combine(hessian->factor, x, 1, whitened);
+        else
+            bcat__sparse_whiten(sparse, memcpy(whitened, x, run->width * sizeof *x));
+    }
+}
+
 /* Moves to the coordinates that the Laplace approximation whitens, if that pays. */
 static void choose_base(fitting *f, const bcat__hessian *hessian)
 {
     const bcat__run *run = f->run;
+    const bcat__sparse *sparse = &hessian->metric.sparse;
     bcat__sample whitened = bcat__sample_take(f->sample.x.count, run->width, &f->arena);
     if (f->arena.failed)
         return;
-    bcat__product(run->kernels, f->sample.x, hessian->factor, whitened.x);
-    bcat__product_by_rows(run->kernels, f->sample.gradient, hessian->inverse, whitened.gradient);
+    whiten(f, hessian, whitened);
     bcat__moments moments = bcat__moments_of(run, whitened, &f->arena);
     if (f->arena.failed)
         return;
     /* The cost of a draw grows with about the cube root of the misfit. */
-    double slack = 0.3 / (double)run->dimension;
+    double slack = MISFIT_BY_CHANCE / (double)run->dimension;
     double gain = cbrt((misfit_of(run, f->moments) + slack) / (misfit_of(run, moments) + slack));
-    double price = bcat__step_cost(run, run->dimension) / bcat__step_cost(run, 0);
-    if (!(gain > (run->nuts->metric == BCAT_METRIC_DENSE ? 1 : price)))
+    double cost = sparse->columns > 0
+                      ? bcat__step_cost(run, 0) + SPARSE_COST * sparse->starts[sparse->columns]
+                      : bcat__step_cost(run, run->dimension);
+    if (!(gain > (run->nuts->metric == BCAT_METRIC_DENSE ? 1 : cost / bcat__step_cost(run, 0))))
         return;
-    f->base = hessian->inverse;
+    f->base = hessian->metric.rows;
+    f->sparse = *sparse;
     f->sample = whitened;
     f->moments = moments;
     for (size_t i = 0; i < run->dimension; i++)
@@ -218,17 +243,23 @@ static void install(fitting *f)
     bcat__metric *metric = &run->metric;
     bcat__rows directions = f->spectrum.directions;
     bcat_metric form = run->nuts->metric;
+    bool sparse = f->sparse.columns > 0;
     metric->dense = f->base.count > 0 || form == BCAT_METRIC_DENSE ||
-                    (form == BCAT_METRIC_AUTO && 2 * directions.count >= run->dimension);
+                    (form == BCAT_METRIC_AUTO && !sparse && 2 * directions.count >= run->dimension);
     bcat__arena_release(&run->metric_arena);
     metric->rows = bcat__rows_take(metric->dense ? run->dimension : directions.count, run->width,
                                    &run->metric_arena);
+    metric->sparse = f->sparse;
+    metric->sparse.scale = sparse ? bcat__doubles(&run->metric_arena, run->width) : nullptr;
     if (run->metric_arena.failed)
         return;
+    for (size_t i = 0; i < f->sparse.columns; i++)
+        metric->sparse.scale[i] = f->sparse.scale[i] * f->scale[i];
     if (metric->dense) {
         fold(f, metric->rows);
     } else if (directions.count > 0) {
-        memcpy(metric->scale, f->scale, run->width * sizeof *f->scale);
+        if (!sparse)
+            memcpy(metric->scale, f->scale, run->width * sizeof *f->scale);
         memcpy(metric->rows.values, directions.values,
                directions.count * run->width * sizeof *directions.values);
     }
@@ -242,7 +273,7 @@ static void fit_factors(fitting *f, const bcat__hessian *hessian, uint64_t leapf
     if (f->arena.failed)
         return;
     fit_plain_scales(f, fit);
-    if (hessian->factor.count > 0 && bcat__may_be_dense(run->nuts))
+    if (!bcat__is_diagonal(&hessian->metric) && bcat__may_be_dense(run->nuts))
         choose_base(f, hessian);
     size_t size = subspace_size(f, leapfrogs);
     if (size > 0)
@@ -276,6 +307,8 @@ bool bcat__looks_normal(const bcat__metric_fit *fit)
 
 const char *bcat__metric_name(const bcat__metric *metric)
 {
+    if (metric->sparse.columns > 0)
+        return "sparse";
     if (metric->rows.count == 0)
         return "diagonal";
     return metric->dense ? "dense" : "low-rank";

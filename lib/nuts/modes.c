@@ -27,12 +27,18 @@ static double log_mass(const bcat__run *run, const bcat__window *window, size_t 
     return sum;
 }
 
-bool bcat__in_negligible_mode(const bcat__run *run, const bcat__window *window, size_t chain)
+size_t bcat__highest_chain(const bcat__run *run, const bcat__window *window)
 {
     size_t highest = 0;
     for (size_t c = 1; c < run->nuts->chains; c++)
         if (bcat__half_mean(window, 2 * c + 1) > bcat__half_mean(window, 2 * highest + 1))
             highest = c;
+    return highest;
+}
+
+bool bcat__in_negligible_mode(const bcat__run *run, const bcat__window *window, size_t chain)
+{
+    size_t highest = bcat__highest_chain(run, window);
     double margin = NEGLIGIBLE_MASS + SCALE_ERROR * (double)run->dimension;
     double log_density = bcat__half_mean(window, 2 * chain + 1);
     double rise = log_density - bcat__half_mean(window, 2 * chain);

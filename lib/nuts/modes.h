@@ -4,7 +4,10 @@
 
 #include "nuts/window.h"
 
-/* Whether a chain spent a closed window at rest in a mode with no mass beside another chain's. */
+/* The chain whose log-density was highest at the end of a closed window. */
+size_t bcat__highest_chain(const bcat__run *run, const bcat__window *window);
+
+/* Whether a chain spent the window at rest in a mode with no mass beside that chain's. */
 bool bcat__in_negligible_mode(const bcat__run *run, const bcat__window *window, size_t chain);
 
 /* Places where chains have been, latest first. The run's arena owns them. */

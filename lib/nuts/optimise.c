@@ -37,11 +37,7 @@ static void add_multiple(const climb *c, double factor, const double *addend, do
 
 static void update_force(climb *c)
 {
-    if (c->metric->dense)
-        c->run->kernels->project(c->metric->rows, c->point.gradient, c->force);
-    else
-        for (size_t i = 0; i < c->run->width; i++)
-            c->force[i] = c->metric->scale[i] * c->point.gradient[i];
+    c->run->kernels->force(c->metric, c->point.gradient, c->force, nullptr);
 }
 
 /* Nocedal's two loops. */
@@ -62,11 +58,7 @@ static void choose_direction(climb *c)
         double undone = c->inverse_curvatures[k] * dot(c, bcat__row(c->falls, k), direction);
         add_multiple(c, weights[k] - undone, bcat__row(c->steps, k), direction);
     }
-    if (c->metric->dense)
-        c->run->kernels->combine(c->metric->rows, direction, 1, c->velocity);
-    else
-        for (size_t i = 0; i < c->run->width; i++)
-            c->velocity[i] = c->metric->scale[i] * direction[i];
+    c->run->kernels->velocity(c->metric, direction, c->velocity, nullptr);
 }
 
 /* Finds a length that meets Wolfe's conditions, and leaves `trial` there. 0 if there is none. */

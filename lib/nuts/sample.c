@@ -127,16 +127,18 @@ bcat_status bcat_nuts_run(const bcat_nuts *nuts, bcat_draws **out, bcat_error *e
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(nuts);
     bcat__run run;
+    bcat__hessian hessian = {};
     bcat_draws *draws = nullptr;
     bcat_status status = prepare(nuts, &run, err);
     if (status == BCAT_OK)
         status = blank_draws(&run, &draws, err);
     if (status == BCAT_OK)
-        status = bcat__warm_up(&run, err);
+        status = bcat__warm_up(&run, &hessian, err);
     if (status == BCAT_OK)
         status = sample(&run, draws, err);
     bcat__arena_release(&run.arena);
     bcat__arena_release(&run.metric_arena);
+    bcat__arena_release(&hessian.arena);
     if (status == BCAT_OK)
         *out = draws;
     else

@@ -24,7 +24,6 @@ enum {
     LAST_WINDOW = 20,
     MOST_ITERATIONS = 1000
 };
-enum { MOST_RESTARTS = 3 };
 
 /* The mean error that steps are tuned to. Learning the metric needs less care than sampling. */
 constexpr double WINDOW_ERROR = 0.17;
@@ -63,7 +62,7 @@ constexpr double LEVEL = 10;
 
 typedef struct warmup {
     bcat__run *run;
-    bcat__hessian hessian;
+    bcat__hessian *hessian;
     const bcat__visit *visits;
     bcat__window window;
     bcat__rows scales;  /* Each chain's own, from burn-in. */
@@ -205,10 +204,9 @@ static bcat_status start_chains(warmup *w, size_t iterations, bcat_error *err)
     bcat_control control = stage_of(run, 0);
     if (run->density->shape.unimodal && run->density->start_count == 0 && !nuts->fixed_metric &&
         nuts->warmup > 0 && run->dimension <= BCAT_CHEAP_HESSIAN)
-        BCAT_TRY(bcat__try_laplace(run, &control, &w->hessian, &adopted, err));
+        BCAT_TRY(bcat__try_laplace(run, &control, w->hessian, &adopted, err));
     if (adopted && bcat__may_be_dense(nuts)) {
-        run->metric.rows = w->hessian.inverse;
-        run->metric.dense = true;
+        bcat__borrow_hessian(w->hessian, &run->metric);
         w->search = false;
     }
     if (adopted)
@@ -265,19 +263,23 @@ static bool has_settled(const warmup *w, const bcat__metric_fit *fit)
     return length >= scaled(w, CONCLUSIVE_WINDOW) && !improving && !needs_draws;
 }
 
-/* A chain that the library started, and that came to rest in a mode of no weight, starts again. */
+/* A chain that the library started, and that came to rest in a mode of no weight, starts again:
+ * once from a random place, which may find a better mode still, and then from the highest chain's.
+ */
 static bcat_status restart_chains(warmup *w, size_t iterations, bool *restarted, bcat_error *err)
 {
     bcat__run *run = w->run;
     for (size_t c = 0; c < run->nuts->chains; c++) {
         w->burn_ins[c] = 0;
-        if (run->density->start_count > 0 || run->chains[c].restarts == MOST_RESTARTS ||
-            burn_in_limit(run, iterations) < LEAST_BURN_IN ||
+        if (run->density->start_count > 0 || burn_in_limit(run, iterations) < LEAST_BURN_IN ||
             !bcat__in_negligible_mode(run, &w->window, c))
             continue;
-        run->chains[c].restarts++;
         w->burn_ins[c] = burn_in_limit(run, iterations);
-        BCAT_TRY(bcat__place_chain(run, c, err));
+        if (run->chains[c].restarts++ == 0)
+            BCAT_TRY(bcat__place_chain(run, c, err));
+        else
+            bcat__copy_point(run, &run->chains[bcat__highest_chain(run, &w->window)].point,
+                             &run->chains[c].point);
         *restarted = true;
     }
     return *restarted ? burn_in(w, err) : BCAT_OK;
@@ -310,7 +312,7 @@ static bcat_status renew_hessian(warmup *w, bcat__arena *arena, bcat_error *err)
     bcat_control control = stage_of(run, 0);
     if (!isfinite(centre.log_density))
         return BCAT_OK;
-    return bcat__take_hessian(run, &control, &centre, run->metric.scale, &w->hessian, err);
+    return bcat__take_hessian(run, &control, &centre, run->metric.scale, w->hessian, err);
 }
 
 /* Runs windows until the metric has settled, or for a fixed number of iterations. */
@@ -329,7 +331,7 @@ static bcat_status learn_metric(warmup *w, size_t iterations, bcat_error *err)
         if (status == BCAT_OK && !restarted && hessian_pays(w))
             status = renew_hessian(w, &arena, err);
         if (status == BCAT_OK && !restarted)
-            status = bcat__fit_metric(run, &w->hessian, &w->window, w->gradients, &w->fit, err);
+            status = bcat__fit_metric(run, w->hessian, &w->window, w->gradients, &w->fit, err);
         bcat__arena_release(&arena);
         BCAT_TRY(status);
         if (restarted) {
@@ -383,15 +385,14 @@ static bcat_status run_stages(warmup *w, bcat_error *err)
     return run->density->shape.unimodal ? BCAT_OK : bcat__return_to_lost_modes(run, w->visits, err);
 }
 
-bcat_status bcat__warm_up(bcat__run *run, bcat_error *err)
+bcat_status bcat__warm_up(bcat__run *run, bcat__hessian *hessian, bcat_error *err)
 {
     size_t chains = run->nuts->chains;
     warmup w = {.run = run,
+                .hessian = hessian,
                 .scales = bcat__rows_take(chains, run->width, &run->arena),
                 .burn_ins = bcat__take(&run->arena, chains, sizeof *w.burn_ins),
                 .tree_times = bcat__doubles(&run->arena, chains),
                 .cost = INFINITY};
-    bcat_status status = run->arena.failed ? bcat__out_of_memory(err) : run_stages(&w, err);
-    bcat__arena_release(&w.hessian.arena);
-    return status;
+    return run->arena.failed ? bcat__out_of_memory(err) : run_stages(&w, err);
 }

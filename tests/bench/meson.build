@@ -5,6 +5,7 @@ foreach name : [
   'kaplan_meier',
   'checks',
   'apc_fit',
+  'pieces',
   'read_csv',
   'regression',
   'scoring',

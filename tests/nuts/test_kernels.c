@@ -2,6 +2,7 @@
 #include "core/sort.h"
 #include "nuts/matrix.h"
 #include "nuts/noise.h"
+#include "nuts/sparse.h"
 #include "support/support.h"
 
 enum { WIDTH = 24, RANK = 7 };
@@ -38,7 +39,7 @@ static void check_step(const bcat__sampler_kernels *kernels, const bcat__metric 
     bcat__state from = random_state(arena), to = random_state(arena);
     bcat__leap leap = {.kick = -0.3, .drift = -0.5};
     double work[2 * WIDTH], half[WIDTH], expected = 0;
-    kernels->set_force(metric, &from, work);
+    kernels->force(metric, from.gradient, from.force, work);
     kernels->depart(metric, &from, &to, leap, work);
     double kinetic = kernels->arrive(metric, &to, leap, work);
     for (size_t j = 0; j < WIDTH; j++) {
@@ -70,6 +71,46 @@ START_TEST(a_step_is_a_leapfrog_under_every_metric)
         _i == 2};
     for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++)
         check_step(bcat__sampler_kernels_for(isa), &metric, &arena);
+    bcat__arena_release(&arena);
+}
+END_TEST
+
+/* A ring in which each coordinate also meets the first: eliminating it in order would fill it. */
+static double ring_entry(size_t i, size_t j)
+{
+    size_t gap = i > j ? i - j : j - i;
+    double entry = gap == 0 ? (i ? 2.02 : WIDTH) : i == 0 || j == 0 ? 0.1 : 0;
+    return (entry - (gap == 1 || gap == WIDTH - 2)) * (double)((i + 1) * (j + 1));
+}
+
+static bcat__sparse ring_factor(size_t most, double first, bcat__arena *arena)
+{
+    bcat__rows matrix = bcat__rows_take(WIDTH, WIDTH, arena);
+    for (size_t i = 0; i < WIDTH * WIDTH; i++)
+        matrix.values[i] = i ? ring_entry(i / WIDTH, i % WIDTH) : first;
+    return bcat__sparse_factor(matrix, WIDTH, most, arena);
+}
+
+START_TEST(a_sparse_factor_inverts_its_matrix)
+{
+    bcat__arena arena = {};
+    ck_assert_uint_eq(ring_factor(WIDTH, WIDTH, &arena).columns, 0);
+    ck_assert_uint_eq(ring_factor(3 * WIDTH, 0.01, &arena).columns, 0);
+    bcat__metric metric = {.rows.width = WIDTH, .sparse = ring_factor(3 * WIDTH, WIDTH, &arena)};
+    ck_assert_uint_eq(metric.sparse.columns, WIDTH);
+    for (bcat__isa isa = 0; isa <= bcat__best_isa(); isa++) {
+        double *gradient = random_values(WIDTH, &arena), force[WIDTH], x[WIDTH];
+        bcat__sampler_kernels_for(isa)->force(&metric, gradient, force, nullptr);
+        bcat__sampler_kernels_for(isa)->velocity(&metric, force, x, nullptr);
+        for (size_t i = 0; i < WIDTH; i++) {
+            for (size_t j = 0; j < WIDTH; j++)
+                gradient[i] -= ring_entry(i, j) * x[j];
+            ASSERT_NEAR(gradient[i], 0, 1e-10);
+        }
+        bcat__sparse_whiten(&metric.sparse, x);
+        for (size_t i = 0; i < WIDTH; i++)
+            ASSERT_NEAR(x[i], force[i], 1e-10);
+    }
     bcat__arena_release(&arena);
 }
 END_TEST
@@ -156,5 +197,6 @@ START_TEST(normals_are_normal_independent_and_alike_for_every_set)
 }
 END_TEST
 
-RUN_TESTS({a_step_is_a_leapfrog_under_every_metric, nullptr, 3}, {joining_makes_every_test},
+RUN_TESTS({a_sparse_factor_inverts_its_matrix},
+          {a_step_is_a_leapfrog_under_every_metric, nullptr, 3}, {joining_makes_every_test},
           {normals_are_normal_independent_and_alike_for_every_set})

@@ -24,10 +24,10 @@ END_TEST
 START_TEST(the_metric_takes_the_cheapest_form_that_fits)
 {
     const target targets[] = {{autoregression, 60, 0},
-                              {autoregression, 60, 0.99},
+                              {autoregression, 12, 0.99},
                               {one_factor, 520, 0.02},
                               {autoregression, 520, 0.9}};
-    const char *forms[] = {"diagonal", "dense", "low-rank", "dense"};
+    const char *forms[] = {"diagonal", "dense", "low-rank", "sparse"};
     bcat_nuts *nuts = sampler_for(&targets[_i], 1);
     ASSERT_OK(bcat_nuts_set_variables(nuts, 5, nullptr, &error));
     bcat_draws *draws = finish(nuts);
