@@ -81,11 +81,17 @@ static inline passage pass_time(const bcat__curve_piece *piece, size_t i, double
     return pass(elapsed * vec_load(piece->decay + i));
 }
 
-static void combine_causes(const bcat__curve_piece *piece)
+static void combine_causes(const bcat__curve_piece *piece, double length)
 {
     const bcat__curve_piece p = *piece;
     vec most = vec_fill(p.daily ? MOST_DAILY_ODDS : HUGE_RATE);
-    for (size_t i = 0; i < p.lanes; i += LANES) {
+    for (size_t i = 0; i < p.lanes && p.decay == p.hazard; i += LANES) {
+        vec rate = vec_load(p.hazard + i);
+        vec_store(p.hazard + i, rate = vec_select(rate < most, rate + TINY, most));
+        if (isfinite(length))
+            vec_store(p.past + p.next + i, vec_load(p.past + i) + length * rate);
+    }
+    for (size_t i = 0; i < p.lanes && p.decay != p.hazard; i += LANES) {
         vec joint = vec_fill(p.recurs ? TINY : 0), leaving = joint;
         for (size_t at = i; at < p.causes * p.next_cause; at += p.next_cause) {
             /* Stale padding could change which log its neighbours get. */
@@ -104,15 +110,17 @@ static void combine_causes(const bcat__curve_piece *piece)
             leaving += hazard;
         }
         vec_store(p.leaving + i, leaving);
-        vec_store(p.decay + i, p.daily ? log1p_of_odds(joint) : leaving);
+        vec decay = p.daily ? log1p_of_odds(joint) : leaving;
+        vec_store(p.decay + i, decay);
+        if (isfinite(length))
+            vec_store(p.past + p.next + i, vec_load(p.past + i) + length * decay);
     }
 }
 
 static void cross_piece(const bcat__curve_piece *piece, double length)
 {
-    combine_causes(piece);
     const bcat__curve_piece p = *piece;
-    for (size_t i = 0; i < p.lanes && isfinite(length); i += LANES) {
+    for (size_t i = 0; i < p.lanes; i += LANES) {
         passage whole = pass_time(&p, i, length);
         vec survival = vec_load(p.survival + i);
         vec added = survival * whole.leave / vec_load(p.leaving + i);
@@ -124,12 +132,25 @@ static void cross_piece(const bcat__curve_piece *piece, double length)
     }
 }
 
-static void survival(const bcat__curve_piece *piece, double elapsed, double *out)
+static inline void pass_from_onset(const bcat__curve_piece *piece, double elapsed, bool stay,
+                                   double *out)
 {
     const bcat__curve_piece p = *piece;
     double whole = p.daily ? floor(elapsed) : elapsed;
-    for (size_t i = 0; i < p.lanes; i += LANES)
-        store_up_to(p.lanes, out, i, vec_load(p.survival + i) * pass_time(&p, i, whole).stay);
+    for (size_t i = 0; i < p.lanes; i += LANES) {
+        passage so_far = pass(vec_load(p.past + i) + whole * vec_load(p.decay + i));
+        store_up_to(p.lanes, out, i, stay ? so_far.stay : so_far.leave);
+    }
+}
+
+static void survival(const bcat__curve_piece *piece, double elapsed, double *out)
+{
+    pass_from_onset(piece, elapsed, true, out);
+}
+
+static void ended(const bcat__curve_piece *piece, double elapsed, double *out)
+{
+    pass_from_onset(piece, elapsed, false, out);
 }
 
 static void area(const bcat__curve_piece *piece, double elapsed, double *out)
@@ -160,7 +181,9 @@ BCAT_DEFINE_KERNELS(bcat__curve_kernels) = {.add_scaled = add_scaled,
                                             .largest_size = largest_size,
                                             .odds_of_rates = odds_of_rates,
                                             .multiply_cycling = multiply_cycling,
+                                            .combine_causes = combine_causes,
                                             .cross_piece = cross_piece,
                                             .survival = survival,
+                                            .ended = ended,
                                             .area = area,
                                             .incidence = incidence};

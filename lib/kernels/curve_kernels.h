@@ -10,11 +10,11 @@ typedef struct bcat__curve_piece {
     bool daily;
     bool recurs; /* The first cause ends no wait. */
     size_t lanes, causes, next, next_cause;
-    double *hazard;   /* Per cause: its chance per day, or its rate. */
-    double *leaving;  /* The same for any outcome. */
-    double *decay;    /* Survival falls as exp(-decay * time). */
-    double *survival; /* At the start of the piece, as are the area and each cause's incidence. */
-    double *area, *incidence;
+    double *hazard;  /* Per cause: its chance per day, or its rate. */
+    double *leaving; /* The same for any outcome. */
+    double *decay;   /* Survival falls as exp(-decay * time). These three may be one array. */
+    double *past;    /* Minus the log of the survival at the start of the piece. */
+    double *survival, *area, *incidence; /* There too, once the pieces before are crossed. */
 } bcat__curve_piece;
 
 typedef struct bcat__curve_kernels {
@@ -31,11 +31,15 @@ typedef struct bcat__curve_kernels {
     void (*multiply_cycling)(size_t count, const double *values, size_t period,
                              const double *factors, double *products);
 
-    /* From each cause's odds, in `hazard`, fills in the piece and, unless its length is infinite,
-     * the start of the next. */
+    /* From each cause's odds, in `hazard`, fills in the piece's rates and, unless its length is
+     * infinite, the next one's past. */
+    void (*combine_causes)(const bcat__curve_piece *piece, double length);
+    /* Fills in the rest of the next piece's start, at an exponential for each lane. */
     void (*cross_piece)(const bcat__curve_piece *piece, double length);
-    /* These write a value per lane, at a time `elapsed` into the piece. */
+    /* These write a value per lane, at a time `elapsed` into the piece. The first two need no
+     * crossing. */
     void (*survival)(const bcat__curve_piece *piece, double elapsed, double *out);
+    void (*ended)(const bcat__curve_piece *piece, double elapsed, double *out);
     void (*area)(const bcat__curve_piece *piece, double elapsed, double *out);
     void (*incidence)(const bcat__curve_piece *piece, size_t cause, double elapsed, double *out);
 } bcat__curve_kernels;

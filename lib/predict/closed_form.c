@@ -5,23 +5,41 @@
 enum { NEWTON_STEPS = 500 };
 
 /* The arrays of bcat__curve_piece, each by piece; the last two are by cause first. */
-enum { DECAY, LEAVING, SURVIVAL, AREA, HAZARD, INCIDENCE };
+enum { DECAY, LEAVING, PAST, SURVIVAL, AREA, HAZARD, INCIDENCE };
 
 static size_t arrays(const bcat__spec *spec)
 {
-    return (HAZARD + 2 * spec->schema->causes) * spec->family.pieces.count + 1;
+    return (HAZARD + 2 * spec->schema->causes) * (spec->family.pieces.count + 1) + 1;
+}
+
+/* The extra cache line keeps the arrays of a piece out of each other's way. */
+static inline size_t array_length(const bcat__curves *curves)
+{
+    return curves->spec->family.pieces.count * curves->capacity + BCAT_MAX_LANES;
+}
+
+/* One rate is also that of leaving, and of decay. */
+static inline bool has_one_rate(const bcat__curves *curves)
+{
+    return curves->spec->schema->causes == 1 && !curves->spec->family.daily && !curves->recurs;
 }
 
 static inline double *array_of(const bcat__curves *curves, size_t which, size_t cause, size_t piece)
 {
+    which = which <= LEAVING && has_one_rate(curves) ? HAZARD : which;
     size_t index = which + cause + (which == INCIDENCE ? curves->spec->schema->causes - 1 : 0);
-    return curves->memory +
-           (1 + index * curves->spec->family.pieces.count + piece) * curves->capacity;
+    return curves->memory + index * array_length(curves) + (1 + piece) * curves->capacity;
 }
 
 static inline double start_of(const bcat__curves *curves, size_t piece)
 {
     return piece == curves->first ? curves->onset : curves->spec->family.pieces.edges[piece];
+}
+
+static double length_of(const bcat__curves *curves, size_t piece)
+{
+    double end = piece + 1 < curves->end ? curves->spec->family.pieces.edges[piece + 1] : INFINITY;
+    return end - start_of(curves, piece);
 }
 
 static bcat__curve_piece piece_of(const bcat__curves *curves, size_t piece)
@@ -32,10 +50,11 @@ static bcat__curve_piece piece_of(const bcat__curves *curves, size_t piece)
                                .lanes = curves->lanes,
                                .causes = spec->schema->causes,
                                .next = curves->capacity,
-                               .next_cause = spec->family.pieces.count * curves->capacity,
+                               .next_cause = array_length(curves),
                                .hazard = array_of(curves, HAZARD, 0, piece),
                                .leaving = array_of(curves, LEAVING, 0, piece),
                                .decay = array_of(curves, DECAY, 0, piece),
+                               .past = array_of(curves, PAST, 0, piece),
                                .survival = array_of(curves, SURVIVAL, 0, piece),
                                .area = array_of(curves, AREA, 0, piece),
                                .incidence = array_of(curves, INCIDENCE, 0, piece)};
@@ -65,16 +84,30 @@ static void set(bcat__curves *curves, const bcat__lane_source *source)
             if (family->daily && family->baseline->ratio != BCAT_ODDS_RATIO)
                 spec->lanes->odds_of_rates(count, odds);
         }
-        memset(array_of(curves, INCIDENCE, cause, first), 0, count * sizeof(double));
     }
-    double *survival = array_of(curves, SURVIVAL, 0, first);
-    memset(array_of(curves, AREA, 0, first), 0, count * sizeof(double));
-    for (size_t lane = 0; lane < count; lane++)
-        survival[lane] = 1;
+    memset(array_of(curves, PAST, 0, first), 0, bcat__padded(count) * sizeof(double));
     for (size_t piece = first; piece < curves->end; piece++) {
-        bcat__curve_piece crossed = piece_of(curves, piece);
-        double end = piece + 1 < curves->end ? family->pieces.edges[piece + 1] : INFINITY;
-        spec->lanes->cross_piece(&crossed, end - start_of(curves, piece));
+        bcat__curve_piece own = piece_of(curves, piece);
+        spec->lanes->combine_causes(&own, length_of(curves, piece));
+    }
+    curves->crossed = false;
+}
+
+/* Only some questions need this, which costs more than all the rest. */
+static void cross_pieces(bcat__curves *curves)
+{
+    if (curves->crossed)
+        return;
+    curves->crossed = true;
+    bcat__curve_piece start = piece_of(curves, curves->first);
+    for (size_t cause = 0; cause < start.causes; cause++)
+        memset(start.incidence + cause * start.next_cause, 0, start.lanes * sizeof(double));
+    memset(start.area, 0, start.lanes * sizeof(double));
+    for (size_t lane = 0; lane < start.lanes; lane++)
+        start.survival[lane] = 1;
+    for (size_t piece = curves->first; piece + 1 < curves->end; piece++) {
+        bcat__curve_piece own = piece_of(curves, piece);
+        curves->spec->lanes->cross_piece(&own, length_of(curves, piece));
     }
 }
 
@@ -89,6 +122,7 @@ static void area(bcat__curves *curves, double time, double *out)
 {
     size_t index = piece_holding(curves, time);
     bcat__curve_piece piece = piece_of(curves, index);
+    cross_pieces(curves);
     curves->spec->lanes->area(&piece, time - start_of(curves, index), out);
 }
 
@@ -96,6 +130,11 @@ static void incidence(bcat__curves *curves, size_t cause, double time, double *o
 {
     size_t index = piece_holding(curves, time);
     bcat__curve_piece piece = piece_of(curves, index);
+    if (piece.causes == 1 && !piece.recurs) {
+        curves->spec->lanes->ended(&piece, time - start_of(curves, index), out);
+        return;
+    }
+    cross_pieces(curves);
     curves->spec->lanes->incidence(&piece, cause, time - start_of(curves, index), out);
 }
 
@@ -124,6 +163,7 @@ static double mixed_survival(const bcat__curves *curves, const bcat__mixtures *m
 
 static void invert(bcat__curves *curves, const bcat__mixtures *mixtures, double *values)
 {
+    cross_pieces(curves);
     for (size_t which = 0; which < mixtures->count; which++) {
         double fall, elapsed = 0, share = values[which];
         size_t piece = curves->first;

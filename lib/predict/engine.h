@@ -15,6 +15,7 @@ typedef struct bcat__curves {
     size_t lanes;
     double start, onset; /* Curves are level from the first to the second. */
     size_t first, end;   /* The pieces between there and the horizon. */
+    bool crossed;        /* Closed forms: the state at each piece's start is known. */
     double reached;      /* How far the integrals have come, */
     double stride;       /* and the next step to try. */
 } bcat__curves;
