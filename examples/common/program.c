@@ -200,7 +200,7 @@ static void print_help(const char *usage, bool fits)
     if (fits)
         printf("  --out DIR            where the tables and report.html go (results/%s)\n"
                "  --seed N             the random seed (1)\n"
-               "  --draws N            the length of each of the four chains (1000)\n"
+               "  --draws N            the length of each of the four chains (1000; 300 if huge)\n"
                "  --all-draws          write every draw, however large the model\n",
                program_invocation_short_name);
     printf("  --threads N          the most threads to use (every core)\n"
@@ -292,8 +292,7 @@ static const char *quoted(const char *word)
 static settings parse(int count, char **arguments, const char *usage, const struct option *flags,
                       flag_fn handle, void *user, bool fits)
 {
-    settings run = {
-        .folder = format("results/%s", program_invocation_short_name), .seed = 1, .draws = 1000};
+    settings run = {.folder = format("results/%s", program_invocation_short_name), .seed = 1};
     must(bcat_control_new(&run.control, &err));
     must(bcat_csv_new(&run.csv, &err));
     flags = with_common_flags(flags, fits);

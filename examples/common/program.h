@@ -33,7 +33,7 @@ typedef struct settings {
     bool all_draws;
     bool refits; /* Whether to make the tables that take further fits. */
     uint64_t seed;
-    size_t draws; /* In each chain. */
+    size_t draws; /* In each chain; 0 lets the library choose. */
     bcat_control *control;
     bcat_csv *csv;
 } settings;

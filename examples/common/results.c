@@ -13,7 +13,8 @@ bcat_fit *fit_model(const settings *run, const bcat_dataset *data, bcat_coding c
     bcat_model *model;
     bcat_fit *fit;
     show_task("Fitting");
-    must(bcat_model_options_set_length(options, run->draws, &err));
+    if (run->draws)
+        must(bcat_model_options_set_length(options, run->draws, &err));
     must(bcat_model_new(data, coding, options, &model, &err));
     must(bcat_fit_sample(model, run->seed, run->control, &fit, &err));
     bcat_model_free(model);

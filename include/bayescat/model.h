@@ -82,7 +82,11 @@ BCAT_API bcat_status bcat_model_options_set_cure(bcat_model_options *options, bo
 BCAT_API bcat_status bcat_model_options_add_cure_input(bcat_model_options *options,
                                                        const char *column, bcat_error *err);
 
-/** Set the draws in each of the chains of bcat_fit_sample(). @since 0.2 */
+/**
+ * Set the draws in each of the chains of bcat_fit_sample(). By default there are 1,000; a model of
+ * over 2,000 parameters gets 300, unless those cannot be trusted.
+ * @since 0.2
+ */
 BCAT_API bcat_status bcat_model_options_set_length(bcat_model_options *options, size_t draws,
                                                    bcat_error *err);
 

@@ -15,8 +15,11 @@ constexpr double MOST_TAIL_ERROR = 0.1;
 /* The first sample aims at this, and each later one at half as much. */
 #define FIRST_AIM (0.4 * MOST_ERROR)
 
-static bcat_status run_nuts(const bcat_model *model, uint64_t seed, const bcat_control *control,
-                            bcat_draws **draws, bcat_error *err)
+/* So many coordinates are nearly all pooled levels, which start well scaled and mix fast. */
+enum { MANY_COORDINATES = 2000, BRIEF_WARMUP = 100, BRIEF_LENGTH = 300 };
+
+static bcat_status run_nuts(const bcat_model *model, bool brief, uint64_t seed,
+                            const bcat_control *control, bcat_draws **draws, bcat_error *err)
 {
     bcat_density *density;
     bcat_nuts *nuts = nullptr;
@@ -28,8 +31,10 @@ static bcat_status run_nuts(const bcat_model *model, uint64_t seed, const bcat_c
         status = bcat_nuts_set_control(nuts, control, err);
     if (status == BCAT_OK && model->chains)
         status = bcat_nuts_set_chains(nuts, model->chains, err);
-    if (status == BCAT_OK && model->length)
-        status = bcat_nuts_set_length(nuts, model->length, err);
+    if (status == BCAT_OK && (model->length || brief))
+        status = bcat_nuts_set_length(nuts, model->length ? model->length : BRIEF_LENGTH, err);
+    if (status == BCAT_OK && brief)
+        status = bcat_nuts_set_warmup(nuts, BRIEF_WARMUP, err);
     if (status == BCAT_OK)
         status = bcat_nuts_run(nuts, draws, err);
     bcat_nuts_free(nuts);
@@ -52,7 +57,7 @@ static bcat_status try_samples(bcat__subsampler *s, uint64_t seed, const bcat_co
         stage = bcat__stage(control, *done, from + 0.7 * span);
         *done = from + span;
         bcat_error cause;
-        bcat_status status = run_nuts(s->sample, seed, &stage, draws, &cause);
+        bcat_status status = run_nuts(s->sample, false, seed, &stage, draws, &cause);
         if (status == BCAT_ERR_NUMERIC) /* The exact density will tell whose fault that is. */
             continue;
         if (status != BCAT_OK)
@@ -65,8 +70,23 @@ static bcat_status try_samples(bcat__subsampler *s, uint64_t seed, const bcat_co
             record->error = error.sd;
             record->largest_error = error.largest;
             record->checked = (double)error.draws;
-            return bcat__report(control, 1, err);
+            return BCAT_OK;
         }
+        bcat_draws_free(*draws);
+        *draws = nullptr;
+    }
+    return BCAT_OK;
+}
+
+/* Leaves `draws` NULL if a brief run is not to be trusted. */
+static bcat_status try_briefly(const bcat_model *model, uint64_t seed, const bcat_control *control,
+                               bcat_draws **draws, bcat_error *err)
+{
+    bool trusted = model->rough;
+    BCAT_TRY(run_nuts(model, true, seed, control, draws, err));
+    if (!trusted)
+        BCAT_TRY(bcat_draws_diagnose(*draws, &trusted, nullptr, err));
+    if (!trusted) {
         bcat_draws_free(*draws);
         *draws = nullptr;
     }
@@ -90,10 +110,16 @@ bcat_status bcat_fit_sample(const bcat_model *model, uint64_t seed, const bcat_c
         if (status == BCAT_OK)
             status = try_samples(&s, seed, control, &done, &record, &draws, err);
         bcat__subsampler_release(&s);
+    } else if (model->shape.dimension > MANY_COORDINATES && !model->latent_names &&
+               (model->rough || !model->length)) {
+        bcat_control stage = bcat__stage(control, 0, done = 0.8);
+        status = try_briefly(model, seed, &stage, &draws, err);
     }
     if (status == BCAT_OK && !draws) {
         bcat_control stage = bcat__stage(control, done, 1);
-        status = run_nuts(model, seed, &stage, &draws, err);
+        status = run_nuts(model, false, seed, &stage, &draws, err);
+    } else if (status == BCAT_OK) {
+        status = bcat__report(control, 1, err);
     }
     if (status == BCAT_OK)
         status = bcat__fit_new(model->spec, model, draws, out, err);

@@ -12,7 +12,6 @@ sources += files(
   'observe.c',
   'options.c',
   'outliers.c',
-  'pooling.c',
   'rates.c',
   'regression.c',
   'remainders.c',
@@ -23,3 +22,5 @@ sources += files(
   'subsample.c',
   'thin_start.c',
 )
+
+kernel_sources += files('pooling.c')

@@ -35,6 +35,7 @@ struct bcat_model {
     const bcat__spec *spec;
     bcat_dataset *data;
     size_t chains, length; /* Of a fit; 0 for the sampler's default. */
+    bool rough;            /* A fit is only glanced at, so a large one warms up briefly. */
     bool exact;            /* A fit passes over every row for every gradient. */
 
     const bcat__evaluator *evaluator;

@@ -3,11 +3,25 @@
  * shift alike, so that their mean shrinks by the slack. */
 #include "models/pooling.h"
 
-#include <math.h>
+#include "kernels/links.h"
 
-static double shrinkage(const bcat__pooling *pooling, size_t level, double tau)
+/* The levels from `first`. Lanes past the last are 0, so they have no information. */
+static inline vec levels_of(const bcat__pooling *pooling, const double *values, size_t first)
 {
-    return 1 / (1 + pooling->information[level] * tau * tau);
+    return first + LANES <= pooling->levels
+               ? vec_load(values + first)
+               : vec_load_first(values + first, pooling->levels - first, 0);
+}
+
+/* A vector of levels: their shares of the events, and their shrinkage. */
+typedef struct shrunk {
+    vec share, k;
+} shrunk;
+
+static inline shrunk shrink(const bcat__pooling *pooling, size_t first, double tau)
+{
+    vec n = levels_of(pooling, pooling->information, first);
+    return (shrunk){n * (pooling->events > 0 ? 1 / pooling->events : 0), 1 / (1 + n * tau * tau)};
 }
 
 /* The share of its sd that the baseline's prior leaves to the levels' mean. */
@@ -17,79 +31,89 @@ static double slack(const bcat__pooling *pooling, double tau)
     return pooling->events == 0 ? 1 : 1 / sqrt(1 + ratio * ratio / (double)pooling->levels);
 }
 
-double bcat__pooling_constrain(const bcat__pooling *pooling, const double *x, double *values,
-                               double *mean)
+static double constrain(const bcat__pooling *pooling, const double *x, double *values, double *mean)
 {
-    double tau = values[0] = exp(x[0]), r = 0, mean_y = 0;
-    double per_event = pooling->events > 0 ? 1 / pooling->events : 0;
-    double log_jacobian = (double)(pooling->levels + 1) * x[0], product = 1;
-    for (size_t level = 0; level < pooling->levels; level++) {
-        double k = shrinkage(pooling, level, tau), y = tau * sqrt(k) * x[1 + level];
-        values[1 + level] = y;
-        r += pooling->information[level] * per_event * k;
-        mean_y += pooling->information[level] * per_event * y;
+    const bcat__pooling p = *pooling;
+    double tau = values[0] = exp(x[0]);
+    vec rs = {}, ys = {}, logs = {}, product = vec_fill(1);
+    for (size_t i = 0; i < p.levels; i += LANES) {
+        shrunk s = shrink(&p, i, tau);
+        vec y = tau * vec_sqrt(s.k) * levels_of(&p, x + 1, i);
+        store_up_to(p.levels, values + 1, i, y);
+        rs += s.share * s.k;
+        ys += s.share * y;
         /* One log for many levels. */
-        product *= k;
-        if (product < 1e-150) {
-            log_jacobian += 0.5 * log(product);
-            product = 1;
+        product *= s.k;
+        if (vec_bits(product < 1e-150)) {
+            logs += vec_log(product);
+            product = vec_fill(1);
         }
     }
+    double log_jacobian = (double)(p.levels + 1) * x[0] + 0.5 * vec_sum(logs + vec_log(product));
     *mean = 0;
-    if (pooling->events == 0)
-        return log_jacobian + 0.5 * log(product);
-    double common = mean_y / (r + sqrt(r)), loose = mean_y / sqrt(r), f = slack(pooling, tau);
+    if (p.events == 0)
+        return log_jacobian;
+    double r = vec_sum(rs), mean_y = vec_sum(ys), f = slack(&p, tau);
+    double common = mean_y / (r + sqrt(r)), loose = mean_y / sqrt(r), shift = f * loose - loose;
     *mean = f * loose;
-    for (size_t level = 0; level < pooling->levels; level++)
-        values[1 + level] += (1 - shrinkage(pooling, level, tau)) * common + (*mean - loose);
-    return log_jacobian + 0.5 * log(product / r) + log(f);
+    for (size_t i = 0; i < p.levels; i += LANES)
+        store_up_to(p.levels, values + 1, i,
+                    levels_of(&p, values + 1, i) + ((1 - shrink(&p, i, tau).k) * common + shift));
+    return log_jacobian + log(f / sqrt(r));
 }
 
-double bcat__pooling_unconstrain(const bcat__pooling *pooling, double *values)
+static double unconstrain(const bcat__pooling *pooling, double *values)
 {
     double tau = values[0], r = pooling->events == 0, mean = 0;
-    double per_event = pooling->events > 0 ? 1 / pooling->events : 0;
-    for (size_t level = 0; level < pooling->levels; level++) {
-        r += pooling->information[level] * per_event * shrinkage(pooling, level, tau);
-        mean += pooling->information[level] * per_event * values[1 + level];
+    for (size_t i = 0; i < pooling->levels; i += LANES) {
+        shrunk s = shrink(pooling, i, tau);
+        r += vec_sum(s.share * s.k);
+        mean += vec_sum(s.share * levels_of(pooling, values + 1, i));
     }
     double loose = mean / slack(pooling, tau), common = loose / (1 + sqrt(r));
-    for (size_t level = 0; level < pooling->levels; level++) {
-        double k = shrinkage(pooling, level, tau);
-        values[1 + level] =
-            (values[1 + level] - (mean - loose) - (1 - k) * common) / (tau * sqrt(k));
+    for (size_t i = 0; i < pooling->levels; i += LANES) {
+        vec k = shrink(pooling, i, tau).k;
+        vec y = levels_of(pooling, values + 1, i) - (mean - loose) - (1 - k) * common;
+        store_up_to(pooling->levels, values + 1, i, y / (tau * vec_sqrt(k)));
     }
     values[0] = log(tau);
     return mean;
 }
 
-void bcat__pooling_gradient(const bcat__pooling *pooling, const double *x, double by_mean,
-                            double *gradient)
+/* A name ending in _rate is a derivative by log tau. */
+static void gradient_of(const bcat__pooling *pooling, const double *x, double by_mean,
+                        double *gradient)
 {
-    /* A name ending in _rate is a derivative by log tau. */
-    double tau = exp(x[0]), r = pooling->events == 0, r_rate = 0, pull = 0, pull_rate = 0;
-    double per_event = pooling->events > 0 ? 1 / pooling->events : 0;
-    double f = slack(pooling, tau), by_shift = by_mean;
-    for (size_t level = 0; level < pooling->levels; level++)
-        by_shift += gradient[1 + level];
+    const bcat__pooling p = *pooling;
+    vec slopes = {}, rs = {}, r_rates = {}, pulls = {}, pull_rates = {}, rates = {}, ys = {};
+    for (size_t i = 0; i < p.levels; i += LANES)
+        slopes += levels_of(&p, gradient + 1, i);
+    double tau = exp(x[0]), f = slack(&p, tau), by_shift = by_mean + vec_sum(slopes);
     by_mean += (f - 1) * by_shift;
-    for (size_t level = 0; level < pooling->levels; level++) {
-        double k = shrinkage(pooling, level, tau), k_rate = -2 * k * (1 - k);
-        double slope = gradient[1 + level] += by_mean * pooling->information[level] * per_event;
-        r += pooling->information[level] * per_event * k;
-        r_rate += pooling->information[level] * per_event * k_rate;
-        pull += slope * (1 - k);
-        pull_rate -= slope * k_rate;
+    for (size_t i = 0; i < p.levels; i += LANES) {
+        shrunk s = shrink(&p, i, tau);
+        vec k_rate = -2 * s.k * (1 - s.k);
+        vec slope = levels_of(&p, gradient + 1, i) + by_mean * s.share;
+        rs += s.share * s.k;
+        r_rates += s.share * k_rate;
+        pulls += slope * (1 - s.k);
+        pull_rates -= slope * k_rate;
     }
+    double r = (p.events == 0) + vec_sum(rs), r_rate = vec_sum(r_rates), pull = vec_sum(pulls);
     double gain = 1 / (r + sqrt(r)), gain_rate = -gain * gain * (1 + 0.5 / sqrt(r)) * r_rate;
-    double by_log_tau = tau * gradient[0] + 1 - 0.5 * r_rate / r, mean_y = 0;
-    for (size_t level = 0; level < pooling->levels; level++) {
-        double k = shrinkage(pooling, level, tau), sd = tau * sqrt(k), y = sd * x[1 + level];
-        double by_y = gradient[1 + level] + gain * pull * pooling->information[level] * per_event;
-        gradient[1 + level] = by_y * sd;
-        by_log_tau += k * (1 + by_y * y);
-        mean_y += pooling->information[level] * per_event * y;
+    for (size_t i = 0; i < p.levels; i += LANES) {
+        shrunk s = shrink(&p, i, tau);
+        vec sd = tau * vec_sqrt(s.k), y = sd * levels_of(&p, x + 1, i);
+        vec by_y = levels_of(&p, gradient + 1, i) + (by_mean + gain * pull) * s.share;
+        store_up_to(p.levels, gradient + 1, i, by_y * sd);
+        rates += s.k * (1 + by_y * y) - 1; /* Which is 0 past the last level. */
+        ys += s.share * y;
     }
+    double mean_y = vec_sum(ys);
+    double by_log_tau =
+        tau * gradient[0] + (double)(p.levels + 1) + vec_sum(rates) - 0.5 * r_rate / r;
     by_log_tau -= (1 - f * f) * (1 + by_shift * f * mean_y / sqrt(r));
-    gradient[0] = by_log_tau + mean_y * (gain_rate * pull + gain * pull_rate);
+    gradient[0] = by_log_tau + mean_y * (gain_rate * pull + gain * vec_sum(pull_rates));
 }
+
+BCAT_DEFINE_KERNELS(bcat__pooling_kernels) = {constrain, unconstrain, gradient_of};

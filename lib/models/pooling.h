@@ -8,7 +8,7 @@
 #ifndef BCAT_MODELS_POOLING_H
 #define BCAT_MODELS_POOLING_H
 
-#include <stddef.h>
+#include "kernels/isa.h"
 
 typedef struct bcat__pooling {
     size_t slot; /* Of tau; the levels follow. */
@@ -18,16 +18,18 @@ typedef struct bcat__pooling {
     double baseline_sd;  /* Its prior bounds the mean of a few levels when tau is large. */
 } bcat__pooling;
 
-/* Maps (log tau, z) to (tau, levels). Returns the log Jacobian, and writes the levels' mean. */
-double bcat__pooling_constrain(const bcat__pooling *pooling, const double *x, double *values,
-                               double *mean);
+typedef struct bcat__pooling_kernels {
+    /* Maps (log tau, z) to (tau, levels). Returns the log Jacobian, and writes the levels' mean. */
+    double (*constrain)(const bcat__pooling *pooling, const double *x, double *values,
+                        double *mean);
+    /* The inverse, in place. Returns the levels' mean. */
+    double (*unconstrain)(const bcat__pooling *pooling, double *values);
+    /* Turns a gradient by (tau, levels), and a derivative by their mean, into one by `x`, adding
+     * the Jacobian's. */
+    void (*gradient)(const bcat__pooling *pooling, const double *x, double by_mean,
+                     double *gradient);
+} bcat__pooling_kernels;
 
-/* The inverse, in place. Returns the levels' mean. */
-double bcat__pooling_unconstrain(const bcat__pooling *pooling, double *values);
-
-/* Turns a gradient by (tau, levels), and a derivative by their mean, into one by `x`, adding the
- * Jacobian's. */
-void bcat__pooling_gradient(const bcat__pooling *pooling, const double *x, double by_mean,
-                            double *gradient);
+BCAT_DECLARE_KERNELS(bcat__pooling_kernels)
 
 #endif

@@ -17,6 +17,7 @@ typedef struct regression {
     bcat__piece_totals totals; /* By parameter. */
     size_t pooled;
     bcat__pooling *poolings;
+    const bcat__pooling_kernels *pool;
     size_t *slots; /* Of each coordinate. */
     size_t shapes; /* How many causes have the coordinate of shape_axis.h: all, or none. */
     const bcat__quadratic *quadratic; /* Stands in for rows that were left out, or is NULL. */
@@ -93,7 +94,8 @@ static bcat_status bind(bcat_model *model, bcat_error *err)
         bcat__take(&model->arena, spec->predictors * spec->schema->input_count, sizeof *poolings);
     if (model->arena.failed)
         return bcat__out_of_memory(err);
-    *r = (regression){.slots = slots, .poolings = poolings};
+    *r = (regression){
+        .slots = slots, .poolings = poolings, .pool = bcat__pooling_kernels_for(spec->isa)};
     if (bcat__shape_scales_effects(spec->family.baseline) && spec->strata == 1 && spec->term_count)
         r->shapes = spec->schema->causes;
     for (size_t i = 0; i < spec->variable_count; i++)
@@ -225,7 +227,7 @@ static double expand(const bcat_model *model, const double *x, const vectors *v)
     for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++) {
         memcpy(v->coordinates + p->slot, v->standard + p->slot, (p->levels + 1) * sizeof *x);
         log_jacobian +=
-            bcat__pooling_constrain(p, v->coordinates + p->slot, v->standard + p->slot, &mean);
+            r->pool->constrain(p, v->coordinates + p->slot, v->standard + p->slot, &mean);
         move_locations(model->spec, p, -mean, v->standard);
     }
     bcat__to_user_units(model->spec, memcpy(v->user, v->standard, bytes));
@@ -261,9 +263,8 @@ static bcat_status eval(const void *self, const double *x, double *log_density, 
     sum += r->quadratic ? quadratic_at(model, &v) : 0;
     *log_density = sum + bcat__standard_log_prior(model->spec, v.standard, v.gradient);
     for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++)
-        bcat__pooling_gradient(p, v.coordinates + p->slot,
-                               -move_locations(model->spec, p, 0, v.gradient),
-                               v.gradient + p->slot);
+        r->pool->gradient(p, v.coordinates + p->slot,
+                          -move_locations(model->spec, p, 0, v.gradient), v.gradient + p->slot);
     for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
          cause++, slot += model->spec->stride)
         v.gradient[slot] =
@@ -306,7 +307,7 @@ static void unconstrain(const void *self, const double *values, double *x, doubl
     bcat__to_coefficients(model->spec, values, scratch);
     bcat__to_standard_units(model->spec, scratch);
     for (const bcat__pooling *p = r->poolings; p < r->poolings + r->pooled; p++)
-        move_locations(model->spec, p, bcat__pooling_unconstrain(p, scratch + p->slot), scratch);
+        move_locations(model->spec, p, r->pool->unconstrain(p, scratch + p->slot), scratch);
     for (size_t cause = 0, slot = BCAT_SHAPE; cause < r->shapes;
          cause++, slot += model->spec->stride)
         scratch[slot] = bcat__shape_coordinate(knee_of(r, cause), scratch[slot]);
