@@ -71,6 +71,10 @@ BCAT_API bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_contro
  * `versus` is not missing, the row is the difference of `group` minus that group, which is the
  * largest group or the reference level. A mean that does not exist is infinite, and the note says
  * why. It also marks an answer that lies beyond the follow-up.
+ *
+ * Answers about groups, not single rows, have a last column, sampling_error. A large group is
+ * answered from a sample of its rows, and this is the distance from the answer of a sample nine
+ * times as large. It is otherwise 0.
  * @since 0.1
  */
 BCAT_API bcat_status bcat_waits_run(const bcat_waits *waits, bcat_quantity quantity, size_t count,

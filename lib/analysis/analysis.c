@@ -4,6 +4,7 @@
 #include "analysis/cells.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "estimands/answers.h"
 
 #include <bayescat/loo.h>
 #include <bayescat/predictive.h>
@@ -184,18 +185,38 @@ double bcat__analysis_follow_up(const bcat_analysis *a, const char *group)
     return a->spec->follow_up;
 }
 
-bcat_status bcat__analysis_ask(const bcat_analysis *a, bcat__asking asking, bcat_table **out,
+static bcat_status make_population(bcat_analysis *a, bool adjusted, bcat_error *err)
+{
+    bcat__arena *arena = &a->population_arenas[adjusted];
+    bcat__selection selection = {.contrast = BCAT_NO_INDEX};
+    size_t input;
+    if (adjusted)
+        BCAT_TRY(bcat__find_input(a->schema, a->schema->grouping.column, &input, err));
+    bcat_status status =
+        adjusted ? bcat__select_contrast(a->fit, input, arena, &selection, err) : BCAT_OK;
+    if (status == BCAT_OK)
+        status = bcat__population_new(a->fit, &selection, arena, &a->populations[adjusted], err);
+    if (status != BCAT_OK) {
+        a->populations[adjusted].count = 0;
+        bcat__arena_release(arena);
+    }
+    return status;
+}
+
+bcat_status bcat__analysis_ask(bcat_analysis *a, bcat__asking asking, bcat_table **out,
                                bcat_error *err)
 {
     bcat_fit *thinned = nullptr;
     bcat_waits *waits = nullptr;
+    if (a->populations[asking.adjusted].count == 0)
+        BCAT_TRY(make_population(a, asking.adjusted, err));
     if (asking.thinned)
         BCAT_TRY(bcat_fit_thin(a->fit, CURVE_DRAWS, &thinned, err));
     bcat_status status = bcat_waits_new(thinned ? thinned : a->fit, &waits, err);
-    if (status == BCAT_OK)
+    if (status == BCAT_OK) {
+        bcat__waits_set_population(waits, &a->populations[asking.adjusted]);
         status = bcat_waits_set_control(waits, &a->control, err);
-    if (status == BCAT_OK && asking.adjusted)
-        status = bcat_waits_set_contrast(waits, a->schema->grouping.column, err);
+    }
     if (status == BCAT_OK)
         status = asking.count == 0 ? bcat_waits_summary(waits, a->horizon, out, err)
                  : asking.quantities
@@ -214,6 +235,8 @@ void bcat_analysis_free(bcat_analysis *analysis)
         bcat_table_free(analysis->tables[i]);
     for (size_t i = 0; i < analysis->fit_count; i++)
         bcat_fit_free(analysis->fits[i]);
+    for (size_t i = 0; i < 2; i++)
+        bcat__arena_release(&analysis->population_arenas[i]);
     bcat_table_free(analysis->times);
     bcat_km_free(analysis->km);
     bcat__arena_release(&analysis->arena);

@@ -3,6 +3,7 @@
 
 #include "analysis/time_unit.h"
 #include "core/control.h"
+#include "estimands/population.h"
 #include "fit/fit.h"
 
 #include <bayescat/analysis.h>
@@ -74,6 +75,10 @@ struct bcat_analysis {
     bcat_table *times;  /* That curves are drawn at; NULL if there are too many groups to draw. */
     bool trusted;       /* Set with the diagnosis. */
 
+    /* Made when first asked about: the groups as they are, and adjusted. */
+    bcat__population populations[2];
+    bcat__arena population_arenas[2];
+
     bool made[BCAT_OUTPUT_TABLES];
     bcat_table *tables[BCAT_OUTPUT_TABLES];
     bcat_error failures[BCAT_OUTPUT_TABLES];
@@ -110,7 +115,7 @@ typedef struct bcat__asking {
     const double *at;
 } bcat__asking;
 
-bcat_status bcat__analysis_ask(const bcat_analysis *a, bcat__asking asking, bcat_table **out,
+bcat_status bcat__analysis_ask(bcat_analysis *a, bcat__asking asking, bcat_table **out,
                                bcat_error *err);
 
 static inline bool bcat__can_adjust(const bcat_analysis *a)

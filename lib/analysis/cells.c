@@ -39,13 +39,23 @@ size_t bcat__row_with(const bcat_table *table, const char *column, const char *t
     return row;
 }
 
+/* Allows for the error of sampling rows, which on large data may rival the posterior's sd. */
+static bcat__estimate widened(bcat__estimate e, double error)
+{
+    if (!(error > 0 && isfinite(error)))
+        return e;
+    return (bcat__estimate){e.value, hypot(e.sd, error),
+                            e.value - hypot(e.value - e.low, BCAT_Z_95 * error),
+                            e.value + hypot(e.high - e.value, BCAT_Z_95 * error)};
+}
+
 bcat__estimate bcat__estimate_in(const bcat_table *table, size_t row)
 {
     bool quantile = bcat__cell_is(table, "quantity", row, "quantile");
-    return (bcat__estimate){bcat__cell_number(table, quantile ? "q50" : "mean", row),
-                            bcat__cell_number(table, "sd", row),
-                            bcat__cell_number(table, "q5", row),
-                            bcat__cell_number(table, "q95", row)};
+    bcat__estimate e = {bcat__cell_number(table, quantile ? "q50" : "mean", row),
+                        bcat__cell_number(table, "sd", row), bcat__cell_number(table, "q5", row),
+                        bcat__cell_number(table, "q95", row)};
+    return widened(e, bcat__cell_number(table, "sampling_error", row));
 }
 
 bcat__estimate bcat__apc_estimate(const bcat_table *table, const char *name, size_t row)
@@ -57,10 +67,7 @@ bcat__estimate bcat__apc_estimate(const bcat_table *table, const char *name, siz
         bcat__format(column, sizeof column, "%s%s", name, endings[i]);
         cells[i] = bcat__cell_number(table, column, row);
     }
-    double mean = cells[0], error = fmax(cells[4], 0);
-    return (bcat__estimate){mean, hypot(cells[1], error),
-                            mean - hypot(mean - cells[2], BCAT_Z_95 * error),
-                            mean + hypot(cells[3] - mean, BCAT_Z_95 * error)};
+    return widened((bcat__estimate){cells[0], cells[1], cells[2], cells[3]}, cells[4]);
 }
 
 bcat__estimate bcat__find_answer(const bcat_table *answers, const char *group, bool difference,

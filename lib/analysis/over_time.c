@@ -37,8 +37,8 @@ bcat_status bcat__numbers_at_risk(bcat_analysis *a, bcat_table **out, bcat_error
     return bcat_km_survival(a->km, count, ticks, out, err);
 }
 
-static bcat_status trace(const bcat_analysis *a, bcat_quantity quantity, bool adjusted,
-                         bcat_table **out, bcat_error *err)
+static bcat_status trace(bcat_analysis *a, bcat_quantity quantity, bool adjusted, bcat_table **out,
+                         bcat_error *err)
 {
     const double *times = bcat_table_numbers(a->times, 0);
     if (!times)
@@ -94,8 +94,10 @@ static bcat_status refit(const bcat_analysis *a, const bcat_model_options *optio
     bcat_fit *fit = nullptr;
     BCAT_TRY(bcat__dataset_thin(a->data, REFIT_ROWS, &sample, err));
     bcat_status status = bcat_model_new(sample, BCAT_CODING_AUTO, options, &model, err);
-    if (status == BCAT_OK)
+    if (status == BCAT_OK) {
+        model->rough = true;
         status = bcat_fit_sample(model, a->seed, &a->control, &fit, err);
+    }
     if (status == BCAT_OK)
         status = bcat_fit_effects(fit, out, err);
     bcat_fit_free(fit);

@@ -6,11 +6,15 @@
 #include "analysis/over_time.h"
 #include "core/error.h"
 #include "estimands/questions.h"
+#include "nonparametric/km.h"
 #include "table/result.h"
+#include "validation/cross_validate.h"
 
 #include <bayescat/effects.h>
 #include <bayescat/predictive.h>
 #include <bayescat/validation.h>
+
+enum { MOST_KM_TIMES = 20000 };
 
 #define MAKER(name) static bcat_status name(bcat_analysis *a, bcat_table **out, bcat_error *err)
 
@@ -26,7 +30,7 @@ MAKER(omitted)
 
 MAKER(km)
 {
-    return bcat_km_survival(a->km, 0, nullptr, out, err);
+    return bcat__km_outline(a->km, false, MOST_KM_TIMES, out, err);
 }
 
 MAKER(km_summary)
@@ -36,7 +40,7 @@ MAKER(km_summary)
 
 MAKER(km_incidence)
 {
-    return a->schema->causes > 1 ? bcat_km_incidence(a->km, 0, nullptr, out, err) : BCAT_OK;
+    return a->schema->causes > 1 ? bcat__km_outline(a->km, true, MOST_KM_TIMES, out, err) : BCAT_OK;
 }
 
 MAKER(log_rank)
@@ -108,8 +112,9 @@ MAKER(quantiles)
 
 static bcat_status simulate(const bcat_analysis *a, size_t size, bcat_table **out, bcat_error *err)
 {
-    return a->times ? bcat_predictive_posterior(a->fit, size, 0, nullptr, a->seed, &a->control, out,
-                                                nullptr, err)
+    return a->times ? bcat_predictive_posterior(a->fit, size, bcat_table_rows(a->times),
+                                                bcat_table_numbers(a->times, 0), a->seed,
+                                                &a->control, out, nullptr, err)
                     : BCAT_OK;
 }
 
@@ -132,7 +137,8 @@ MAKER(prior_curves)
 {
     bcat_table *bands = nullptr;
     if (a->times)
-        BCAT_TRY(bcat_predictive_prior(a->fit->model, 1000, 0, nullptr, a->seed, &a->control,
+        BCAT_TRY(bcat_predictive_prior(a->fit->model, 1000, bcat_table_rows(a->times),
+                                       bcat_table_numbers(a->times, 0), a->seed, &a->control,
                                        &bands, out, err));
     bcat_table_free(bands);
     return BCAT_OK;
@@ -176,7 +182,7 @@ MAKER(validation_in_sample)
     if (!a->schema->regression)
         return BCAT_OK;
     return unless_too_few(
-        bcat_fit_validate(a->fit, nullptr, a->given_horizon, &a->control, out, nullptr, err));
+        bcat__validate_in_sample(a->fit, a->given_horizon, a->seed, &a->control, out, err));
 }
 
 static bcat_status compare_predictions(const bcat_analysis *a, bcat_quantity quantity,

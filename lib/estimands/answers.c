@@ -29,6 +29,8 @@ typedef struct answering {
     double *answers;         /* [cohort in the batch][question][draw] */
     const double *reference; /* [question][draw] */
     interval *own, *versus;  /* [cohort][question] */
+    bcat__answerer checker;  /* Of the finer mixtures. */
+    double *errors;          /* [cohort][question]: of sampling the rows. */
     bcat__result *result;
 } answering;
 
@@ -78,6 +80,29 @@ static bcat_status summarise(void *context, size_t task, bcat__worker *worker)
     return BCAT_OK;
 }
 
+/* The error hardly depends on the draw, so the first shows it. */
+static void measure_errors(answering *a, size_t cohort)
+{
+    const bcat__risk_set *finer = a->population->cohorts[cohort].finer;
+    size_t count = a->inquiry->count, draws = a->posterior.draws;
+    const double *answers = a->answers + (cohort - a->first_cohort) * count * draws;
+    double *errors = a->errors + cohort * count;
+    if (!finer)
+        return;
+    bcat__answer_mixture(&a->checker, a->population->stages, finer, waited_by(a->inquiry, cohort),
+                         (bcat__draw_range){0, 1}, errors, 1);
+    for (size_t q = 0; q < count; q++)
+        errors[q] = answers[q * draws] == errors[q] ? 0 : answers[q * draws] - errors[q];
+}
+
+static bcat__answerer take_answerer(answering *a, size_t lanes)
+{
+    double *memory = bcat__doubles(&a->arena, bcat__answerer_size(a->posterior.spec, lanes));
+    return memory ? bcat__answerer_in(&a->posterior, a->inquiry->count, a->inquiry->questions,
+                                      lanes, memory)
+                  : (bcat__answerer){};
+}
+
 static bcat_status prepare(answering *a, size_t *batch, bcat_error *err)
 {
     const bcat__inquiry *inquiry = a->inquiry;
@@ -95,12 +120,11 @@ static bcat_status prepare(answering *a, size_t *batch, bcat_error *err)
     a->own = bcat__take(&a->arena, cells, sizeof *a->own);
     a->versus = bcat__take(&a->arena, cells, sizeof *a->versus);
     a->answerers = bcat__take(&a->arena, a->threads, sizeof *a->answerers);
-    for (size_t i = 0; i < a->threads && !a->arena.failed; i++) {
-        double *memory = bcat__doubles(&a->arena, bcat__answerer_size(a->posterior.spec, lanes));
-        if (memory)
-            a->answerers[i] =
-                bcat__answerer_in(&a->posterior, inquiry->count, inquiry->questions, lanes, memory);
-    }
+    a->errors = bcat__doubles(&a->arena, cells);
+    for (size_t i = 0; i < a->threads && !a->arena.failed; i++)
+        a->answerers[i] = take_answerer(a, lanes);
+    if (a->population->largest_finer && !inquiry->lists_draws)
+        a->checker = take_answerer(a, a->population->largest_finer);
     return a->arena.failed ? bcat__out_of_memory(err) : BCAT_OK;
 }
 
@@ -134,6 +158,8 @@ static bcat_status answer_batch(answering *a, size_t first, size_t count, size_t
         list_draws(a, count);
         return BCAT_OK;
     }
+    for (size_t cohort = first; cohort < first + count; cohort++)
+        measure_errors(a, cohort);
     if (first == a->population->reference && a->population->count > 1) {
         a->reference = bcat__take_copy(&a->arena, a->answers, a->inquiry->count,
                                        a->posterior.draws * sizeof(double));
@@ -193,15 +219,19 @@ static void add_row(const answering *a, size_t cell, bool difference)
     bcat__add_question(a->posterior.spec, question, a->result);
     bcat__result_numbers(a->result, BCAT_INTERVAL_CELLS, cells);
     bcat__result_text(a->result, cohorts[cohort].fault ? cohorts[cohort].fault : note);
+    double shared = difference ? a->errors[reference * a->inquiry->count + index] : 0;
+    if (!a->population->of_rows)
+        bcat__result_number(a->result, fabs(a->errors[cell] - shared));
 }
 
 bcat_status bcat__answer(const bcat__inquiry *inquiry, bcat_table **out, bcat_error *err)
 {
     answering a = {.inquiry = inquiry,
                    .population = inquiry->population,
-                   .result = bcat__result_new(inquiry->lists_draws
-                                                  ? "$group,$quantity,$cause,at,draw,value"
-                                                  : BCAT_ANSWER_COLUMNS)};
+                   .result = bcat__result_new(
+                       inquiry->lists_draws           ? "$group,$quantity,$cause,at,draw,value"
+                       : inquiry->population->of_rows ? BCAT_ANSWER_COLUMNS
+                                                      : BCAT_ANSWER_COLUMNS ",sampling_error")};
     bcat_status status = answer_all(&a, err);
     size_t cells =
         status == BCAT_OK && !inquiry->lists_draws ? a.population->count * inquiry->count : 0;

@@ -20,4 +20,7 @@ typedef struct bcat__inquiry {
 /* The table that bcat_waits_run describes, or else that of bcat_waits_draws. */
 bcat_status bcat__answer(const bcat__inquiry *inquiry, bcat_table **out, bcat_error *err);
 
+/* Has `waits` ask about a population that is ready, in place of its own selection. */
+void bcat__waits_set_population(bcat_waits *waits, const bcat__population *population);
+
 #endif

@@ -10,7 +10,7 @@ enum { RISK_STRATA = 64, BATCH = 256 };
 static void find_risks(const bcat__mixer *m, double *risks[2])
 {
     const bcat__spec *spec = m->centre->spec;
-    bcat__curves curves = bcat__curves_new(spec, BATCH, m->arena);
+    bcat__curves curves = bcat__curves_new(spec, BATCH, m->scratch);
     double time = fmax(spec->typical_time, spec->family.onset + spec->family.daily);
     for (size_t first = 0; first < m->rows && curves.memory; first += BATCH) {
         const bcat__lane_source source = {
@@ -32,7 +32,7 @@ static bcat_status add_risk_keys(const bcat__mixer *m, double *keys, bcat_error 
     double *risks[] = {bcat__doubles(&scratch, m->rows), bcat__doubles(&scratch, m->rows)};
     if (!scratch.failed)
         find_risks(m, risks);
-    bool failed = scratch.failed || m->arena->failed;
+    bool failed = scratch.failed || m->scratch->failed;
     double low = INFINITY, high = -INFINITY;
     for (size_t row = 0; row < m->rows && !failed; row++) {
         for (size_t i = 0; i < 2; i++)
@@ -52,14 +52,14 @@ static bcat_status add_risk_keys(const bcat__mixer *m, double *keys, bcat_error 
 bcat_status bcat__mixer_prepare(bcat__mixer *m, bcat_error *err)
 {
     BCAT_TRY(bcat__distinct_cases(m->centre->spec->schema->input_count, m->values, m->rows,
-                                  m->groups != nullptr, &(bcat__key){.codes = m->groups}, m->arena,
-                                  &m->kinds, err));
+                                  m->groups != nullptr, &(bcat__key){.codes = m->groups},
+                                  m->scratch, &m->kinds, err));
     size_t count = m->kinds.count;
-    m->sorted = bcat__take(m->arena, count, sizeof *m->sorted);
-    m->chosen = bcat__take(m->arena, count, sizeof *m->chosen);
-    m->totals = bcat__doubles(m->arena, count);
-    m->shares = bcat__doubles(m->arena, count);
-    if (m->arena->failed)
+    m->sorted = bcat__take(m->scratch, count, sizeof *m->sorted);
+    m->chosen = bcat__take(m->scratch, count, sizeof *m->chosen);
+    m->totals = bcat__doubles(m->scratch, count);
+    m->shares = bcat__doubles(m->scratch, count);
+    if (m->scratch->failed)
         return bcat__out_of_memory(err);
     for (size_t kind = 0; kind < count && m->groups; kind++)
         m->totals[kind] = 2.0 * RISK_STRATA * m->groups[m->kinds.first_row[kind]];
@@ -105,8 +105,9 @@ bcat_status bcat__mix_rows(const bcat__mixer *m, const double *weights, bcat__ri
         }
         for (size_t j = kept; j < kept + count; j++)
             m->shares[j] /= total;
-        if (count > m->most_cases)
-            count = sample_cases(count, m->chosen + kept, m->shares + kept, m->most_cases);
+        if (count > BCAT_FINENESS * m->most_cases)
+            count = sample_cases(count, m->chosen + kept, m->shares + kept,
+                                 BCAT_FINENESS * m->most_cases);
         sets[group * stride].cases = (bcat__cases){kept, count, nullptr};
         kept += count;
     }
@@ -120,4 +121,21 @@ bcat_status bcat__mix_rows(const bcat__mixer *m, const double *weights, bcat__ri
         set->weights = shares + set->cases.first;
     }
     return BCAT_OK;
+}
+
+bcat_status bcat__coarsen(const bcat__mixer *m, bcat__risk_set *set, bcat_error *err)
+{
+    size_t count = set->cases.count;
+    if (count <= m->most_cases)
+        return BCAT_OK;
+    for (size_t i = 0; i < count; i++) {
+        m->chosen[i] = (uint32_t)(set->cases.first + i);
+        m->shares[i] = set->weights[i];
+    }
+    count = sample_cases(count, m->chosen, m->shares, m->most_cases);
+    set->cases = (bcat__cases){0, count,
+                               bcat__gather_inputs(m->centre->spec->schema->input_count,
+                                                   set->cases.values, count, m->chosen, m->arena)};
+    set->weights = bcat__take_copy(m->arena, m->shares, count, sizeof *m->shares);
+    return m->arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
 }

@@ -151,11 +151,11 @@ bcat_status bcat__mix_paths(const bcat__mixer *mixer, const bcat_dataset *data,
     follower f = {mixer,
                   data,
                   paths,
-                  bcat__curves_new(spec, BATCH, mixer->arena),
-                  bcat__doubles(mixer->arena, rows),
-                  {bcat__doubles(mixer->arena, rows), bcat__doubles(mixer->arena, rows)},
-                  bcat__doubles(mixer->arena, rows + data->subjects)};
-    if (mixer->arena->failed)
+                  bcat__curves_new(spec, BATCH, mixer->scratch),
+                  bcat__doubles(mixer->scratch, rows),
+                  {bcat__doubles(mixer->scratch, rows), bcat__doubles(mixer->scratch, rows)},
+                  bcat__doubles(mixer->scratch, rows + data->subjects)};
+    if (mixer->scratch->failed)
         return bcat__out_of_memory(err);
     f.curves.recurs = spec->recurs;
     double last = bcat__clock_passed(&spec->clock, bcat__last_time(data));

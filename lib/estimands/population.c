@@ -85,7 +85,7 @@ static bcat_status by_group(assembly *a, bcat_error *err)
     const bcat__input *groups = &a->data->schema->grouping;
     a->mixer.groups = a->data->group;
     a->mixer.group_count = groups->levels;
-    double *follow_ups = bcat__doubles(a->mixer.arena, groups->levels);
+    double *follow_ups = bcat__doubles(a->mixer.scratch, groups->levels);
     BCAT_TRY(reserve(a, groups->levels, err));
     BCAT_TRY(bcat__mixer_prepare(&a->mixer, err));
     BCAT_TRY(bcat__mix_paths(&a->mixer, a->data, &a->paths, a->sets, err));
@@ -128,12 +128,12 @@ static bcat_status by_level(assembly *a, bcat_error *err)
 
 /* The same values, but for one input that is `setting` in every row. NULL if the arena fails. */
 static const double **with_setting(const assembly *a, const double *const *values, size_t rows,
-                                   double setting)
+                                   double setting, bcat__arena *arena)
 {
     size_t inputs = a->fit->spec->schema->input_count;
-    const double **changed = bcat__take_copy(a->mixer.arena, values, inputs, sizeof *values);
-    double *column = bcat__doubles(a->mixer.arena, rows);
-    if (a->mixer.arena->failed)
+    const double **changed = bcat__take_copy(arena, values, inputs, sizeof *values);
+    double *column = bcat__doubles(arena, rows);
+    if (arena->failed)
         return nullptr;
     for (size_t row = 0; row < rows; row++)
         column[row] = setting;
@@ -145,14 +145,15 @@ static const double **with_setting(const assembly *a, const double *const *value
 static bcat_status mix_at(assembly *a, const double *const *values, size_t index, bcat_error *err)
 {
     bcat__risk_set *sets = a->sets + index * a->population->stages;
-    a->mixer.values = with_setting(a, values, a->mixer.rows, a->selection->settings[index]);
+    a->mixer.values =
+        with_setting(a, values, a->mixer.rows, a->selection->settings[index], a->mixer.scratch);
     if (!a->mixer.values)
         return bcat__out_of_memory(err);
     if (!a->mixer.sorted)
         BCAT_TRY(bcat__mixer_prepare(&a->mixer, err));
     if (a->data)
         return bcat__mix_paths(&a->mixer, a->data, &a->paths, sets, err);
-    double *usable = bcat__doubles(a->mixer.arena, a->mixer.rows);
+    double *usable = bcat__doubles(a->mixer.scratch, a->mixer.rows);
     for (size_t row = 0; usable && row < a->mixer.rows; row++)
         usable[row] = !a->selection->given.faults[row];
     BCAT_TRY(usable ? bcat__mix_rows(&a->mixer, usable, sets, 1, err) : bcat__out_of_memory(err));
@@ -181,42 +182,69 @@ static bcat_status by_setting(assembly *a, bcat_error *err)
         } else if (i != reference) {
             const bcat__cases *everyone = &a->sets[reference].cases;
             a->sets[i] = a->sets[reference];
-            a->sets[i].cases.values = with_setting(a, everyone->values, everyone->count, setting);
+            a->sets[i].cases.values =
+                with_setting(a, everyone->values, everyone->count, setting, a->mixer.arena);
         }
     }
     return a->mixer.arena->failed ? bcat__out_of_memory(err) : BCAT_OK;
+}
+
+static bcat_status coarsen(assembly *a, bcat__cohort *cohort, bcat_error *err)
+{
+    bcat__population *population = a->population;
+    bcat__risk_set *sets = a->sets + (cohort->sets - a->sets);
+    size_t largest = 0;
+    for (size_t stage = 0; stage < population->stages; stage++)
+        largest = bcat__max(largest, sets[stage].cases.count);
+    if (largest > a->mixer.most_cases) {
+        population->largest_finer = bcat__max(population->largest_finer, largest);
+        cohort->finer = bcat__take_copy(a->mixer.arena, sets, population->stages, sizeof *sets);
+    }
+    for (bcat__risk_set *set = sets; set < sets + population->stages; set++) {
+        BCAT_TRY(bcat__coarsen(&a->mixer, set, err));
+        population->cases += set->cases.count;
+        population->largest = bcat__max(population->largest, set->cases.count);
+    }
+    return BCAT_OK;
+}
+
+static bcat_status assemble(assembly *a, bcat__posterior *centre, bcat_error *err)
+{
+    const bcat__selection *selection = a->selection;
+    bool contrasts = selection->contrast != BCAT_NO_INDEX;
+    a->population->of_rows = selection->given.values && !contrasts;
+    if (a->data || contrasts)
+        BCAT_TRY(bcat__posterior_centre(&a->fit->posterior, a->mixer.scratch, centre, err));
+    if (a->data) {
+        a->mixer.rows = a->data->rows;
+        a->mixer.values = a->data->values;
+        BCAT_TRY(bcat__find_paths(a->fit->spec, a->data, a->mixer.scratch, &a->paths, err));
+    }
+    if (!a->mixer.values)
+        BCAT_TRY(by_level(a, err));
+    else if (contrasts)
+        BCAT_TRY(by_setting(a, err));
+    else
+        BCAT_TRY(a->data ? by_group(a, err)
+                         : by_row(a, selection->labels, selection->given.faults, err));
+    for (size_t i = 0; i < a->population->count; i++)
+        BCAT_TRY(coarsen(a, &a->population->cohorts[i], err));
+    return BCAT_OK;
 }
 
 bcat_status bcat__population_new(const bcat_fit *fit, const bcat__selection *selection,
                                  bcat__arena *arena, bcat__population *population, bcat_error *err)
 {
     *population = (bcat__population){.reference = BCAT_NO_INDEX};
+    bcat__arena scratch = {};
     bcat__posterior centre;
-    assembly a = {.fit = fit,
-                  .data = selection->given.values || !fit->model ? nullptr : fit->model->data,
-                  .selection = selection,
-                  .population = population,
-                  .mixer = {&centre, arena, selection->rows, selection->given.values, nullptr, 1}};
-    bool contrasts = selection->contrast != BCAT_NO_INDEX;
-    if (a.data || contrasts)
-        BCAT_TRY(bcat__posterior_centre(&fit->posterior, arena, &centre, err));
-    if (a.data) {
-        a.mixer.rows = a.data->rows;
-        a.mixer.values = a.data->values;
-        BCAT_TRY(bcat__find_paths(fit->spec, a.data, arena, &a.paths, err));
-    }
-    if (!a.mixer.values)
-        BCAT_TRY(by_level(&a, err));
-    else if (contrasts)
-        BCAT_TRY(by_setting(&a, err));
-    else
-        BCAT_TRY(a.data ? by_group(&a, err)
-                        : by_row(&a, selection->labels, selection->given.faults, err));
-    for (size_t i = 0; i < population->count * population->stages; i++) {
-        size_t count =
-            population->cohorts[i / population->stages].sets[i % population->stages].cases.count;
-        population->cases += count;
-        population->largest = bcat__max(population->largest, count);
-    }
-    return BCAT_OK;
+    assembly a = {
+        .fit = fit,
+        .data = selection->given.values || !fit->model ? nullptr : fit->model->data,
+        .selection = selection,
+        .population = population,
+        .mixer = {&centre, arena, &scratch, selection->rows, selection->given.values, nullptr, 1}};
+    bcat_status status = assemble(&a, &centre, err);
+    bcat__arena_release(&scratch);
+    return status;
 }

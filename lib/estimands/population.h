@@ -20,13 +20,16 @@ typedef struct bcat__cohort {
     const char *fault; /* Why it has no answers, or NULL. */
     double follow_up;  /* See bcat__follow_up. */
     const bcat__risk_set *sets;
+    const bcat__risk_set
+        *finer; /* What those were sampled from, which shows their error; or NULL. */
 } bcat__cohort;
 
 typedef struct bcat__population {
     size_t count, stages;
     bcat__cohort *cohorts;
     size_t reference; /* The cohort that the others are compared with, or BCAT_NO_INDEX. */
-    size_t cases, largest;
+    bool of_rows;     /* Each cohort is one of the user's rows. */
+    size_t cases, largest, largest_finer;
 } bcat__population;
 
 /* Sets the contrast to an input, and lists the values that it takes. */

@@ -8,6 +8,7 @@ struct bcat_waits {
     bcat_table *rows;
     bcat__arena row_arena, contrast_arena;
     bcat__selection selection;
+    const bcat__population *population; /* Or NULL, to make it from the selection. */
     double waited;
     const double *each_waited;
     bcat_control control;
@@ -115,10 +116,17 @@ bcat_status bcat_waits_set_control(bcat_waits *waits, const bcat_control *contro
     return BCAT_OK;
 }
 
+void bcat__waits_set_population(bcat_waits *waits, const bcat__population *population)
+{
+    waits->population = population;
+}
+
 static bcat_status inquire(const bcat_waits *waits, const bcat__inquiry *inquiry,
                            bcat__arena *arena, bcat_table **out, bcat_error *err)
 {
     bcat__population population;
+    if (inquiry->population)
+        return bcat__answer(inquiry, out, err);
     if (waits->each_waited && waits->selection.contrast != BCAT_NO_INDEX)
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "a contrast averages over the rows, so they must have waited alike");
@@ -141,6 +149,7 @@ static bcat_status ask(const bcat_waits *waits, size_t count, const bcat_quantit
     BCAT_TRY(bcat__list_questions(waits->fit->spec->schema->causes, count, quantities, step, at,
                                   &arena, &questions, &count, err));
     bcat__inquiry inquiry = {.fit = waits->fit,
+                             .population = waits->population,
                              .waited = waits->waited,
                              .each_waited = waits->each_waited,
                              .count = count,

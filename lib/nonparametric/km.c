@@ -11,6 +11,10 @@ constexpr double Z_975 = 1.959963984540054;
 /* How far rounding can take a long product from one half. */
 constexpr double NEAR_HALF = 1e-10;
 
+/* An outline of n times keeps each step that ends LARGE_FALL / n of those at risk. */
+constexpr double LARGE_FALL = 10;
+enum { FEWEST_TIMES = 100 };
+
 static bcat_status count_groups(bcat_km *km, bool by_group, bcat__arena *scratch, bcat_error *err)
 {
     size_t levels = by_group ? km->data->schema->grouping.levels : 1;
@@ -119,16 +123,41 @@ static void add_incidence(bcat__result *result, const bcat__walk *walk, double t
     bcat__result_text(result, note_on(walk, walk->incidence.value));
 }
 
+/* The listed times or, with a `count` of 0, a curve's own: about `most`, unless that is 0. */
+typedef struct curve_times {
+    size_t count;
+    const double *times;
+    size_t most;
+} curve_times;
+
+static bool is_step(const bcat__life_table *table, size_t step)
+{
+    return table->ended[step] + table->censored[step] > 0;
+}
+
+static size_t count_steps(const bcat__life_table *table)
+{
+    size_t count = 0;
+    for (size_t step = 0; step < table->steps; step++)
+        count += is_step(table, step);
+    return count;
+}
+
 /* Adds the incidence of a cause or, if it has no name, the survival. */
 static void add_curve(bcat__result *result, const bcat__km_group *group, size_t cause,
-                      const char *cause_name, size_t count, const double *times)
+                      const char *cause_name, curve_times at)
 {
     const bcat__life_table *table = &group->table;
     bcat__walk walk = bcat__walk_start(table, cause);
-    for (size_t i = 0; i < (count ? count : table->steps); i++) {
-        if (!count && table->ended[i] + table->censored[i] == 0)
+    size_t left = at.most ? count_steps(table) : 0, stride = at.most ? left / at.most + 1 : 1;
+    for (size_t i = 0; i < (at.count ? at.count : table->steps); i++) {
+        if (!at.count && !is_step(table, i))
             continue;
-        double time = count ? times[i] : table->time[i];
+        /* Counting down keeps the last step. Large falls, where few are at risk, stay too. */
+        if (stride > 1 && --left % stride != 0 &&
+            table->ended[i] * (double)at.most < LARGE_FALL * table->at_risk[i])
+            continue;
+        double time = at.count ? at.times[i] : table->time[i];
         bcat__walk_to(&walk, time);
         bcat__result_text(result, group->name);
         if (cause_name) {
@@ -140,17 +169,28 @@ static void add_curve(bcat__result *result, const bcat__km_group *group, size_t 
     }
 }
 
+static bcat_status tabulate(const bcat_km *km, bool incidence, curve_times at, bcat_table **out,
+                            bcat_error *err)
+{
+    const bcat__schema *schema = km->data->schema;
+    BCAT_TRY(bcat__check_times(at.count, at.times, err));
+    bcat__result *result = bcat__result_new(
+        incidence ? "$group,$cause,time,at_risk,events,incidence,se,lower,upper,$note"
+                  : "$group,time,at_risk,events,survival,se,lower,upper,censored,$note,"
+                    "cumulative_hazard");
+    for (size_t group = 0; group < km->count; group++)
+        for (size_t cause = 0; cause < (incidence ? schema->causes : 1); cause++)
+            add_curve(result, &km->groups[group], cause,
+                      incidence ? schema->cause_names[cause] : nullptr, at);
+    return bcat__result_finish(result, out, err);
+}
+
 bcat_status bcat_km_survival(const bcat_km *km, size_t count, const double *times, bcat_table **out,
                              bcat_error *err)
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(km);
-    BCAT_TRY(bcat__check_times(count, times, err));
-    bcat__result *result = bcat__result_new(
-        "$group,time,at_risk,events,survival,se,lower,upper,censored,$note,cumulative_hazard");
-    for (size_t group = 0; group < km->count; group++)
-        add_curve(result, &km->groups[group], 0, nullptr, count, times);
-    return bcat__result_finish(result, out, err);
+    return tabulate(km, false, (curve_times){count, times, 0}, out, err);
 }
 
 bcat_status bcat_km_incidence(const bcat_km *km, size_t count, const double *times,
@@ -158,14 +198,17 @@ bcat_status bcat_km_incidence(const bcat_km *km, size_t count, const double *tim
 {
     BCAT_REQUIRE_OUT(out);
     BCAT_REQUIRE(km);
-    BCAT_TRY(bcat__check_times(count, times, err));
-    bcat__result *result =
-        bcat__result_new("$group,$cause,time,at_risk,events,incidence,se,lower,upper,$note");
+    return tabulate(km, true, (curve_times){count, times, 0}, out, err);
+}
+
+bcat_status bcat__km_outline(const bcat_km *km, bool incidence, size_t most, bcat_table **out,
+                             bcat_error *err)
+{
+    size_t steps = 0;
     for (size_t group = 0; group < km->count; group++)
-        for (size_t cause = 0; cause < km->data->schema->causes; cause++)
-            add_curve(result, &km->groups[group], cause, km->data->schema->cause_names[cause],
-                      count, times);
-    return bcat__result_finish(result, out, err);
+        steps += count_steps(&km->groups[group].table);
+    curve_times at = {.most = steps > most ? bcat__max(most / km->count, FEWEST_TIMES) : 0};
+    return tabulate(km, incidence, at, out, err);
 }
 
 /* When one of the estimate's curves reaches one half, or NaN. */

@@ -19,4 +19,9 @@ struct bcat_km {
     bcat__km_group *groups;
 };
 
+/* The table of bcat_km_survival or bcat_km_incidence at the curves' own times: all of them if they
+ * are at most `most`, and else about that many. */
+bcat_status bcat__km_outline(const bcat_km *km, bool incidence, size_t most, bcat_table **out,
+                             bcat_error *err);
+
 #endif

@@ -47,22 +47,30 @@ static double binomial(bcat__random *random, double trials, double chance)
     return below;
 }
 
+/* Consecutive folds, or all but those. */
+typedef struct fold_range {
+    size_t first, count;
+    bool outside;
+} fold_range;
+
 /* Even shares of a counted row would make every fold a copy of the rest. */
-static double count_in_fold(const bcat__folds *folds, size_t row, size_t fold)
+static double count_in(const bcat__folds *folds, size_t row, fold_range range)
 {
-    double left = folds->data->count[row], taken = 0;
-    if (left == 1)
-        return folds->of_row[row] == fold;
+    double all = folds->data->count[row], left = all, inside = 0;
+    if (all == 1)
+        return (folds->of_row[row] - range.first < range.count) != range.outside;
     bcat__random random = bcat__stream(folds->seed, BCAT_STREAM_FOLDS, 1 + row);
-    for (size_t k = 0; k <= fold; k++) {
-        taken =
+    for (size_t k = 0; k < range.first + range.count; k++) {
+        double taken =
             k + 1 == folds->count ? left : binomial(&random, left, 1 / (double)(folds->count - k));
         left -= taken;
+        inside += k >= range.first ? taken : 0;
     }
-    return taken;
+    return range.outside ? all - inside : inside;
 }
 
-static bcat_status take_subjects(const bcat__folds *folds, size_t first, size_t count, bool outside,
+/* The subjects of `count` ranges, each one fold on from the one before. */
+static bcat_status take_subjects(const bcat__folds *folds, fold_range range, size_t count,
                                  size_t *starts, bcat_dataset **out, bcat_error *err)
 {
     const bcat_dataset *data = folds->data;
@@ -72,10 +80,9 @@ static bcat_status take_subjects(const bcat__folds *folds, size_t first, size_t 
     bcat__arena arena = {};
     uint32_t *rows = bcat__reserve(&arena, room, sizeof *rows);
     double *counts = bcat__reserve(&arena, room, sizeof *counts);
-    for (size_t k = 0; k < count && !arena.failed; starts[++k] = taken)
+    for (size_t k = 0; k < count && !arena.failed; starts[++k] = taken, range.first++)
         for (uint32_t row = 0; row < data->rows; row++) {
-            double inside = count_in_fold(folds, row, first + k);
-            double subjects = outside ? data->count[row] - inside : inside;
+            double subjects = count_in(folds, row, range);
             if (subjects > 0) {
                 rows[taken] = row;
                 counts[taken++] = subjects;
@@ -96,11 +103,13 @@ static bcat_status take_subjects(const bcat__folds *folds, size_t first, size_t 
 bcat_status bcat__rows_in_folds(const bcat__folds *folds, size_t count, size_t *starts,
                                 bcat_dataset **out, bcat_error *err)
 {
-    return take_subjects(folds, 0, count, false, starts, out, err);
+    return take_subjects(folds, (fold_range){0, 1, false}, count, starts, out, err);
 }
 
-bcat_status bcat__rows_outside_fold(const bcat__folds *folds, size_t fold, bcat_dataset **out,
-                                    bcat_error *err)
+bcat_status bcat__rows_outside_fold(const bcat__folds *folds, size_t fold, size_t others,
+                                    bcat_dataset **out, bcat_error *err)
 {
-    return take_subjects(folds, fold, 1, true, (size_t[2]){}, out, err);
+    fold_range range = others + 1 == folds->count ? (fold_range){fold, 1, true}
+                                                  : (fold_range){fold + 1, others, false};
+    return take_subjects(folds, range, 1, (size_t[2]){}, out, err);
 }

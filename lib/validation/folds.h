@@ -20,8 +20,8 @@ bcat_status bcat__deal_folds(const bcat_dataset *data, size_t count, uint64_t se
 bcat_status bcat__rows_in_folds(const bcat__folds *folds, size_t count, size_t *starts,
                                 bcat_dataset **out, bcat_error *err);
 
-/* The subjects of every fold but one. */
-bcat_status bcat__rows_outside_fold(const bcat__folds *folds, size_t fold, bcat_dataset **out,
-                                    bcat_error *err);
+/* The subjects of `others` folds beside this one: all the rest, or else those that follow it. */
+bcat_status bcat__rows_outside_fold(const bcat__folds *folds, size_t fold, size_t others,
+                                    bcat_dataset **out, bcat_error *err);
 
 #endif

@@ -147,6 +147,27 @@ START_TEST(a_large_group_keeps_2048_subjects_in_order_of_risk)
     study_free(s);
 }
 
-RUN_TESTS({waits_keep_1000_draws}, {imputation_keeps_256_draws}, {comparisons_keep_100_draws},
-          {loo_keeps_1000_draws}, {predictive_checks_keep_200_draws},
-          {a_large_group_keeps_2048_subjects_in_order_of_risk})
+/* Nine times the sample is here the whole group, so the error is exact. */
+START_TEST(a_sampled_group_reports_its_error)
+{
+    study *s = study_new((design){BCAT_CODING_POISSON, AGE | COUNTS}, 12000, 2);
+    s->values[1][0] = s->values[0][0];
+    bcat_table *table = answers_of(study_fit(s), nullptr, BCAT_QUANTITY_SURVIVAL, 1.5);
+    double sums[WARDS] = {}, totals[WARDS] = {}, largest = 0;
+    for (const subject *who = s->subjects; who < s->subjects + s->size; who++) {
+        sums[who->ward] += who->count * follow(s, 0, who, 0, 1.5).survival;
+        totals[who->ward] += who->count;
+    }
+    for (size_t ward = 0; ward < WARDS; ward++) {
+        double gap = fabs(value_for(table, ward_names[ward], "mean") - sums[ward] / totals[ward]);
+        ASSERT_NEAR(value_for(table, ward_names[ward], "sampling_error"), gap, 1e-11);
+        largest = fmax(largest, gap);
+    }
+    ck_assert_double_gt(largest, 1e-9);
+    bcat_table_free(table);
+    study_free(s);
+}
+
+RUN_TESTS({a_sampled_group_reports_its_error}, {waits_keep_1000_draws},
+          {imputation_keeps_256_draws}, {comparisons_keep_100_draws}, {loo_keeps_1000_draws},
+          {predictive_checks_keep_200_draws}, {a_large_group_keeps_2048_subjects_in_order_of_risk})

@@ -4,7 +4,7 @@
 
 #include "models/subsample.h"
 
-#include <bayescat/nuts.h>
+#include <bayescat/bayescat.h>
 
 enum { SHORT = 150, MOST_VARIABLES = 256, EVEN_DRAWS = 60 };
 
@@ -164,7 +164,90 @@ START_TEST(small_data_keep_the_exact_density)
 }
 END_TEST
 
-RUN_TESTS({the_sampled_density_is_near_the_exact_one, nullptr, HARD_COHORTS},
+static const bcat_table *table_named(bcat_analysis *analysis, const char *name)
+{
+    const bcat_table *table;
+    ASSERT_OK(bcat_analysis_table(analysis, name, &table, &error));
+    return table;
+}
+
+static bcat_analysis *analysis_for(const cohort *c, size_t length)
+{
+    bcat_fit *fit = fit_for(c, false, length, 1, nullptr);
+    bcat_analysis *analysis;
+    ASSERT_OK(bcat_analysis_new(fit, 1, nullptr, &analysis, &error));
+    bcat_fit_free(fit);
+    return analysis;
+}
+
+START_TEST(a_long_curve_is_written_at_some_of_its_own_times)
+{
+    const cohort c = {.rows = 50000};
+    bcat_analysis *analysis = analysis_for(&c, SHORT);
+    bcat_table *source = simulate_cohort(&c, 1), *whole;
+    bcat_dataset *data;
+    bcat_km *km;
+    ASSERT_OK(cohort_dataset(&c, source, &data, &error));
+    ASSERT_OK(bcat_km_new(data, true, &km, &error));
+    ASSERT_OK(bcat_km_survival(km, 0, nullptr, &whole, &error));
+    const bcat_table *outline = table_named(analysis, "km");
+    const double *times = numbers_of(outline, "time"), *shares = numbers_of(outline, "survival");
+    size_t rows = bcat_table_rows(outline), row = 0;
+    ck_assert(rows > 10000 && rows < 22000);
+    for (size_t i = 0; i < bcat_table_rows(whole) && row < rows; i++) {
+        bool kept = times[row] == numbers_of(whole, "time")[i];
+        row += kept;
+        ASSERT_NEAR(row ? shares[row - 1] : 1, numbers_of(whole, "survival")[i], kept ? 0 : 1e-3);
+    }
+    double left = 0;
+    for (size_t i = 0; i < row; i++)
+        left += numbers_of(outline, "events")[i] + numbers_of(outline, "censored")[i];
+    ASSERT_NEAR(left, c.rows, 0);
+    bcat_table_free(whole);
+    bcat_km_free(km);
+    bcat_dataset_free(data);
+    bcat_table_free(source);
+    bcat_analysis_free(analysis);
+}
+END_TEST
+
+/* With few events a refit needs every row. */
+START_TEST(a_refit_sees_enough_events_and_its_scores_are_paired)
+{
+    const cohort c = {
+        .rows = 25000, .covariates = 2, .baseline = "exponential", .log_hazard = _i ? -3.5 : 0};
+    bcat_analysis *analysis = analysis_for(&c, SHORT);
+    const bcat_table *crossed = table_named(analysis, "validation");
+    const bcat_table *own = table_named(analysis, "validation_in_sample");
+    ck_assert((strstr(text_at(crossed, "note", 0), "the refit saw 1 in 5") == nullptr) == _i);
+    ASSERT_NEAR(value_for(own, "brier", "events"), value_for(crossed, "brier", "events"), 0);
+    ASSERT_NEAR(value_for(own, "brier", "subjects"), c.rows / 5, 0);
+    ASSERT_NEAR(value_for(own, "concordance", "value"), value_for(crossed, "concordance", "value"),
+                value_for(crossed, "concordance", "se"));
+    bcat_analysis_free(analysis);
+}
+END_TEST
+
+START_TEST(thousands_of_levels_get_a_brief_run_that_can_be_trusted)
+{
+    const cohort c = {.rows = 12000, .sites = 2100};
+    bcat_analysis *analysis = analysis_for(&c, 0);
+    const bcat_fit *fit;
+    bool trusted;
+    ASSERT_OK(bcat_analysis_fit(analysis, &fit, &error));
+    ASSERT_OK(bcat_draws_diagnose(bcat_fit_draws(fit), &trusted, nullptr, &error));
+    ck_assert(trusted && bcat_draws_length(bcat_fit_draws(fit)) == 300);
+    const bcat_table *summary = table_named(analysis, "summary");
+    ASSERT_NEAR(value_for(summary, "tau[site]", "mean"), 0.4,
+                4 * value_for(summary, "tau[site]", "sd"));
+    bcat_analysis_free(analysis);
+}
+END_TEST
+
+RUN_TESTS({a_long_curve_is_written_at_some_of_its_own_times},
+          {a_refit_sees_enough_events_and_its_scores_are_paired, nullptr, 2},
+          {thousands_of_levels_get_a_brief_run_that_can_be_trusted},
+          {the_sampled_density_is_near_the_exact_one, nullptr, HARD_COHORTS},
           {moments_agree_with_an_exact_run, nullptr, 5},
           {the_check_finds_a_poor_sample_and_the_next_is_good},
           {threads_change_nothing_and_progress_only_rises}, {small_data_keep_the_exact_density})
