@@ -80,6 +80,14 @@ static void describe_fit(const bcat_fit *fit)
         }
     }
     print_figure("least_ess", least);
+    bcat_table *chains;
+    MUST(bcat_draws_sampler(bcat_fit_draws(fit), &chains, &error));
+    double gradients = 0;
+    for (size_t chain = 0; chain < bcat_table_rows(chains); chain++)
+        gradients +=
+            column_of(chains, "gradients")[chain] + column_of(chains, "warmup_gradients")[chain];
+    print_figure("gradients", gradients);
+    bcat_table_free(chains);
     print_figure("variables", (double)bcat_table_rows(table));
     bcat_table_free(table);
 }
