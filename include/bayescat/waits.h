@@ -119,7 +119,7 @@ BCAT_API bcat_status bcat_fit_impute(const bcat_fit *fit, const bcat_control *co
  * ::BCAT_QUANTITY_INCIDENCE, for the chance of the event by then, or ::BCAT_QUANTITY_EVENTS.
  *
  * A subject counts once for each distinct set of its inputs, with its sampling weight. The handle
- * has 100 to 400 of the fit's draws, and a limit on predictions worth under a second's work: see
+ * has 100 to 400 of the fit's draws, and a limit on predictions worth a second or two: see
  * bcat_apc_set_prediction_limit(). Release with bcat_apc_free().
  * @since 0.1
  */

@@ -10,7 +10,7 @@
 /* Inputs share the draws. With the fewest, a mean is within a tenth of a posterior sd. */
 enum { DRAWS_OF_ALL_INPUTS = 2000, FEWEST_DRAWS = 100, MOST_DRAWS = 400 };
 
-/* The default limit on a run, in exponentials, of which the most take under a second. More rows
+/* The default limit on a run, in exponentials, of which the most take a second or two. More rows
  * narrow the posterior, and so call for a smaller error. */
 constexpr double LEAST_WORK = 1.2e8;
 constexpr double WORK_PER_ROW = 2000;
