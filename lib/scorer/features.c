@@ -87,22 +87,24 @@ void bcat__fill_block(const bcat__row_features *features, bcat__cases cases,
         const bcat__term *term = &features->terms[i];
         const bcat__part *part = &term->parts[0];
         const double *values = cases.values[part->input] + cases.first;
+        double *room = block->values[block->count];
         bool plain = term->part_count == 1 && !part->smooth, any = true;
+        /* Large columns are aligned alike, so in place they would push each other from the cache.
+         */
         if (plain && part->level == BCAT_NO_INDEX && cases.count == BCAT_BLOCK_ROWS) {
+            memcpy(room, values, sizeof *block->values);
             for (size_t line = 0; line < BCAT_BLOCK_ROWS; line += BCAT_MAX_LANES)
                 __builtin_prefetch(
-                    (const void *)((uintptr_t)(values + line) + 2 * sizeof *block->room));
+                    (const void *)((uintptr_t)(values + line) + 2 * sizeof *block->values), 0, 2);
         } else {
-            double *room = memset(block->room[block->count], 0, sizeof *block->room);
+            memset(room, 0, sizeof *block->values);
             any = false;
             for (size_t row = 0; row < cases.count; row++) {
                 room[row] = bcat__term_value(term, cases.values, cases.first + row);
                 any |= room[row] != 0;
             }
-            values = room;
         }
         block->features[block->count] = i;
-        block->values[block->count] = values;
         block->count += any;
     }
 }

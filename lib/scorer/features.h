@@ -25,9 +25,8 @@ void bcat__add_baseline(const bcat__row_features *features, size_t baseline, siz
 typedef struct bcat__feature_block {
     size_t rows, count;
     uint32_t features[BCAT_MOST_FEATURES]; /* Ascending. */
-    const double *values[BCAT_MOST_FEATURES];
     uint32_t rows_of[BCAT_MOST_BASELINES]; /* A bit for each; none for a level that is unknown. */
-    double room[BCAT_MOST_FEATURES][BCAT_BLOCK_ROWS];
+    alignas(64) double values[BCAT_MOST_FEATURES][BCAT_BLOCK_ROWS];
 } bcat__feature_block;
 
 void bcat__fill_block(const bcat__row_features *features, bcat__cases cases,

@@ -9,6 +9,8 @@ constexpr double NEARLY_NORMAL = 0.2;
 constexpr double ROUGHLY_NORMAL = 0.5;
 constexpr double MOST_BIAS = 0.02;
 constexpr double MOST_MISFIT = 0.05;
+/* From an sd of so many nodes, straight lines between them miss by under a hundredth of it. */
+constexpr double WIDE_FOR_LINES = 3;
 
 constexpr double ROOT_OF_3 = 1.7320508075688772;
 constexpr double NORMAL_Q95 = 1.6448536269514722;
@@ -69,6 +71,12 @@ static void find_moments(const bcat__index *index, const bcat__feature_block *bl
     }
 }
 
+static inline double on_line(const bcat__index *index, double place)
+{
+    int node = (int)place;
+    return index->values[node] + (place - node) * (index->values[node + 1] - index->values[node]);
+}
+
 /* NaN fails every test here. */
 static inline bool answer_row(const bcat__index *index, double mean, double sd, double departure,
                               bool intervals, double *out)
@@ -91,6 +99,12 @@ static inline bool answer_row(const bcat__index *index, double mean, double sd, 
         return true;
     }
     /* Gauss and Hermite's rule of three points. */
+    if (!intervals && width >= WIDE_FOR_LINES) {
+        *out = (4 * on_line(index, place) + on_line(index, place - ROOT_OF_3 * width) +
+                on_line(index, place + ROOT_OF_3 * width)) *
+               (1.0 / 6);
+        return true;
+    }
     double middle = bcat__index_value(index, place);
     double below = bcat__index_value(index, place - ROOT_OF_3 * width) - middle;
     double above = bcat__index_value(index, place + ROOT_OF_3 * width) - middle;

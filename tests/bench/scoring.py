@@ -81,14 +81,12 @@ def main(seed: int) -> None:
     ]
     header = ["rows", "baseline", "question", "prepare, ms", "one row, µs", "plain loop / that"]
     header += ["in a batch, µs", "intervals, µs", "worst mean", "rms other", "worst other"]
-    print_table(
-        header,
-        [
-            [*case[:3], 1e3 * f["prepare"], 1e6 * f["one"], f["plain"] / f["one"], 1e6 * f["batch"]]
-            + [1e6 * f["intervals"], f["worst_mean"], f["rms_cell"], f["worst_cell"]]
-            for case, f in zip(CASES, ours, strict=True)
-        ],
-    )
+    lines = []
+    for case, f in zip(CASES, ours, strict=True):
+        one = [1e3 * f["prepare"], 1e6 * f["one"], f["plain"] / f["one"]]
+        errors = [f["worst_mean"], f["rms_cell"], f["worst_cell"]]
+        lines.append([*case[:3], *one, 1e6 * f["batch"], 1e6 * f["intervals"], *errors])
+    print_table(header, lines)
     in_r = figures_of("Rscript", HERE / "scoring.R", file_of(5000, seed), MILLION)
     peers = [
         ("lifelines WeibullAFTFitter", lifelines_seconds(WeibullAFTFitter, seed), ours[0]),
@@ -103,8 +101,8 @@ def main(seed: int) -> None:
             for name, theirs, f in peers
         ],
     )
-    print_table(["answers", "seconds", "peak MB"], [predict_cost(n, seed) for n in (1, 10, 100)])
+    print_table(["answers", "seconds", "peak MB"], [predict_cost(n, seed) for n in (1, 30)])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2)
+    main(int(sys.argv[1]) if sys.argv[1:] else 3)
