@@ -135,15 +135,31 @@ static bcat_status encode_levels(const bcat__input *input, const bcat_table *cat
     return BCAT_OK;
 }
 
+/* Such a column does not show its type. */
+static bool is_blank(const bcat_table *table, size_t column)
+{
+    const double *cells = bcat_table_numbers(table, column);
+    for (size_t row = 0; row < bcat_table_rows(table); row++)
+        if (cells ? !isnan(cells[row]) : bcat_table_text(table, column, row) != nullptr)
+            return false;
+    return true;
+}
+
 static bcat_status encode_numbers(const bcat__input *input, const bcat_table *table, size_t column,
                                   bcat__arena *arena, const double **values, const char **faults,
                                   bcat_error *err)
 {
-    BCAT_TRY(bcat__table_require(table, column, input->type, err));
     const char *reasons[] = {bcat__fault_in(input, "infinite", arena),
                              bcat__fault_in(input, "missing", arena)};
-    const double *cells = *values = bcat_table_numbers(table, column);
     size_t rows = bcat_table_rows(table);
+    if (is_blank(table, column)) {
+        *values = bcat__doubles(arena, rows);
+        for (size_t row = 0; row < rows; row++)
+            faults[row] = faults[row] ? faults[row] : reasons[1];
+        return BCAT_OK;
+    }
+    BCAT_TRY(bcat__table_require(table, column, input->type, err));
+    const double *cells = *values = bcat_table_numbers(table, column);
     double *mended = nullptr;
     for (size_t row = 0; row < rows; row++) {
         if (isfinite(cells[row]))

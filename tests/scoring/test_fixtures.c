@@ -111,4 +111,16 @@ START_TEST(every_fixture_gives_its_stored_answers)
 }
 END_TEST
 
-RUN_TESTS({every_model_has_a_fixture}, {every_fixture_gives_its_stored_answers})
+START_TEST(a_lone_row_may_lack_its_date)
+{
+    bcat_fit *fit = nullptr;
+    ASSERT_OK(bcat_fit_load(path_of("dates", "bcat"), &fit, &error));
+    bcat_table *answers = answers_of(fit, "ward,born,sex\nEast,,F\n", 0);
+    ck_assert_str_eq(text_at(answers, "note", 0), "\"born\" is missing");
+    bcat_table_free(answers);
+    bcat_fit_free(fit);
+}
+END_TEST
+
+RUN_TESTS({every_model_has_a_fixture}, {every_fixture_gives_its_stored_answers},
+          {a_lone_row_may_lack_its_date})
