@@ -18,7 +18,7 @@ typedef enum bcat_statistic {
     BCAT_STAT_LOG_DENSITY = 0, /**< On the unconstrained scale, with the Jacobian. */
     BCAT_STAT_ACCEPTANCE = 1,  /**< The mean acceptance probability over the trajectory. */
     BCAT_STAT_STEP_SIZE = 2,   /**< The leapfrog step. */
-    BCAT_STAT_DEPTH = 3,       /**< How often the trajectory was doubled. */
+    BCAT_STAT_DEPTH = 3,       /**< Of the tree, or of the least that has as many steps. */
     BCAT_STAT_LEAPFROGS = 4,   /**< Leapfrog steps, each of which costs one gradient. */
     BCAT_STAT_DIVERGENT = 5,   /**< 1 if the trajectory diverged, else 0. */
     BCAT_STAT_ENERGY = 6       /**< The Hamiltonian. */

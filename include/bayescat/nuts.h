@@ -1,5 +1,5 @@
 /** @file
- * The no-U-turn sampler.
+ * The sampler: Hamiltonian Monte Carlo, tuned by no-U-turn trees.
  */
 #ifndef BAYESCAT_NUTS_H
 #define BAYESCAT_NUTS_H
@@ -16,7 +16,7 @@ typedef struct bcat_nuts bcat_nuts;
 
 /** The form of the metric that warm-up learns. Later releases may add values. */
 typedef enum bcat_metric {
-    BCAT_METRIC_AUTO = 0,     /**< Whichever of the others gains most for its cost. */
+    BCAT_METRIC_AUTO = 0,     /**< Whichever gains most for its cost: these, or a sparse one. */
     BCAT_METRIC_DIAGONAL = 1, /**< A scale for each coordinate. */
     BCAT_METRIC_LOW_RANK = 2, /**< Those, and a few widest and narrowest directions. */
     BCAT_METRIC_DENSE = 3     /**< A full matrix, in up to 4096 dimensions. */

@@ -11,7 +11,7 @@ enum { MOST_ROUNDS = 6, LEAST_BUDGET = 40 };
 /* Draws that each chain may try. */
 enum { TRIES = 4 };
 
-/* In standard deviations, squared. */
+/* In standard deviations, squared: a start drawn about such a point is as good as any. */
 constexpr double AT_THE_MODE = 0.1;
 /* Where the density is nearly straight, Newton's step is far too long. It may be this many times
  * the size of a coordinate. */

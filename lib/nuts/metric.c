@@ -9,10 +9,17 @@
 #include <math.h>
 #include <string.h>
 
+/* Of a metric that the user wants low-rank: with more directions a dense one is as cheap. */
 enum { MOST_LOW_RANK = 64 };
+/* Costs are in multiply-adds, never in time, so that a seed always gives the same draws. A
+ * gradient's is unknown: these are a modest model's, in all and for each coordinate. */
+enum { GRADIENT_COST = 2000, COORDINATE_COST = 100 };
+/* Those of a spectrum: for the cube of its size, and for each direction and value of the sample. */
+enum { EIGEN_COST = 60, SEARCH_COST = 14 };
 
-/* A sum over the coordinates, and the log of a variance. */
+/* Below this sum over the coordinates, no direction could save a step. */
 constexpr double NEGLIGIBLE_MISFIT = 0.02;
+/* The log of a variance, 12, that a slight error in its direction leaves far from whitened. */
 constexpr double VERY_WIDE = 2.5;
 /* The sum of a normal's misfits, from the noise of a window. */
 constexpr double MISFIT_BY_CHANCE = 0.3;
@@ -36,12 +43,11 @@ typedef struct fitting {
     bcat__spectrum spectrum;
 } fitting;
 
-/* Costs are in multiply-adds, never in time, so that a seed always gives the same draws. A
- * gradient's is unknown: this is that of a modest model. */
 double bcat__step_cost(const bcat__run *run, size_t rank)
 {
     double dimension = (double)run->dimension;
-    return 2000 + 100 * dimension + dimension * fmin(4 * (double)rank, 2 * dimension);
+    return GRADIENT_COST + COORDINATE_COST * dimension +
+           dimension * fmin(4 * (double)rank, 2 * dimension);
 }
 
 /* The variance of x + gradient, per coordinate, once each has its best scale. */
@@ -145,12 +151,14 @@ static size_t subspace_size(const fitting *f, uint64_t leapfrogs)
         misfit_of(run, f->moments) * (double)run->dimension < NEGLIGIBLE_MISFIT)
         return 0;
     size_t size = bcat__min(free_draws, run->dimension) / 2 / BCAT_MAX_LANES * BCAT_MAX_LANES;
+    /* With half as many draws again as dimensions, a whole covariance is well conditioned. */
     if (3 * run->dimension + 6 <= 2 * free_draws)
         size = run->width;
     if (form != BCAT_METRIC_AUTO)
         return form == BCAT_METRIC_DENSE ? size : bcat__min(size, MOST_LOW_RANK);
     double budget = (double)leapfrogs * bcat__step_cost(run, 0);
-    while ((double)size * (double)(60 * size * size + 14 * count * run->width) > budget)
+    while ((double)size * (double)(EIGEN_COST * size * size + SEARCH_COST * count * run->width) >
+           budget)
         size -= BCAT_MAX_LANES;
     return size;
 }

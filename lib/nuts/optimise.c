@@ -6,8 +6,10 @@
 #include <math.h>
 #include <string.h>
 
+/* Pairs that L-BFGS keeps, as is usual, and tries that let a line search span any likely scale. */
 enum { MEMORY = 12, MAX_TRIES = 30 };
 
+/* In log-density: a tenth of a standard deviation from a mode. */
 constexpr double NEGLIGIBLE_GAIN = 0.005;
 
 typedef struct climb {

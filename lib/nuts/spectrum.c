@@ -6,9 +6,13 @@
 #include <math.h>
 #include <string.h>
 
+/* The subspace need only hold the extreme directions, which stand well apart. */
 enum { POWER_STEPS = 3 };
 
+/* Keeps a covariance of too few draws positive definite. */
 constexpr double RIDGE = 1e-8;
+/* The log of a variance that is not worth a direction. */
+constexpr double SLIGHT = 0.01;
 
 static void orthonormalise(const bcat__sampler_kernels *kernels, bcat__rows basis,
                            const double *minus_ones, double *work)
@@ -148,7 +152,7 @@ bcat__spectrum bcat__spectrum_of(const bcat__run *run, bcat__sample sample, size
     for (size_t top = 0, bottom = size; top < bottom; rank++) {
         double high = log(found.values[top] / spectrum.bulk);
         double low = log(found.values[bottom - 1] / spectrum.bulk), extreme = fmax(high, -low);
-        if (extreme <= edge + 0.01)
+        if (extreme <= edge + SLIGHT)
             break;
         size_t k = high >= -low ? top++ : --bottom;
         spectrum.logs[rank] = copysign(sqrt(extreme * extreme - edge * edge), high + low);

@@ -14,16 +14,22 @@
 
 /* Iterations of each of four chains. */
 enum {
-    LONGEST_BURN_IN = 100,
-    LEAST_BURN_IN = 20, /* With fewer left, a chain is not restarted. */
-    FIRST_WINDOW = 10,
+    LONGEST_BURN_IN = 100, /* Past this, the chains' pooled metric helps more than their own. */
+    LEAST_BURN_IN = 20,    /* With fewer left, a chain is not restarted. */
+    FIRST_WINDOW = 10,     /* Short, since it pays for the poorest metric. */
     CONCLUSIVE_NORMAL_WINDOW = 20, /* A normal's gradients fix its metric in a few draws. */
-    CONCLUSIVE_WINDOW = 30,
+    CONCLUSIVE_WINDOW = 30,        /* Any other density needs enough to show its tails. */
     PATIENT_WINDOW = 80, /* Chains that still disagree will go on doing so, and R-hat will tell. */
     LEAST_LAST_WINDOW = 10, /* Fewer trees say little of their own length. */
-    LAST_WINDOW = 20,
-    MOST_ITERATIONS = 1000
+    LAST_WINDOW = 20,       /* Enough to place the step size within about a tenth. */
+    USUAL_REMAINDER = 50,   /* What progress supposes an automatic warm-up to have left. */
+    MOST_ITERATIONS = 1000  /* Stan's whole warm-up. */
 };
+/* The last window takes one part in so many of a fixed warm-up. After an automatic one it is at
+ * least one part in so many of that, since a long one shows a posterior of varied curvature. */
+enum { FIXED_PARTS = 5, AUTOMATIC_PARTS = 6 };
+/* A Hessian's factor takes the cube of the dimension over this, in multiply-adds of a gradient. */
+constexpr double FACTOR_SAVING = 16;
 
 /* The mean error that steps are tuned to. Learning the metric needs less care than sampling. */
 constexpr double WINDOW_ERROR = 0.17;
@@ -121,7 +127,8 @@ static bcat_control stage_of(const bcat__run *run, size_t length)
     double ends[2];
     for (size_t k = 0; k < 2; k++) {
         size_t iterations = run->warmup + k * length;
-        size_t whole = nuts->warmup == BCAT_AUTOMATIC_WARMUP ? iterations + 50 : nuts->warmup + 1;
+        size_t whole =
+            nuts->warmup == BCAT_AUTOMATIC_WARMUP ? iterations + USUAL_REMAINDER : nuts->warmup + 1;
         ends[k] = BCAT_WARMUP_SHARE * (double)iterations / (double)whole;
     }
     return bcat__stage(&nuts->control, ends[0], ends[1]);
@@ -289,7 +296,7 @@ static bool hessian_pays(const warmup *w)
 {
     const bcat__run *run = w->run;
     double dimension = (double)run->dimension;
-    double gradients = dimension + pow(dimension, 3) / 16 / bcat__step_cost(run, 0);
+    double gradients = dimension + pow(dimension, 3) / FACTOR_SAVING / bcat__step_cost(run, 0);
     return !run->nuts->fixed_metric && bcat__may_be_dense(run->nuts) &&
            run->dimension <= BCAT_LARGEST_HESSIAN && w->cost >= LOW_COST &&
            (double)w->window.sample.x.count <= DRAWS_FOR_HESSIAN * dimension &&
@@ -371,15 +378,15 @@ static bcat_status run_stages(warmup *w, bcat_error *err)
 {
     bcat__run *run = w->run;
     size_t total = run->nuts->warmup;
-    /* A fixed warm-up gives a fifth to the last window, or all if it is too short to learn more. */
+    /* A warm-up too short to learn a metric gives everything to the last window. */
     size_t iterations = total == BCAT_AUTOMATIC_WARMUP ? MOST_ITERATIONS
                         : total < BCAT_LEAST_LEARNING
                             ? 0
-                            : total - bcat__max(total / 5, LEAST_LAST_WINDOW);
+                            : total - bcat__max(total / FIXED_PARTS, LEAST_LAST_WINDOW);
     BCAT_TRY(start_chains(w, iterations, err));
     BCAT_TRY(learn_metric(w, iterations, err));
     size_t last = total == BCAT_AUTOMATIC_WARMUP
-                      ? bcat__max(scaled(w, LAST_WINDOW), run->warmup / 6)
+                      ? bcat__max(scaled(w, LAST_WINDOW), run->warmup / AUTOMATIC_PARTS)
                       : total - run->warmup;
     BCAT_TRY(tune_transitions(w, last, err));
     return run->density->shape.unimodal ? BCAT_OK : bcat__return_to_lost_modes(run, w->visits, err);

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+/* A window stores 16 MB, but enough of each chain to compare its halves. */
 enum { MOST_VALUES = 1 << 20, LEAST_STORED = 8 };
 /* Rows of sums over a sample. */
 enum { XX, GG, XG, SUMS };

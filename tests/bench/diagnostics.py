@@ -4,13 +4,14 @@ Also checks the results against R's.
 Usage: tests/bench/run diagnostics [summary] [loo] [large]
 """
 
-# PyPI: numpy pandas arviz
-# Debian: r-cran-posterior r-cran-loo
+# PyPI: numpy pandas arviz==1.4.0
+# conda-forge: r-loo r-posterior python=3.13
 
 import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import arviz
 import numpy as np
@@ -23,6 +24,7 @@ Chains = NDArray[np.float64]
 
 INPUT, OURS, THEIRS = (CACHE / f"diagnostics.{end}" for end in ("bin", "ours", "theirs"))
 PROGRAM = PROGRAMS / "diagnostics"
+RSCRIPT = Path(sys.executable).with_name("Rscript")
 HEADER = ["input", "bayescat ms", "all cores ms", "R ms", "ArviZ ms", "R / ours", "ArviZ / ours"]
 
 
@@ -64,7 +66,7 @@ def arviz_summary(values: Chains) -> Callable[[], object]:
 
 def arviz_loo(values: Chains) -> Callable[[], object]:
     """Spared the relative efficiencies, which ArviZ does not estimate by observation."""
-    data = arviz.from_dict(log_likelihood={"y": values.transpose(1, 2, 0)})
+    data = arviz.from_dict({"log_likelihood": {"y": values.transpose(1, 2, 0)}})
     return partial(arviz.loo, data, pointwise=True, reff=0.54)
 
 
@@ -78,7 +80,7 @@ def compare(task: str, inputs: dict[str, Chains]) -> None:
     for name, values in inputs.items():
         words = arguments(task, values)
         ours = figures_of(PROGRAM, *words, OURS)
-        r = figures_of("Rscript", HERE / "diagnostics.R", *words, THEIRS)["one_thread"]
+        r = figures_of(RSCRIPT, HERE / "diagnostics.R", *words, THEIRS)["one_thread"]
         python = best_seconds((arviz_loo if task == "loo" else arviz_summary)(values), 2)
         one, difference = ours["one_thread"], largest_difference()
         if not difference < 1e-8:

@@ -28,7 +28,10 @@ def table_from(*command: str) -> pd.DataFrame:
     return pd.read_csv(io.StringIO(text), comment="#", index_col=0)
 
 
-fit = cmdstanpy.from_csv(files)
+if cmdstanpy.__version__.startswith("1."):
+    fit = cmdstanpy.from_csv(files)
+else:
+    fit = cmdstanpy.from_output_files([*files, *sorted(Path(folder).glob("draws_*_config.json"))])
 check(f"cmdstanpy {cmdstanpy.__version__}", fit.draws_pd().mean().to_frame("mean"), "mean")
 
 # ArviZ counts from 0.
@@ -43,8 +46,10 @@ arguments = [stansummary, "--sig_figs=8", f"--csv_filename={table}", *files]
 subprocess.run(arguments, stdout=subprocess.DEVNULL, check=True, timeout=60)
 check("stansummary", pd.read_csv(table, comment="#", index_col=0), "Mean", "R_hat")
 
-script = r"""chains <- lapply(commandArgs(TRUE), read.csv, comment.char = "#")
+script = """chains <- lapply(commandArgs(TRUE), read.csv, comment.char = "#")
     draws <- posterior::as_draws_array(posterior::as_draws_list(chains))
-    posterior::variables(draws) <- sub("[.]([0-9]+)$", "[\\1]", posterior::variables(draws))
+    names <- posterior::variables(draws)
+    ends <- ifelse(grepl("[.]", names), "]", "")
+    posterior::variables(draws) <- paste0(sub("[.]", "[", names), ends)
     write.csv(posterior::summarise_draws(draws, "mean", "rhat"), row.names = FALSE)"""
 check("R's posterior", table_from(rscript, "-e", script.replace("\n", ";"), *files), "mean", "rhat")
