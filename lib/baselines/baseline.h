@@ -65,6 +65,16 @@ typedef struct bcat__predictor_slots {
     double *gradient;
 } bcat__predictor_slots;
 
+/* Plain rows are at risk from time 0 with no cure, and are all censored or all end at exact times.
+ */
+typedef struct bcat__plain_rows {
+    const bcat__block *block;
+    bool ended;
+    double shape;
+    double *locations; /* Each becomes minus the weighted log-likelihood's derivative by it. */
+    double *total, *by_shape; /* Vectors, to which that likelihood and that derivative are added. */
+} bcat__plain_rows;
+
 typedef struct bcat__baseline {
     const char *name;
     bcat__ratio ratio;
@@ -88,6 +98,8 @@ typedef struct bcat__baseline {
     /* Optional: the location at which the cumulative hazard at `time` is `hazard`, with its
      * derivative by the shape. The data fix the departure from it, whatever the shape. */
     double (*pivot)(double shape, double time, double hazard, double *slope);
+    /* Optional: the likelihood of plain rows, in one pass. */
+    void (*plain)(const bcat__plain_rows *rows);
     /* Optional, in place of quadrature: the area under the survival curve from `from` to `to`,
      * where it has fallen from 1 to `survival`. */
     double (*area)(double location, double shape, double from, double to, double survival);

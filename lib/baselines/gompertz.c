@@ -26,6 +26,16 @@ static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span 
     over_spans(over, lanes, span, out);
 }
 
+ALWAYS_INLINE sloped row(plain_case c, bool ended)
+{
+    return plain_row(over(c.location, c.shape, (vec){}, c.time), ended);
+}
+
+static void plain(const bcat__plain_rows *rows)
+{
+    sum_plain(row, rows);
+}
+
 static double pivot(double shape, double time, double hazard, double *slope)
 {
     vec centre, mean = mean_over_peak(vec_fill(fabs(shape) * time), &centre);
@@ -39,4 +49,5 @@ BCAT_DEFINE_BASELINE(gompertz) = {.name = "gompertz",
                                   .shape = "shape",
                                   .shape_is_rate = true,
                                   .shape_sd = 10,
-                                  .pivot = pivot};
+                                  .pivot = pivot,
+                                  .plain = plain};

@@ -4,7 +4,7 @@
 #include "kernels/linear.h"
 #include "kernels/links.h"
 
-enum { WIDTH = BCAT_BLOCK_WIDTH };
+enum { WIDTH = BCAT_BLOCK_WIDTH, CACHED_BLOCKS = 64 /* So few need no prefetching. */ };
 
 typedef enum ending { CENSORED, EXACT, INTERVAL } ending;
 
@@ -153,7 +153,7 @@ static inline void find_parts(const bcat__family *family, const bcat__lanes *lan
         by[ENDED] = vec_fill(1);
     } else if (p->kind == INTERVAL) {
         passage within = pass(vec_abs(vec_load(p->values[ENDED] + i)) + TINY);
-        value += vec_log(within.leave);
+        value += log_of_positive(within.leave);
         by[ENDED] = within.stay / within.leave;
     }
     return value;
@@ -304,6 +304,28 @@ static void add_on_shared_curve(sweep *s, const bcat__block *block, const bcat__
             curve_add(&s->curve, at[part], reached[part], part == LASTED ? by_hazard : nullptr);
 }
 
+static void add_plain(sweep *s, const bcat__block *block, const bcat__block *next)
+{
+    const double *own = s->effects.coefficients + block->baseline;
+    bool ended = block->outcome == s->cause + 1;
+    linear_predict(&s->effects, block, own[BCAT_LOCATION], s->by_location);
+    for (size_t v = 0; s->design->block_count > CACHED_BLOCKS && v < block->width / LANES; v++)
+        linear_prefetch(&s->effects, next, v);
+    if (s->curve.family) {
+        s->total += ended ? curve_plain(&s->curve, block, true, s->by_location)
+                          : curve_plain(&s->curve, block, false, s->by_location);
+    } else {
+        s->family->baseline->plain(
+            &(bcat__plain_rows){block, ended, own[BCAT_SHAPE], (double *)s->by_location,
+                                (double *)&s->total, (double *)&s->baseline_sums[BCAT_SHAPE]});
+        vec sum = {};
+        for (size_t v = 0; v < block->width / LANES; v++)
+            sum += s->by_location[v];
+        s->baseline_sums[BCAT_LOCATION] += sum;
+    }
+    linear_add(&s->effects, block, s->by_location);
+}
+
 static void add_block(sweep *s, const bcat__block *block, const bcat__block *next)
 {
     vec cure[BLOCK_VECS];
@@ -367,7 +389,8 @@ static double over_blocks(const bcat__family *family, const bcat__design *design
                           *next = block + (i + 1 < design->block_count);
         if (shares && (i == 0 || block[-1].baseline != block->baseline))
             curve_start(&s.curve, slots.coefficients + block->baseline);
-        add_block(&s, block, next);
+        bool plain = !block->interval && !block->delayed && !cure.coefficients;
+        (plain && (shares || family->baseline->plain) ? add_plain : add_block)(&s, block, next);
         if (next == block || next->baseline != block->baseline)
             finish_stratum(&s, block->baseline);
     }

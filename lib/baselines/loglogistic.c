@@ -15,6 +15,16 @@ static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span 
     over_log_times(at, lanes, span, out);
 }
 
+ALWAYS_INLINE sloped row(plain_case c, bool ended)
+{
+    return plain_row(at(c.location, c.shape, c.exp_shape, c.log_time), ended);
+}
+
+static void plain(const bcat__plain_rows *rows)
+{
+    sum_plain(row, rows);
+}
+
 static double pivot(double log_shape, double time, double hazard, double *slope)
 {
     *slope = log(expm1(hazard)) * exp(-log_shape);
@@ -26,4 +36,5 @@ BCAT_DEFINE_BASELINE(loglogistic) = {.name = "loglogistic",
                                      .evaluate = evaluate,
                                      .shape = "shape",
                                      .shape_sd = 2,
-                                     .pivot = pivot};
+                                     .pivot = pivot,
+                                     .plain = plain};

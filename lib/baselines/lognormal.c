@@ -32,7 +32,7 @@ ALWAYS_INLINE formulas at(vec location, vec log_sigma, vec sigma, vec log_time)
     vec ratio = mills_ratio(vec_abs(z)), tail = density * ratio;
     vec_mask late = z > 0;
     vec base = vec_select(late, ratio, 1 - tail);
-    vec cumulative = -vec_log(base) - vec_select(late, log_density, (vec){});
+    vec cumulative = -log_of_positive(base) - vec_select(late, log_density, (vec){});
     cumulative =
         vec_select(~late & (tail < 1e-4), tail * (1 + tail * (0.5 + tail / 3)), cumulative);
     vec hazard = vec_select(late, vec_fill(1), density) / base; /* Of a standard normal. */
@@ -47,6 +47,19 @@ static void evaluate(const bcat__family *, const bcat__lanes *lanes, bcat__span 
     over_log_times(at, lanes, span, out);
 }
 
+ALWAYS_INLINE sloped row(plain_case c, bool ended)
+{
+    if (!ended)
+        return plain_row(at(c.location, c.shape, c.exp_shape, c.log_time), false);
+    vec precision = 1 / c.exp_shape, z = (c.log_time - c.location) * precision;
+    return (sloped){-0.5 * z * z - LOG_ROOT_2PI - c.shape - c.log_time, z * precision, z * z - 1};
+}
+
+static void plain(const bcat__plain_rows *rows)
+{
+    sum_plain(row, rows);
+}
+
 static double pivot(double log_sigma, double time, double hazard, double *slope)
 {
     *slope = -exp(log_sigma) * bcat__normal_log_tail_inverse(-hazard);
@@ -58,4 +71,5 @@ BCAT_DEFINE_BASELINE(lognormal) = {.name = "lognormal",
                                    .evaluate = evaluate,
                                    .shape = "sigma",
                                    .shape_sd = 2,
-                                   .pivot = pivot};
+                                   .pivot = pivot,
+                                   .plain = plain};

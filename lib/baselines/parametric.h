@@ -82,4 +82,50 @@ over_log_times(formulas (*at)(vec location, vec log_shape, vec shape, vec log_ti
     }
 }
 
+/* The log-likelihood of a plain row. */
+ALWAYS_INLINE sloped plain_row(formulas f, bool ended)
+{
+    sloped own = {-f.cumulative.value, -f.cumulative.by_location, -f.cumulative.by_shape};
+    return !ended ? own
+                  : (sloped){own.value + f.log_hazard.value,
+                             own.by_location + f.log_hazard.by_location,
+                             own.by_shape + f.log_hazard.by_shape};
+}
+
+/* A plain row's time, and the shape with its exponential. */
+typedef struct plain_case {
+    vec location, shape, exp_shape, time, log_time;
+} plain_case;
+
+typedef sloped plain_fn(plain_case c, bool ended);
+
+ALWAYS_INLINE void sum_plain_as(plain_fn *row, const bcat__plain_rows *rows, bool ended)
+{
+    size_t width = rows->block->width;
+    const double *values = rows->block->values;
+    double *locations = rows->locations;
+    vec shape = vec_fill(rows->shape), exp_shape = exp_or_infinity(shape), total = {},
+        by_shape = {};
+    for (size_t i = 0; i < width; i += LANES) {
+        vec time = vec_load(values + BCAT_LOWERS * width + i);
+        vec weight = vec_select(time > 0, vec_load(values + BCAT_WEIGHTS * width + i), (vec){});
+        sloped own = row((plain_case){vec_load(locations + i), shape, exp_shape, time,
+                                      vec_load(values + BCAT_LOG_LOWERS * width + i)},
+                         ended);
+        total += weight * own.value;
+        by_shape -= weight * own.by_shape;
+        vec_store(locations + i, -weight * own.by_location);
+    }
+    vec_store(rows->total, vec_load(rows->total) + total);
+    vec_store(rows->by_shape, vec_load(rows->by_shape) + by_shape);
+}
+
+ALWAYS_INLINE void sum_plain(plain_fn *row, const bcat__plain_rows *rows)
+{
+    if (rows->ended)
+        sum_plain_as(row, rows, true);
+    else
+        sum_plain_as(row, rows, false);
+}
+
 #endif

@@ -5,8 +5,13 @@
 
 #include "baselines/weighted_basis.h"
 
+/* Sums of derivatives by a piece's members. */
+typedef struct piece_sums {
+    vec before, powers[BCAT_CUBIC];
+} piece_sums;
+
 typedef struct curve_piece {
-    vec by_before, by_powers[BCAT_CUBIC]; /* Sums of derivatives by the members below. */
+    piece_sums by;
     double start, width;
     double before;             /* The cumulative hazard at its start. */
     double powers[BCAT_CUBIC]; /* The hazard, in the time since then. */
@@ -92,6 +97,17 @@ static inline void curve_at(const shared_curve *curve, placed_times at, double *
     }
 }
 
+/* Takes in derivatives by the cumulative hazard and the hazard at `u` into the piece. */
+static inline void add_derivatives(piece_sums *sums, vec u, vec area, vec height)
+{
+    sums->before += area;
+    area *= u;
+    sums->powers[0] += height + area;
+    sums->powers[1] += u * (height + area * (1.0 / 2));
+    sums->powers[2] += u * u * (height + area * (1.0 / 3));
+    sums->powers[3] += u * u * u * (height + area * (1.0 / 4));
+}
+
 /* Takes in derivatives by what curve_at wrote. */
 static inline void curve_add(const shared_curve *curve, placed_times at, const vec *by_cumulative,
                              const vec *by_hazard)
@@ -99,23 +115,59 @@ static inline void curve_add(const shared_curve *curve, placed_times at, const v
     const double *edges = curve->family->pieces.edges;
     for (size_t p = at.first; p <= at.last; p++) {
         curve_piece *piece = &curve->pieces[p];
-        vec before = {}, powers[BCAT_CUBIC] = {{}};
+        piece_sums sums = piece->by;
         for (size_t i = 0; i < at.count; i += LANES) {
             vec time = vec_load(at.times + i), u = vec_max(time - piece->start, (vec){});
             vec_mask here = (time > (p ? edges[p] : -1)) & (time <= edges[p + 1]);
             vec area = vec_select(here, by_cumulative[i / LANES], (vec){});
             vec height = by_hazard ? vec_select(here, by_hazard[i / LANES], (vec){}) : (vec){};
-            before += area;
-            area *= u;
-            powers[0] += height + area;
-            powers[1] += u * (height + area * (1.0 / 2));
-            powers[2] += u * u * (height + area * (1.0 / 3));
-            powers[3] += u * u * u * (height + area * (1.0 / 4));
+            add_derivatives(&sums, u, area, height);
         }
-        piece->by_before += before;
-        for (size_t power = 0; power < BCAT_CUBIC; power++)
-            piece->by_powers[power] += powers[power];
+        piece->by = sums;
     }
+}
+
+/* The whole likelihood of plain rows, in one pass. They come in the order of their pieces. */
+[[gnu::always_inline]] static inline vec
+curve_plain(const shared_curve *curve, const bcat__block *block, bool ended, vec *etas)
+{
+    const double *edges = curve->family->pieces.edges,
+                 *times = block->values + BCAT_LOWERS * block->width;
+    size_t count = block->width / LANES;
+    vec total = {}, risks[BCAT_BLOCK_WIDTH / LANES];
+    for (size_t v = 0; v < count; v++) {
+        vec weight = vec_load(block->values + BCAT_WEIGHTS * block->width + v * LANES);
+        risks[v] = weight * vec_min(exp_or_infinity(etas[v]), vec_fill(HUGE_RATE));
+        total += ended ? weight * etas[v] : (vec){};
+        etas[v] = ended ? -weight : (vec){};
+    }
+    for (size_t p = bcat__piece_at(&curve->family->pieces, times[0]), v = 0; v < count; p++) {
+        const curve_piece piece = curve->pieces[p];
+        const double *c = piece.powers;
+        piece_sums sums = piece.by;
+        for (; v < count; v++) {
+            vec time = vec_load(times + v * LANES), u = vec_max(time - piece.start, (vec){}),
+                height = {};
+            vec_mask later = time > edges[p + 1], here = (time > (p ? edges[p] : -1)) & ~later;
+            vec risk = vec_select(here, risks[v], (vec){}),
+                own = risk * (piece.before + cubic_area(c, u));
+            total -= own;
+            etas[v] += own;
+            if (ended) {
+                vec weight = vec_select(
+                    here, vec_load(block->values + BCAT_WEIGHTS * block->width + v * LANES),
+                    (vec){});
+                vec hazard = vec_abs(c[0] + u * (c[1] + u * (c[2] + u * c[3]))) + TINY;
+                total += weight * log_of_positive(hazard);
+                height = -weight / hazard;
+            }
+            add_derivatives(&sums, u, risk, height);
+            if (vec_bits(later))
+                break;
+        }
+        curve->pieces[p].by = sums;
+    }
+    return total;
 }
 
 /* Subtracts what they come to by each log weight. */
@@ -128,13 +180,13 @@ static inline void curve_finish(const shared_curve *curve, double *gradient)
         double by_powers[BCAT_CUBIC], reach = piece->width;
         for (size_t power = 0; power < BCAT_CUBIC; power++, reach *= piece->width)
             by_powers[power] =
-                vec_sum(piece->by_powers[power] + later * (reach / (double)(power + 1)));
+                vec_sum(piece->by.powers[power] + later * (reach / (double)(power + 1)));
         for (size_t m = 0, k = bcat__first_parameter(family, i); m < family->per_piece; m++, k++) {
             const double *c = basis_polynomial(family, i, m);
             gradient[k] -= curve->rates[k] * (c[0] * by_powers[0] + c[1] * by_powers[1] +
                                               c[2] * by_powers[2] + c[3] * by_powers[3]);
         }
-        later += piece->by_before;
+        later += piece->by.before;
     }
 }
 

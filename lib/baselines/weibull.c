@@ -19,6 +19,16 @@ static double time_ratio(double log_shape)
     return -exp(-log_shape);
 }
 
+ALWAYS_INLINE sloped row(plain_case c, bool ended)
+{
+    return plain_row(at(c.location, c.shape, c.exp_shape, c.log_time), ended);
+}
+
+static void plain(const bcat__plain_rows *rows)
+{
+    sum_plain(row, rows);
+}
+
 static double pivot(double log_shape, double time, double hazard, double *slope)
 {
     *slope = -exp(log_shape) * log(time);
@@ -31,4 +41,5 @@ BCAT_DEFINE_BASELINE(weibull) = {.name = "weibull",
                                  .time_ratio = time_ratio,
                                  .shape = "shape",
                                  .shape_sd = 2,
-                                 .pivot = pivot};
+                                 .pivot = pivot,
+                                 .plain = plain};

@@ -29,7 +29,14 @@ typedef struct bcat__block {
     bool interval, delayed;
 } bcat__block;
 
-enum bcat__block_array { BCAT_ENTRIES, BCAT_LOWERS, BCAT_UPPERS, BCAT_WEIGHTS, BCAT_BLOCK_ARRAYS };
+enum bcat__block_array {
+    BCAT_ENTRIES,
+    BCAT_LOWERS,
+    BCAT_UPPERS,
+    BCAT_WEIGHTS,
+    BCAT_LOG_LOWERS, /* Only for a family with a shape. */
+    BCAT_BLOCK_ARRAYS
+};
 
 /* Coefficients are addressed by slot. */
 typedef struct bcat__design {

@@ -29,6 +29,16 @@ static inline vec log1p_of_small(vec s)
     return s * (even + s2 * odd);
 }
 
+/* For finite values from TINY up. It is inline, and so several times faster than vec_log. */
+static inline vec log_of_positive(vec x)
+{
+    typedef uint64_t bits __attribute__((vector_size(sizeof(vec))));
+    const bits twos = ((bits)x + ((bits)vec_fill(1) - (bits)vec_fill(M_SQRT1_2))) >> 52;
+    vec rest = (vec)((bits)x - ((twos - 1023) << 52));
+    vec power = (vec)(twos | (bits)vec_fill(0x1p52)) - (0x1p52 + 1023);
+    return power * M_LN2 + log1p_of_small((rest - 1) / (rest + 1)) + 0 * x; /* NaN stays NaN. */
+}
+
 static inline vec log1p_of_odds(vec odds)
 {
     return vec_bits(odds > SMALL_ODDS) ? vec_log1p(odds) : log1p_of_small(odds / (2 + odds));

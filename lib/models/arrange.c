@@ -36,7 +36,7 @@ static void add_block(bcat__designer *d, const uint32_t *rows, size_t count)
         block.interval = is_interval(seen);
         block.delayed |= seen.entry > 0;
     }
-    bcat__add_block(d, block, rows[0], count, BCAT_BLOCK_ARRAYS);
+    bcat__add_block(d, block, rows[0], count, BCAT_BLOCK_ARRAYS - !family->baseline->shape);
 }
 
 typedef struct weighed_kinds {
@@ -56,6 +56,8 @@ static void fill_times(const void *context, const bcat__block *block, size_t fir
         cell[BCAT_ENTRIES * block->width] = seen.entry;
         cell[BCAT_LOWERS * block->width] = seen.lower;
         cell[BCAT_UPPERS * block->width] = seen.upper;
+        if (d->spec->family.baseline->shape && seen.lower > 0)
+            cell[BCAT_LOG_LOWERS * block->width] = log(seen.lower);
         cell[BCAT_WEIGHTS * block->width] = lane < count ? kinds->weights[kinds->of_row[row]] : 0;
     }
 }
