@@ -1,5 +1,6 @@
 # Usage: families.R fit FILE BASELINE, to time flexsurv from a data frame to an estimate with
-# simulated intervals of the curve; or families.R export FOLDER, to write R's data sets.
+# simulated intervals of the curve; families.R robust FILE, for the effects and robust errors of
+# each weighted sample in it; or families.R export FOLDER, to write R's data sets.
 suppressPackageStartupMessages(library(flexsurv))
 arguments <- commandArgs(trailingOnly = TRUE)
 
@@ -17,6 +18,13 @@ fit <- function(rows, baseline) {
   }
   seconds <- replicate(5, sum(system.time(run())[c("user.self", "sys.self")]))
   cat("seconds", median(seconds), "\n")
+}
+
+robust <- function(samples) {
+  for (rows in split(samples, samples$run)) {
+    model <- coxph(Surv(time, event) ~ x0 + x1 + x2 + x3 + x4, rows, weights = weight, robust = TRUE)
+    cat(coef(model), sqrt(diag(vcov(model))), "\n")
+  }
 }
 
 export <- function(folder) {
@@ -44,4 +52,8 @@ export <- function(folder) {
   }
 }
 
-if (arguments[1] == "fit") fit(read.csv(arguments[2]), arguments[3]) else export(arguments[2])
+switch(arguments[1],
+  fit = fit(read.csv(arguments[2]), arguments[3]),
+  robust = robust(read.csv(arguments[2])),
+  export = export(arguments[2])
+)

@@ -1,4 +1,5 @@
-"""Each baseline beside CmdStan and flexsurv (gbsg, simulated), and the spline beside pieces."""
+"""Each baseline beside CmdStan and flexsurv (gbsg, simulated), the spline beside pieces, and
+how often intervals and checks err (weights, proportionality)."""
 
 # PyPI: numpy scipy pandas
 # conda-forge: cmdstan python=3.12 r-flexsurv r-kmsurv
@@ -7,7 +8,7 @@ import resource
 import sys
 import tempfile
 import time
-from ctypes import POINTER, c_double, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_bool, c_double, c_size_t, c_void_p
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -22,6 +23,9 @@ from scipy.interpolate import BSpline
 
 BASELINES = ["pieces", "spline", "exponential", "weibull", "lognormal", "loglogistic", "gompertz"]
 BCAT_CODING_AUTO, BCAT_QUANTITY_SURVIVAL = 6, 0
+CHOSEN = [name for name in sys.argv if name in BASELINES] or BASELINES
+EFFECTS = np.array([0.5, -0.3, 0.2, 0, -0.1])
+RUNS = 300
 RSCRIPT = stan_build.PREFIX / "bin" / "Rscript"
 
 
@@ -38,12 +42,21 @@ def table_of(rows: Any) -> c_void_p:
     return table
 
 
-def fit(rows: Any, baseline: str, seed: int) -> tuple[c_void_p, c_void_p, float]:
+def fit(
+    rows: Any, baseline: str, seed: int, length: int = 1000
+) -> tuple[c_void_p, c_void_p, float]:
     """The model, its fit, and the CPU seconds from a table to that. Time and event come first."""
     table, start = table_of(rows), time.process_time()
-    roles, options = create("bcat_roles_new", "time", "event", None), create("bcat_model_options_new")
+    roles, options = (
+        create("bcat_roles_new", "time", "event", None),
+        create("bcat_model_options_new"),
+    )
     for name in rows.columns[2:]:
-        call("bcat_roles_add_covariate", roles, name, None)
+        if name == "weight":
+            call("bcat_roles_set_weight", roles, name)
+        else:
+            call("bcat_roles_add_covariate", roles, name, None)
+    call("bcat_model_options_set_length", options, length)
     call("bcat_model_options_set_baseline", options, baseline)
     data = create("bcat_dataset_new", table, roles)
     model = create("bcat_model_new", data, BCAT_CODING_AUTO, options)
@@ -147,25 +160,74 @@ def gbsg(folder: Path) -> None:
     rows = rows[["time", "event", "hormon", "age", "nodes"]]
     rows.to_csv(folder / "gbsg.csv", index=False)
     stan_build.build("families")
-    print_table(HEADER, (beside_cmdstan(rows, name, 5, (4, 1000), folder) for name in BASELINES))
+    print_table(HEADER, (beside_cmdstan(rows, name, 5, (4, 1000), folder) for name in CHOSEN))
     table = []
-    for name in BASELINES[1:]:
+    for name in (name for name in CHOSEN if name != "pieces"):
         ours = median(curve_seconds(rows, name, seed + 1) for seed in range(5))
         theirs = figures_of(RSCRIPT, HERE / "families.R", "fit", folder / "gbsg.csv", name)
         table.append([name, ours, theirs["seconds"]])
     print_table(["baseline", "seconds", "flexsurv's"], table)
 
 
-def simulated(folder: Path) -> None:
-    """100,000 Weibull waits with five covariates. CmdStan runs one short chain."""
-    random, count = np.random.default_rng(1), 100_000
+def weibull_waits(count: int, longest: float, random: np.random.Generator) -> Any:
+    """With five correlated covariates, whose log hazard ratios are EFFECTS."""
     x = random.normal(size=(count, 5)) + 0.5 * random.normal(size=(count, 1))
-    wait = random.weibull(1.3, count) * np.exp(x @ random.normal(0, 0.2, 5))
-    limit = random.uniform(0, 3, count)
+    wait = random.weibull(1.3, count) * np.exp(x @ EFFECTS / -1.3)
+    limit = random.uniform(0, longest, count)
     rows = pd.DataFrame({"time": np.minimum(wait, limit), "event": 1.0 * (wait <= limit)})
-    rows = rows.join(pd.DataFrame(x).add_prefix("x"))
+    return rows.join(pd.DataFrame(x).add_prefix("x"))
+
+
+def simulated(folder: Path) -> None:
+    """CmdStan runs one short chain."""
+    rows = weibull_waits(100_000, 3, np.random.default_rng(1))
     stan_build.build("families")
-    print_table(HEADER, (beside_cmdstan(rows, name, 1, (1, 200), folder) for name in BASELINES))
+    print_table(HEADER, (beside_cmdstan(rows, name, 1, (1, 150), folder) for name in CHOSEN))
+
+
+def weights(folder: Path) -> None:
+    """Case-cohort samples: all of about 190 events in 2,000 rows, and 15% of the others."""
+    random, samples, ours = np.random.default_rng(2), [], []
+    for seed in range(RUNS):
+        rows = weibull_waits(2000, 0.3, random)
+        rows["weight"] = np.where(rows["event"], 1, 1 / 0.15)
+        samples.append(rows[random.uniform(size=len(rows)) * rows["weight"] < 1])
+        effects = create("bcat_fit_effects", fit(samples[-1], "pieces", seed, 250)[1])
+        ours.append([numbers(effects, name) for name in ("log_mean", "log_sd")])
+    pd.concat(samples, keys=range(RUNS), names=["run"]).to_csv(folder / "samples.csv")
+    theirs = output_of(RSCRIPT, HERE / "families.R", "robust", folder / "samples.csv")
+    table = []
+    for name, runs in (("bayescat", ours), ("coxph, robust", theirs.split())):
+        means, sds = np.array(runs, float).reshape(RUNS, 2, -1).transpose(1, 0, 2)
+        covered = np.abs(means - EFFECTS) < 1.645 * sds
+        table.append([name, 100 * covered.mean(), sds.mean(), (means - EFFECTS).std()])
+    print_table(["", "90% intervals cover, %", "mean sd", "error"], table)
+
+
+def proportionality(_: Path) -> None:
+    """How often the verdict finds fault with a true model."""
+    random, table = np.random.default_rng(3), []
+    for count, step in ((60, 0), (600, 0), (600, 0.2)):
+        drifts = faults = 0
+        for seed in range(RUNS):
+            rows = weibull_waits(count, 1e12 if step else 3, random)
+            if step:
+                steps, limit = np.ceil(rows["time"] / step), random.integers(1, 15, count)
+                rows["time"], rows["event"] = np.minimum(steps, limit), 1.0 * (steps <= limit)
+            fits = c_bool()
+            details = create(
+                "bcat_predictive_verdict",
+                fit(rows, "pieces", seed, 250)[1],
+                seed,
+                one_thread(),
+                byref(fits),
+            )
+            drifts += bool(numbers(details, "misfit")[2:].any())
+            faults += not fits.value
+        table.append(
+            [count, "steps" if step else "exact", 100 * drifts / RUNS, 100 * faults / RUNS]
+        )
+    print_table(["rows", "times", "a drift, %", "any misfit, %"], table)
 
 
 def spline(folder: Path) -> None:
@@ -181,7 +243,7 @@ def spline(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (gbsg, simulated, spline)}
-    for name in sys.argv[1:] or parts:
+    parts = {part.__name__: part for part in (gbsg, simulated, spline, weights, proportionality)}
+    for name in [name for name in sys.argv[1:] if name not in BASELINES] or parts:
         with tempfile.TemporaryDirectory() as temporary:
             parts[name](Path(temporary))
