@@ -17,6 +17,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-Wshadow',
     '-Wconversion',
+    '-Wno-enum-float-conversion', # An enum without a name is a list of constants.
     '-Wformat=2',
     '-Wmissing-prototypes',
     '-Wstrict-prototypes',

@@ -48,6 +48,7 @@ foreach name, flags : instruction_sets
   kernel_objects += static_library(
     'kernels_' + name,
     kernel_sources,
+    c_pch: 'kernels/pch/intrinsics.h',
     c_args: flags + kernel_arguments + ['-DBCAT_ISA=' + name, '-ffp-contract=fast', '-fno-math-errno'],
     include_directories: [public_includes, private_includes],
     dependencies: library_deps,

@@ -121,7 +121,7 @@ static bcat_table *make_wines(void)
     for (size_t r = 0; r < WINES; r++) {
         double wine[INPUTS], usual_price = draw_wine(wine);
         wine[PRICE] = usual_price + normal();
-        colour[r] = wine[WHITE] ? "white" : "red";
+        colour[r] = wine[WHITE] > 0 ? "white" : "red";
         for (size_t k = 0; k < INPUTS; k++)
             columns[k][r] = wine[k];
     }

@@ -376,7 +376,7 @@ static void tell_event(bcat__account *t)
             schema->event_column ? bcat__words(t, "%s = %s", schema->event_column, event_value(t))
                                  : "the end of a wait within its bounds",
             events, rows,
-            counts[2]
+            counts[2] > 0
                 ? bcat__words(t, ", and %s", bcat__count_words(t, counts[2], "competing outcome"))
                 : "");
     if (data->blank_outcomes)

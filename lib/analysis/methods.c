@@ -98,7 +98,7 @@ void bcat__tell_methods(bcat__account *t)
               bcat__figure(t, (double)a->data->rows),
               left_out == 1
                   ? "1 was"
-                  : bcat__words(t, "%s were", left_out ? bcat__figure(t, left_out) : "none"),
+                  : bcat__words(t, "%s were", left_out > 0 ? bcat__figure(t, left_out) : "none"),
               baseline_words(t),
               a->schema->causes > 1
                   ? bcat__words(t, ", for each of %zu competing outcomes", a->schema->causes)

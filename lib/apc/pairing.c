@@ -167,7 +167,7 @@ static bcat_status check_matching(bcat__pairing *pairing, bcat_error *err)
     bcat__arena_release(mismatch.significant ? &matched->arena : &nearest.arena);
     if (mismatch.significant)
         *matched = nearest;
-    if (pairing->facts.scarce && !pairing->apc->nearest)
+    if (pairing->facts.scarce != 0 && !pairing->apc->nearest)
         matched->nearest = fewest;
     return status;
 }

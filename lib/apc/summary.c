@@ -143,12 +143,12 @@ static void add_note(const summary *state, const char *note, bool defined)
     const bcat_apc *apc = state->apc;
     const bcat__pairing_facts *facts = &state->facts;
     char matched[200] = "", sampled[60] = "", left_out[60] = "", text[400];
-    if (defined && facts->scarce)
+    if (defined && facts->scarce != 0)
         bcat__format(matched, sizeof matched,
                      "; matched badly: the rows are few or the other inputs nearly determine this "
                      "one, so close "
                      "partners are scarce and the values may be biased");
-    else if (defined && facts->fell_back)
+    else if (defined && facts->fell_back != 0)
         bcat__format(
             matched, sizeof matched,
             "; matched badly: the input differed %.0f%% more between partners than between the "

@@ -87,6 +87,7 @@ run_suites() {
         sed -uE '/^(Ok|Fail|Expected Fail|Unexpected Pass|Skipped|Timeout): |^Full log|^$/d
             /^(\[[0-9\/]+\]|ninja:) /d' ||
         status=1
+    compgen -G "$folder/meson-logs/testlog*.json" >/dev/null || return 1 # It did not build.
     python3 "$root/tests/support/tally.py" "$folder"/meson-logs/testlog*.json || status=1
     return "$status"
 }

@@ -1,0 +1,2 @@
+/* Precompiled: it brings in every intrinsic, which takes longer to read than a kernel does. */
+#include <sleef.h>
