@@ -238,12 +238,16 @@ bcat_status bcat__population_new(const bcat_fit *fit, const bcat__selection *sel
     *population = (bcat__population){.reference = BCAT_NO_INDEX};
     bcat__arena scratch = {};
     bcat__posterior centre;
-    assembly a = {
-        .fit = fit,
-        .data = selection->given.values || !fit->model ? nullptr : fit->model->data,
-        .selection = selection,
-        .population = population,
-        .mixer = {&centre, arena, &scratch, selection->rows, selection->given.values, nullptr, 1}};
+    assembly a = {.fit = fit,
+                  .data = selection->given.values || !fit->model ? nullptr : fit->model->data,
+                  .selection = selection,
+                  .population = population,
+                  .mixer = {.centre = &centre,
+                            .arena = arena,
+                            .scratch = &scratch,
+                            .rows = selection->rows,
+                            .values = selection->given.values,
+                            .group_count = 1}};
     bcat_status status = assemble(&a, &centre, err);
     bcat__arena_release(&scratch);
     return status;
