@@ -154,7 +154,7 @@ static void add_note(const summary *state, const char *note, bool defined)
             "; matched badly: the input differed %.0f%% more between partners than between the "
             "nearest rows, so those were used, and the values may still be biased",
             fmin(100 * (facts->mismatch - 1), 9999));
-    else if (defined && facts->unfitted)
+    else if (defined && facts->unfitted != 0)
         bcat__format(matched, sizeof matched,
                      "; matched badly: this input follows a text that has too few rows for each "
                      "level, so the values may be biased");
