@@ -140,22 +140,27 @@ static void add_extreme_piece(collapse *s, const cells *c, const vec *etas, vec 
     }
 }
 
+static inline vec weight_of(const bcat__block *block, size_t v)
+{
+    return block->weighted ? vec_load(block->values + v * LANES) : vec_fill(1);
+}
+
 /* A rate times whole pieces factorises, so its cost does not grow with the pieces. */
 static inline void add_whole_rates(collapse *s, const bcat__block *block, size_t count,
                                    const vec *risk, vec *expected)
 {
-    vec risks = {};
-    for (size_t v = 0; v < count; v++)
-        risks += risk[v];
     double cumulative = 0;
-    for (size_t piece = block->whole_first; piece < block->whole_end; piece++) {
-        double own = s->ratios[piece] * (s->edges[piece + 1] - s->edges[piece]);
-        s->piece_sums[piece] += own * risks;
-        cumulative += own;
+    for (size_t piece = block->whole_first; piece < block->whole_end; piece++)
+        cumulative += s->ratios[piece] * (s->edges[piece + 1] - s->edges[piece]);
+    vec risks = {};
+    for (size_t v = 0; v < count; v++) {
+        vec own = weight_of(block, v) * risk[v];
+        risks += own;
+        expected[v] += cumulative * own;
     }
+    for (size_t piece = block->whole_first; piece < block->whole_end; piece++)
+        s->piece_sums[piece] += s->ratios[piece] * (s->edges[piece + 1] - s->edges[piece]) * risks;
     s->total += cumulative * risks;
-    for (size_t v = 0; v < count; v++)
-        expected[v] += cumulative * risk[v];
 }
 
 /* For a piece that needs exponentials of its own. `eta` is the predictor in the first. */
@@ -197,15 +202,19 @@ static inline void add_block(collapse *s, const bcat__block *block, const bcat__
     }
     double top = largest_of(count, risk);
 
-    const double *stored = block->values + s->cause * bcat__stored_pieces(block) * cell;
+    const double *stored = block->values + (block->weighted ? block->width : 0) +
+                           s->cause * bcat__stored_pieces(block) * cell;
     for (size_t piece = block->first; piece < block->end; piece++) {
         if (piece == block->whole_first && factorises && !s->odds) {
             add_whole_rates(s, block, count, risk, expected);
             piece = block->whole_end;
         }
         bool whole = piece >= block->whole_first && piece < block->whole_end;
-        vec length = vec_fill(s->edges[piece + 1] - s->edges[piece]);
-        const cells c = {piece, count, whole ? 0 : LANES, whole ? (const double *)&length : stored,
+        bool equal = whole && !block->weighted;
+        vec lengths[BLOCK_VECS];
+        for (size_t v = 0; whole && v < (equal ? 1 : count); v++)
+            lengths[v] = weight_of(block, v) * (s->edges[piece + 1] - s->edges[piece]);
+        const cells c = {piece, count, equal ? 0 : LANES, whole ? (const double *)lengths : stored,
                          s->steps && !whole ? stored + block->width : nullptr};
         if (factorises)
             add_piece(s, &c, risk, top, s->ratios[piece], expected);

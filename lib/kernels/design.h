@@ -21,8 +21,10 @@ typedef struct bcat__block {
     double *values;  /* [array][width]: what the likelihood needs of the outcomes. */
 
     /* Collapsed cases. Each spends all of pieces `whole_first` to `whole_end` - 1 at risk, exactly
-     * once, so the arrays are only for the others: [cause][stored piece][exposure, and events]. */
+     * once, so the arrays are only for the others: [cause][stored piece][exposure, and events]. If
+     * `weighted`, an array of how often it does so comes first. */
     uint32_t whole_first, whole_end;
+    bool weighted;
 
     /* Other cases share an outcome. Their arrays are those of bcat__block_array. */
     uint8_t outcome;

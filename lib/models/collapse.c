@@ -69,9 +69,9 @@ static merged_rows merge(const collapser *c, size_t start, size_t rows)
     size_t end = bcat__piece_at(c->pieces, to) + 1;
     size_t first = from > 0 ? bcat__min(bcat__piece_after(c->pieces, from), end - 1) : 0;
     size_t whole_first = first + (from > c->pieces->edges[first]);
-    bool single = rows == 1 && c->d->data->weight[c->members[start]] == 1;
-    return (merged_rows){(uint32_t)start, (uint32_t)rows,        (uint16_t)first,
-                         (uint16_t)end,   (uint16_t)whole_first, single && whole_first + 1 < end};
+    return (merged_rows){(uint32_t)start,       (uint32_t)rows,
+                         (uint16_t)first,       (uint16_t)end,
+                         (uint16_t)whole_first, rows == 1 && whole_first + 1 < end};
 }
 
 static bcat_status find_cases(collapser *c, bcat__arena *scratch, bcat_error *err)
@@ -120,11 +120,13 @@ static void add_block(const collapser *c, const uint32_t *cases, size_t count, b
     for (size_t i = 0; i < count; i++) {
         block.first = (uint32_t)bcat__min(block.first, c->cases[cases[i]].first);
         block.end = (uint32_t)bcat__max(block.end, c->cases[cases[i]].end);
+        block.weighted |= alike && c->d->data->weight[row_of(c, cases[i])] != 1;
     }
     block.whole_first = alike ? c->cases[cases[0]].whole_first : block.end;
     block.whole_end = alike ? block.end - 1 : block.end;
     bcat__add_block(c->d, block, row_of(c, cases[0]), count,
-                    c->d->data->schema->causes * bcat__stored_pieces(&block) * (1 + c->steps));
+                    c->d->data->schema->causes * bcat__stored_pieces(&block) * (1 + c->steps) +
+                        block.weighted);
 }
 
 /* Single rows that span the same pieces fill whole blocks, which need few exposures. The stratum's
@@ -182,6 +184,10 @@ static void add_exposures(const collapser *c, const bcat__block *block, size_t l
 {
     const bcat_dataset *data = c->d->data;
     double *cell = block->values + lane, weight = data->weight[row];
+    if (block->weighted) {
+        *cell = weight;
+        cell += block->width;
+    }
     for (size_t cause = 0; cause < data->schema->causes; cause++) {
         bcat__observation seen = bcat__for_cause(observe(c, row), data->outcome[row], cause);
         /* Odds are at stake on the day of the event too. */

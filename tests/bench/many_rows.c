@@ -145,7 +145,11 @@ int main(int argc, char **argv)
     } else {
         TIMED("dataset", cohort_dataset(&c, table, &data, &error));
         TIMED("model", cohort_model(&c, data, exact, 0, &model, &error));
-        TIMED("fit", bcat_fit_sample(model, 1, nullptr, &fit, &error));
+        bcat_control *one_thread;
+        MUST(bcat_control_new(&one_thread, &error));
+        MUST(bcat_control_set_threads(one_thread, 1, &error));
+        TIMED("fit", bcat_fit_sample(model, 1, one_thread, &fit, &error));
+        bcat_control_free(one_thread);
         print_figure("table_megabytes", 8e-6 * (double)(c.rows * bcat_table_columns(table)));
         print_figure("megabytes", peak_megabytes());
         bcat_model_free(model);
