@@ -499,6 +499,16 @@ static void guess_one(const bcat_model *model, const bcat__prior_block *block, s
     }
 }
 
+/* Many levels pin their log tau. A larger scale would let a start that ignores the data fling it
+ * towards 0, where nothing pulls it back. */
+static double scale_of_log_tau(const bcat__pooling *pooling, double tau)
+{
+    double precision = 0;
+    for (size_t level = 0; level < pooling->levels; level++)
+        precision += 2 * pow(1 - 1 / (1 + pooling->information[level] * tau * tau), 2);
+    return fmin(1 / sqrt(precision), 0.3);
+}
+
 static void guess(const void *self, double *centre, double *scale)
 {
     const bcat_model *model = self;
@@ -509,11 +519,13 @@ static void guess(const void *self, double *centre, double *scale)
         memcpy(scale, quadratic->scale, model->shape.dimension * sizeof *scale);
         return;
     }
+    const bcat__pooling *pooling = ((const regression *)model->statistics)->poolings;
     for (const bcat__prior_block *b = spec->blocks; b < spec->blocks + spec->block_count; b++) {
         bool penalised = b->kind == BCAT_BLOCK_PENALISED;
         if (penalised) {
-            *centre++ = log(0.3 * spec->priors[b->prior].second);
-            *scale++ = 0.3;
+            double tau = 0.3 * spec->priors[b->prior].second;
+            *centre++ = log(tau);
+            *scale++ = scale_of_log_tau(pooling++, tau);
         }
         for (size_t k = 0; k < b->count; k++, centre++, scale++) {
             *centre = 0;
