@@ -37,7 +37,7 @@ static bcat_status find_basis(bcat__linear *linear, bcat__arena *arena, bcat_err
     const bcat_apc *apc = &features->subtable->apc;
     size_t length = features->length, stride = length | BCAT_MAX_LANES;
     double *columns = bcat__doubles(arena, bcat__point_width(metric) * stride);
-    double *leverage = bcat__doubles(arena, 2 * length), *square = leverage + length;
+    double *leverage = bcat__doubles(arena, length), *square = bcat__doubles(arena, length);
     uint32_t *rows = bcat__reserve(arena, apc->rows, sizeof *rows);
     linear->basis = bcat__take(arena, metric->dimension, sizeof(double *));
     if (arena->failed)
