@@ -91,15 +91,14 @@ static void code_schema(bcat__codec *c, bcat__schema *schema)
             c, two == 2 && pair[0] != pair[1] && bcat__max(pair[0], pair[1]) < schema->input_count,
             "interactions");
     }
-    bool only_group = schema->input_count == (schema->grouping.column != nullptr);
-    if (bcat__codec_ok(c))
-        bcat__codec_check(
-            c,
-            schema->grouping.levels > 0 &&
-                (schema->regression ||
-                 (only_group &&
-                  schema->grouping.levels == (schema->input_count ? schema->inputs[0].levels : 1))),
-            "group");
+    if (!bcat__codec_check(c, schema->grouping.levels > 0, "group") || schema->regression)
+        return;
+    const bcat__input *only = schema->input_count ? schema->inputs : &schema->grouping;
+    bcat__codec_check(c,
+                      schema->input_count == (schema->grouping.column != nullptr) &&
+                          only->kind == BCAT_INPUT_CATEGORY &&
+                          schema->grouping.levels == (schema->input_count ? only->levels : 1),
+                      "group");
 }
 
 /* The finite edges, of which the first `equal` + 1 may be the same. */

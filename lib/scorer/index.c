@@ -260,6 +260,7 @@ static void find_components(index_draft *d, double *components)
         for (size_t draw = 0; draw < draws; draw++)
             own[draw] = sd > 0 ? own[draw] / sd : 0;
         index->departures[k] = departure_of(draws, own);
+        index->largest_departure = fmax(index->largest_departure, index->departures[k]);
         for (size_t j = 0; term && j <= k; j++)
             index->loadings[j * (count + 1) + count] -=
                 term->centre * index->loadings[j * (count + 1) + column];

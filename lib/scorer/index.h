@@ -28,7 +28,8 @@ typedef struct bcat__index {
      * for each feature, and then a constant. Component k has none for the features before k - 1. */
     size_t features, components; /* There is an even number of components. */
     double *mean, *loadings;
-    double *departures; /* Of each component from the normal, on the scale of a skewness. */
+    double *departures;       /* Of each component from the normal, on the scale of a skewness. */
+    double largest_departure; /* No row's is larger. */
 } bcat__index;
 
 /* Gives NULL where no index serves. The arena owns the result. */

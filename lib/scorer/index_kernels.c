@@ -41,8 +41,10 @@ typedef struct moments {
     }
 }
 
-static void find_moments(const bcat__index *index, const bcat__feature_block *block, size_t row,
-                         moments *out)
+/* A row's departure counts as 0 unless some component is `skewed`. */
+[[gnu::always_inline]] static inline void find_moments(const bcat__index *index,
+                                                       const bcat__feature_block *block, size_t row,
+                                                       bool skewed, moments *out)
 {
     vec sums[2][ABREAST], squares[ABREAST] = {}, cubes[ABREAST] = {};
     weigh(block, 0, row, (const double *const[]){index->mean, index->mean}, index->features, sums);
@@ -51,23 +53,25 @@ static void find_moments(const bcat__index *index, const bcat__feature_block *bl
         vec_store(out->means + row + v * LANES, sums[0][v]);
     for (size_t k = 0, from = 0; k < index->components; k += 2) {
         const double *own = index->loadings + k * (index->features + 1);
-        while (from < block->count && block->features[from] + 1 < k)
-            from++;
+        for (int step = 0; step < 2; step++)
+            from += from < block->count && block->features[from] + 1 < k;
         weigh(block, from, row, (const double *const[]){own, own + index->features + 1},
               index->features, sums);
 #pragma GCC unroll 4
         for (size_t v = 0; v < ABREAST; v++) {
             vec first = sums[0][v] * sums[0][v], second = sums[1][v] * sums[1][v];
             squares[v] += first + second;
-            cubes[v] += index->departures[k] * first * vec_abs(sums[0][v]) +
-                        index->departures[k + 1] * second * vec_abs(sums[1][v]);
+            if (skewed)
+                cubes[v] += index->departures[k] * first * vec_abs(sums[0][v]) +
+                            index->departures[k + 1] * second * vec_abs(sums[1][v]);
         }
     }
 #pragma GCC unroll 4
     for (size_t v = 0; v < ABREAST; v++) {
         vec sd = vec_sqrt(squares[v]);
         vec_store(out->sds + row + v * LANES, sd);
-        vec_store(out->departures + row + v * LANES, cubes[v] / (squares[v] * sd));
+        vec_store(out->departures + row + v * LANES,
+                  skewed ? cubes[v] / (squares[v] * sd) : (vec){});
     }
 }
 
@@ -124,8 +128,12 @@ static uint32_t answer(const bcat__index *index, const bcat__feature_block *bloc
 {
     moments m;
     uint32_t answered = 0;
-    for (size_t row = 0; row < block->rows; row += (size_t)ABREAST * LANES)
-        find_moments(index, block, row, &m);
+    for (size_t row = 0; row < block->rows; row += (size_t)ABREAST * LANES) {
+        if (index->largest_departure > NEARLY_NORMAL)
+            find_moments(index, block, row, true, &m);
+        else
+            find_moments(index, block, row, false, &m);
+    }
     for (size_t row = 0; row < block->rows; row++)
         if (wanted >> row & 1 && answer_row(index, m.means[row], m.sds[row], m.departures[row],
                                             intervals, out + row * stride))

@@ -1,4 +1,4 @@
-# Usage: Rscript scoring.R TRAINING ROWS. CPU seconds for each new row's survival at time 30.
+# Usage: Rscript scoring.R TRAINING ROWS. Seconds for each new row's survival at time 30.
 library(survival)
 arguments <- commandArgs(trailingOnly = TRUE)
 training <- read.csv(arguments[1])
@@ -6,13 +6,13 @@ rows <- as.integer(arguments[2])
 covariates <- names(training)[1:20]
 new <- setNames(as.data.frame(matrix(rnorm(20 * rows), rows)), covariates)
 formula <- reformulate(covariates, quote(Surv(time, outcome == 1)))
-cpu_seconds <- function(work) min(replicate(3, sum(system.time(work())[1:2]))) / rows
+seconds <- function(work) min(replicate(3, system.time(work())[["elapsed"]])) / rows
 
 # The fastest way from each fit: its linear predictor, and then a closed form.
 weibull <- survreg(formula, training)
-cat("weibull", cpu_seconds(function() {
+cat("weibull", seconds(function() {
   1 - psurvreg(30, predict(weibull, new, type = "lp"), weibull$scale)
 }), "\n")
 cox <- coxph(formula, training)
 baseline <- summary(survfit(cox), times = 30)$surv
-cat("cox", cpu_seconds(function() baseline^predict(cox, new, type = "risk")), "\n")
+cat("cox", seconds(function() baseline^predict(cox, new, type = "risk")), "\n")

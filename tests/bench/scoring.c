@@ -129,22 +129,19 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COVARIATES; i++)
         inputs[i] = column_of(table, bcat_scorer_input(scorer, i));
     double *means = calloc(rows, sizeof *means), *cells = calloc(few * CELLS, sizeof *cells);
-    double plain = INFINITY, one = INFINITY, batch = INFINITY, wall = INFINITY;
+    double plain = INFINITY, one = INFINITY, wall = INFINITY;
     for (int i = 0; i < REPEATS; i++) {
         plain = fmin(plain, plain_loop_seconds(inputs[0]));
         one = fmin(one, one_row_seconds(scorer, few, inputs, waited));
-        double begun = wall_seconds();
-        start = cpu_seconds();
+        start = wall_seconds();
         MUST(bcat_scorer_run_waited(scorer, rows, inputs, waited, means, &error));
-        wall = fmin(wall, (wall_seconds() - begun) / (double)rows);
-        batch = fmin(batch, (cpu_seconds() - start) / (double)rows);
+        wall = fmin(wall, (wall_seconds() - start) / (double)rows);
     }
-    start = cpu_seconds();
+    start = wall_seconds();
     MUST(bcat_scorer_intervals(scorer, few, inputs, waited, cells, &error));
-    print_figure("intervals", (cpu_seconds() - start) / (double)few);
+    print_figure("intervals", (wall_seconds() - start) / (double)few);
     print_figure("plain", plain);
     print_figure("one", one);
-    print_figure("batch", batch);
     print_figure("wall", wall);
     print_errors(fit, table, quantity, at, waited, means, cells);
     free(means);

@@ -4,12 +4,11 @@
 # Debian: r-cran-survival time
 
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import BUILD, CACHE, HERE, PROGRAMS, figures_of, output_of, print_table
+from harness import BUILD, CACHE, HERE, PROGRAMS, best_seconds, figures_of, output_of, print_table
 from lifelines import CoxPHFitter, WeibullAFTFitter
 
 MILLION = 1_000_000
@@ -45,12 +44,7 @@ def lifelines_seconds(fitter: type, seed: int) -> float:
     training = pd.read_csv(file_of(5000, seed)).drop(columns="waited")
     fit = fitter().fit(training.assign(outcome=training.outcome == 1), "time", "outcome")
     new = pd.read_csv(file_of(MILLION, seed), usecols=COVARIATES)
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        fit.predict_survival_function(new, times=[30.0])
-        times.append(time.process_time() - start)
-    return min(times) / MILLION
+    return best_seconds(lambda: fit.predict_survival_function(new, times=[30.0])) / MILLION
 
 
 def fit_of(case: tuple[object, ...]) -> Path:
@@ -85,7 +79,7 @@ def main(seed: int) -> None:
     for case, f in zip(CASES, ours, strict=True):
         one = [1e3 * f["prepare"], 1e6 * f["one"], f["plain"] / f["one"]]
         errors = [f["worst_mean"], f["rms_cell"], f["worst_cell"]]
-        lines.append([*case[:3], *one, 1e6 * f["batch"], 1e6 * f["intervals"], *errors])
+        lines.append([*case[:3], *one, 1e6 * f["wall"], 1e6 * f["intervals"], *errors])
     print_table(header, lines)
     in_r = figures_of("Rscript", HERE / "scoring.R", file_of(5000, seed), MILLION)
     peers = [
@@ -95,14 +89,11 @@ def main(seed: int) -> None:
         ("R coxph", in_r["cox"], ours[1]),
     ]
     print_table(
-        ["a million rows", "theirs, CPU ms", "bayescat, CPU ms", "ratio", "bayescat, wall ms"],
-        [
-            [name, 1e9 * theirs, 1e9 * f["batch"], theirs / f["batch"], 1e9 * f["wall"]]
-            for name, theirs, f in peers
-        ],
+        ["a million rows", "theirs, ms", "bayescat, ms", "ratio"],
+        [[name, 1e9 * theirs, 1e9 * f["wall"], theirs / f["wall"]] for name, theirs, f in peers],
     )
     print_table(["answers", "seconds", "peak MB"], [predict_cost(n, seed) for n in (1, 30)])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 3)
+    main(int(sys.argv[1]) if sys.argv[1:] else 4)
