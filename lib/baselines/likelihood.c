@@ -28,6 +28,21 @@ static void link_exponentials(const bcat__family *family, size_t count, double *
         vec_store(values + i, log1p_of_odds(vec_load(values + i)));
 }
 
+static void subtract_past_days(const bcat__family *family, const bcat__lanes *lanes,
+                               const double *ratios, size_t stride, double *sums)
+{
+    const double *edges = family->pieces.edges;
+    size_t piece = lanes->first;
+    for (size_t i = 0; i < lanes->count; i += LANES) {
+        vec past = {}, odds = vec_load(lanes->parameters + piece * lanes->stride + i) /
+                              vec_max(vec_load(ratios + piece * stride + i), vec_fill(TINY));
+        for (size_t k = 0; k < piece; k++)
+            past +=
+                (edges[k + 1] - edges[k]) * log1p_of_odds(odds * vec_load(ratios + k * stride + i));
+        vec_store(sums + i, vec_load(sums + i) - past);
+    }
+}
+
 /* Up to WIDTH lanes, from lane `first`. */
 static bcat__lanes some_of(const bcat__lanes *lanes, size_t first)
 {
@@ -413,6 +428,7 @@ static const bcat__baseline *const baselines[] = {BCAT_BASELINES nullptr};
 BCAT_DEFINE_KERNELS(bcat__likelihood_kernels) = {.baselines = baselines,
                                                  .link = link,
                                                  .link_exponentials = link_exponentials,
+                                                 .subtract_past_days = subtract_past_days,
                                                  .hazards = hazards,
                                                  .add_observation = add_observation,
                                                  .over_blocks = over_blocks};

@@ -21,6 +21,11 @@ typedef struct bcat__likelihood_kernels {
     /* The same from their exponentials, which are finite. */
     void (*link_exponentials)(const bcat__family *family, size_t count, double *values);
 
+    /* Subtracts from `sums` the cumulative hazard before piece `lanes->first`, whose parameter
+     * holds odds per day. `ratios` relates the pieces' odds, as [piece][stride], with padding. */
+    void (*subtract_past_days)(const bcat__family *family, const bcat__lanes *lanes,
+                               const double *ratios, size_t stride, double *sums);
+
     /* Writes whole vectors. `log_hazard` may be NULL. */
     void (*hazards)(const bcat__family *family, const bcat__lanes *lanes, bcat__span span,
                     double *cumulative, double *log_hazard);

@@ -41,7 +41,11 @@ static inline vec log_of_positive(vec x)
 
 static inline vec log1p_of_odds(vec odds)
 {
-    return vec_bits(odds > SMALL_ODDS) ? vec_log1p(odds) : log1p_of_small(odds / (2 + odds));
+    vec_mask large = odds > SMALL_ODDS;
+    vec small = log1p_of_small(odds / (2 + odds));
+    if (!vec_bits(large))
+        return small;
+    return vec_select(large, vec_select(odds < INFINITY, log_of_positive(1 + odds), odds), small);
 }
 
 /* log(1 + exp(x)), with its derivative. */

@@ -24,7 +24,7 @@ void bcat__posterior_factorise(bcat__posterior *posterior, bcat__arena *arena)
     size_t cells = spec->schema->causes * parameters;
     if (!spec->family.baseline->order || spec->any_changing || spec->strata > 1)
         return;
-    double *ratios = bcat__take(arena, cells, draws * sizeof *ratios);
+    double *ratios = bcat__take(arena, cells * draws + BCAT_MAX_LANES, sizeof *ratios);
     for (size_t cell = 0; ratios && cell < cells; cell++) {
         const double *const *baseline = posterior->coefficients + cell / parameters * spec->stride;
         for (size_t draw = 0; draw < draws && cell % parameters; draw++)
@@ -343,6 +343,27 @@ void bcat__fill_lanes(const bcat__lane_source *source, size_t cause, bcat__lanes
             family, lanes->count, lanes->parameters + k * lanes->stride);
 }
 
+/* Odds per day have no `pasts`, but their earlier pieces need no lanes either. Returns whether it
+ * applied. */
+static bool add_from_odds(const bcat__lane_source *source, size_t cause, bcat__lanes lanes,
+                          bcat__observation observed, double *sums, double *scratch)
+{
+    const bcat__posterior *posterior = source->posterior;
+    const bcat__family *family = &posterior->spec->family;
+    const bcat__likelihood_kernels *kernels = posterior->spec->kernels;
+    lanes.first = lanes.end - 1;
+    observed.entry = family->pieces.edges[lanes.first];
+    if (!posterior->ratios || family->baseline->ratio != BCAT_ODDS_RATIO || family->cure ||
+        observed.lower < observed.entry || !bcat__fill_predictors(source, cause, &lanes, scratch))
+        return false;
+    const double *ratios = posterior->ratios + cause * family->parameters * posterior->draws;
+    kernels->subtract_past_days(family, &lanes, ratios + source->draws.first, posterior->draws,
+                                sums);
+    kernels->link_exponentials(family, lanes.count, lanes.parameters + lanes.first * lanes.stride);
+    kernels->add_observation(family, &lanes, observed, sums);
+    return true;
+}
+
 void bcat__add_log_likelihood(const bcat__lane_source *source, size_t cause,
                               bcat__observation observed, double *sums, double *scratch)
 {
@@ -355,6 +376,8 @@ void bcat__add_log_likelihood(const bcat__lane_source *source, size_t cause,
                          .first = bcat__min(bcat__piece_after(pieces, observed.entry), end - 1),
                          .end = end,
                          .parameters = scratch + stride};
+    if (observed.entry == 0 && add_from_odds(source, cause, lanes, observed, sums, scratch))
+        return;
     const bcat__posterior *posterior = source->posterior;
     size_t piece = observed.upper > observed.lower && isfinite(observed.upper)
                        ? bcat__piece_at(pieces, observed.lower)
