@@ -12,7 +12,7 @@ struct bcat_dataset {
     bcat_table *source, *omitted;
     const bcat__schema *schema;
 
-    bool delayed;          /* The roles name an entry. */
+    bool delayed;          /* The roles name an entry, or the rows imply one. */
     bool weighted;         /* The roles name sampling weights. */
     bool repeated;         /* Some subject has the event more than once. */
     size_t subjects;       /* Above every subject's index. */

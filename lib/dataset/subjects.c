@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+constexpr double BY_CHANCE = 1e-3;
+
 static bcat_status read_counts(bcat__reading *reading, bcat_error *err)
 {
     bcat_dataset *data = reading->data;
@@ -74,6 +76,42 @@ static bcat_status link_rows(bcat__reading *reading, bcat_error *err)
     return BCAT_OK;
 }
 
+/* Logs of repairs or relapses often give a subject's age at each event, and one last age at which
+ * it was seen. Where every subject's rows end so, as separate waits hardly would, each row starts
+ * where the one before it ended. */
+static bcat_status start_at_earlier_events(bcat__reading *reading, bcat_error *err)
+{
+    bcat_dataset *data = reading->data;
+    struct history {
+        double rows, censored, seen_until, latest;
+    } *histories = bcat__take(&reading->scratch, data->subjects, sizeof *histories);
+    uint32_t *order = bcat__take(&reading->scratch, data->rows, sizeof *order);
+    if (reading->scratch.failed)
+        return bcat__out_of_memory(err);
+    double chance = 1; /* That each censored row would be its subject's longest. */
+    for (size_t row = 0; row < data->rows; row++) {
+        struct history *h = &histories[data->subject[row]];
+        chance *= h->rows > 0 ? h->rows / (h->rows + 1) : 1;
+        h->rows++;
+        h->censored += data->outcome[row] != BCAT_EVENT;
+        h->seen_until = data->outcome[row] != BCAT_EVENT ? data->time[row] : h->seen_until;
+    }
+    for (size_t row = 0; row < data->rows; row++) {
+        const struct history *h = &histories[data->subject[row]];
+        if (chance > BY_CHANCE || h->censored != 1 || data->time[row] > h->seen_until)
+            return BCAT_OK;
+    }
+    BCAT_TRY(bcat__order(data->rows, data->time, order, err));
+    for (int events = 1; events >= 0; events--)
+        for (const uint32_t *row = order; row < order + data->rows; row++)
+            if ((data->outcome[*row] == BCAT_EVENT) == events) {
+                data->entry[*row] = histories[data->subject[*row]].latest;
+                histories[data->subject[*row]].latest = data->time[*row];
+            }
+    data->delayed = true;
+    return BCAT_OK;
+}
+
 bcat_status bcat__read_subjects(bcat__reading *reading, bcat_error *err)
 {
     bcat_dataset *data = reading->data;
@@ -99,5 +137,6 @@ bcat_status bcat__read_subjects(bcat__reading *reading, bcat_error *err)
         data->repeated |= had_event[data->subject[row]];
         had_event[data->subject[row]] = true;
     }
-    return BCAT_OK;
+    return data->repeated && !data->delayed && !data->upper ? start_at_earlier_events(reading, err)
+                                                            : BCAT_OK;
 }

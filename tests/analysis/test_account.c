@@ -257,8 +257,10 @@ START_TEST(repeated_events_are_counted)
             next = now + exponential(0.1);
             ADD("%d,%.9g,%.9g,%d\n", id, now, fmin(next, 30), next < 30);
         }
+    /* Without the starts, the file is a log of ages at each event. */
     bcat_analysis *analysis =
-        analysis_of(BCAT_CODING_AUTO, "time days; event e; entry from; subject id");
+        analysis_of(BCAT_CODING_AUTO, _i ? "time days; event e; subject id"
+                                         : "time days; event e; entry from; subject id");
     ASSERT_OK(bcat_analysis_set_horizon(analysis, 25, &error));
     ASSERT_NEAR(figure_after(analysis, "answer", "has on average "), 2.5, 4 * sqrt(2.5 / 150));
     ASSERT_TOLD(analysis, "answer", "of 150 subjects");
@@ -333,5 +335,5 @@ RUN_TESTS({rare_events_are_told_by_their_chance},
           {inputs_that_cannot_be_told_apart_are_not_called_idle},
           {nothing_beyond_the_follow_up_is_told_as_measured},
           {late_entry_is_said_and_conditioned_on}, {a_named_model_that_misfits_is_not_quoted},
-          {repeated_events_are_counted}, {a_stray_value_and_rows_left_out_are_named},
+          {repeated_events_are_counted, nullptr, 2}, {a_stray_value_and_rows_left_out_are_named},
           {the_best_fit_answers})
