@@ -16,7 +16,7 @@ from pathlib import Path
 import arviz
 import numpy as np
 import pandas as pd
-from harness import CACHE, HERE, PROGRAMS, best_seconds, figures_of, output_of, print_table
+from harness import CACHE, HERE, PROGRAMS, best_seconds, figures_of, print_table
 from numpy.typing import NDArray
 
 # Indexed by column, chain and draw.

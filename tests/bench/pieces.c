@@ -1,6 +1,5 @@
 /* Usage: pieces FILE BREAKS MODEL. Fits the Austin cats with that many breaks over 250 days, for
- * pieces.py. MODEL is 0 for black against other cats, 1 to add age, and 2 to let the effect of
- * colour change from piece to piece. */
+ * pieces.py. MODEL is 0 for black against other cats, and 1 to add age. */
 #include "harness.h"
 
 #include <math.h>
@@ -38,8 +37,7 @@ int main(int argc, char **argv)
     MUST(bcat_model_options_set_breaks(options, count, breaks, &error));
     if (*argv[3] == '1')
         MUST(bcat_roles_add_covariate(roles, "intake_age", nullptr, &error));
-    if (*argv[3] == '2')
-        MUST(bcat_model_options_add_changing(options, "color", &error));
+
     MUST(bcat_dataset_new(table, roles, &data, &error));
     double start = cpu_seconds();
     MUST(bcat_model_new(data, BCAT_CODING_AUTO, options, &model, &error));

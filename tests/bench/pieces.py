@@ -3,7 +3,7 @@
 from harness import PROGRAMS, figures_of, print_table, reference_file
 
 BREAKS = (25, 62, 125, 250)
-MODELS = ("colour", "colour and age", "colour, changing")
+MODELS = ("colour", "colour and age")
 
 
 def cell(model: int, breaks: int) -> str:

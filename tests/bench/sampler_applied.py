@@ -3,7 +3,7 @@
 # PyPI: numpy scipy pandas nutpie==0.16.11
 # conda-forge: cmdstan python=3.12
 
-from statistics import geometric_mean, mean
+from statistics import geometric_mean, mean, median
 
 from harness import print_table
 from samplers.compare import compare
@@ -15,9 +15,9 @@ PLAN = {name: ["bayescat", *PEERS] for name in APPLIED if name[-1] in "34"}
 
 
 def ratios(results: Results, figure: Figure, problem: str) -> list[float]:
-    """Each of our seeds over the geometric mean of the better peer."""
+    """Each of our seeds over the better peer's median, which its stuck seeds do not lower."""
     peers = filter(None, (results.runs(problem, peer) for peer in PEERS))
-    best = max(geometric_mean(map(figure, runs)) for runs in peers)
+    best = max(median(map(figure, runs)) for runs in peers)
     return [figure(run) / best for run in results.runs(problem, "bayescat")]
 
 
@@ -25,16 +25,21 @@ def main() -> None:
     results = compare(__doc__, PLAN, seeds=12)
     means, rows = [], []
     for problem in (name for name in PLAN if results.runs(name, "bayescat")):
-        by_gradient, by_time = (ratios(results, f, problem) for f in (per_thousand_gradients, per_second))
+        by_gradient, by_time = (
+            ratios(results, f, problem) for f in (per_thousand_gradients, per_second)
+        )
         means.append([geometric_mean(by_gradient), geometric_mean(by_time)])
         divergences = (
             f"{mean(run['divergences'] for run in results.runs(problem, sampler)):.1f}"
             for sampler in ("bayescat", PEERS[0])
         )
-        rows.append([problem, *means[-1], min(by_gradient), ", ".join(divergences)])
-    rows.append(["geometric mean", *map(geometric_mean, zip(*means, strict=True)), None, None])
+        seeds = len(results.runs(problem, PEERS[1]))
+        rows.append([problem, *means[-1], min(by_gradient), ", ".join(divergences), seeds])
+    rows.append(
+        ["geometric mean", *map(geometric_mean, zip(*means, strict=True)), None, None, None]
+    )
     header = ["per gradient", "per second", "worst seed, per gradient", "divergences: ours, nutpie"]
-    print_table(["posterior", *header], rows)
+    print_table(["posterior", *header, "low-rank seeds"], rows)
 
 
 if __name__ == "__main__":

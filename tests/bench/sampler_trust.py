@@ -33,7 +33,7 @@ def verdict(fit: Fit) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=100, help="for each target (default 100)")
+    parser.add_argument("--seeds", type=int, default=40, help="for each target (default 40)")
     parser.add_argument("--samplers", nargs="+", choices=SAMPLERS, default=SAMPLERS)
     options = parser.parse_args()
     columns = [(sampler, outcome) for outcome in ("wrong", "right") for sampler in options.samplers]
@@ -42,7 +42,9 @@ def main() -> None:
         totals: Counter[tuple[str, str]] = Counter()
         for form in range(FORMS):
             names = (c_char_p * 2)()
-            problem = Problem("", {}, partial(get, c_void_p, "target_from_deceptive", kind, form, names))
+            problem = Problem(
+                "", {}, partial(get, c_void_p, "target_from_deceptive", kind, form, names)
+            )
             counts: Counter[tuple[str, str]] = Counter()
             for sampler in options.samplers:
                 sample = ENGINES[sampler](problem, Path())

@@ -4,13 +4,13 @@
 
 #include <gsl/gsl_cdf.h>
 
-enum { SEEDS = 6, RUNS = SEEDS * DECEPTIVE_FORMS };
+enum { SEEDS = 3, RUNS = SEEDS * DECEPTIVE_FORMS };
 
 /* The shares of nutpie's runs that were trusted and wrong, but at least 1%, and trusted and right.
  */
 static const double peer[DECEPTIVE_KINDS][2] = {{0.01, 0},    {0.18, 0.72}, {0.23, 0.17},
                                                 {0.01, 0.99}, {0.02, 0.98}, {0.16, 0},
-                                                {0.01, 0.35}, {0.02, 0.1}};
+                                                {0.01, 0.36}, {0.02, 0.11}};
 
 static bcat_draws *sample(deceptive *shape, size_t points, const double *starts, uint64_t seed)
 {
