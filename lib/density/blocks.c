@@ -5,7 +5,7 @@
 /* How far a user's sum, or a row's length, may be from 1: enough for values of seven digits. */
 constexpr double ROUNDING = 1e-6;
 
-static double constrain_bounded(const bcat__block *block, const double *x, double *value,
+static double constrain_bounded(const bcat__map_block *block, const double *x, double *value,
                                 double *memo)
 {
     double log_slope = *x;
@@ -25,13 +25,13 @@ static double constrain_bounded(const bcat__block *block, const double *x, doubl
     return *value > block->lower && *value < block->upper ? log_slope : NAN;
 }
 
-static void pull_back_bounded(const bcat__block *, const double *, const double *memo,
+static void pull_back_bounded(const bcat__map_block *, const double *, const double *memo,
                               const double *by_value, double *by_x)
 {
     *by_x = *by_value * memo[0] + memo[1];
 }
 
-static void unconstrain_bounded(const bcat__block *block, const double *value, double *x)
+static void unconstrain_bounded(const bcat__map_block *block, const double *value, double *x)
 {
     double above = log(*value - block->lower), below = log(block->upper - *value);
     *x = isinf(block->upper) ? above : isinf(block->lower) ? below : above - below;
@@ -44,7 +44,7 @@ static double helmert(size_t k)
     return 1 / sqrt((double)k * (double)(k + 1));
 }
 
-static double constrain_simplex(const bcat__block *block, const double *x, double *values,
+static double constrain_simplex(const bcat__map_block *block, const double *x, double *values,
                                 double *memo)
 {
     size_t size = block->size;
@@ -65,8 +65,8 @@ static double constrain_simplex(const bcat__block *block, const double *x, doubl
     return inside ? log((double)size) / 2 - (double)size * (most + log(total)) : NAN;
 }
 
-static void pull_back_simplex(const bcat__block *block, const double *values, const double *memo,
-                              const double *by_values, double *by_x)
+static void pull_back_simplex(const bcat__map_block *block, const double *values,
+                              const double *memo, const double *by_values, double *by_x)
 {
     double mean = (double)block->size;
     for (size_t k = 0; k < block->size; k++)
@@ -79,7 +79,7 @@ static void pull_back_simplex(const bcat__block *block, const double *values, co
     }
 }
 
-static void unconstrain_simplex(const bcat__block *block, const double *values, double *x)
+static void unconstrain_simplex(const bcat__map_block *block, const double *values, double *x)
 {
     double earlier = log(values[0]), total = values[0];
     for (size_t k = 1; k < block->size; k++) {
@@ -93,7 +93,7 @@ static void unconstrain_simplex(const bcat__block *block, const double *values, 
 
 /* The coordinates of an ordered block are the logs of its gaps, the first from `lower`. If that is
  * infinite, the first coordinate is the first value. */
-static double constrain_ordered(const bcat__block *block, const double *x, double *values,
+static double constrain_ordered(const bcat__map_block *block, const double *x, double *values,
                                 double *memo)
 {
     double log_jacobian = 0, last = block->lower;
@@ -106,7 +106,7 @@ static double constrain_ordered(const bcat__block *block, const double *x, doubl
     return log_jacobian;
 }
 
-static void pull_back_ordered(const bcat__block *block, const double *, const double *memo,
+static void pull_back_ordered(const bcat__map_block *block, const double *, const double *memo,
                               const double *by_values, double *by_x)
 {
     double later = 0;
@@ -116,7 +116,7 @@ static void pull_back_ordered(const bcat__block *block, const double *, const do
     }
 }
 
-static void unconstrain_ordered(const bcat__block *block, const double *values, double *x)
+static void unconstrain_ordered(const bcat__map_block *block, const double *values, double *x)
 {
     x[0] = isinf(block->lower) ? values[0] : log(values[0] - block->lower);
     for (size_t k = 1; k < block->size; k++)
@@ -125,7 +125,7 @@ static void unconstrain_ordered(const bcat__block *block, const double *values, 
 
 /* Each entry below the diagonal takes the share tanh(x), a partial correlation, of the length that
  * its row has left. The Jacobian is that of these entries, as for Stan's cholesky_factor_corr. */
-static double constrain_cholesky(const bcat__block *block, const double *x, double *values,
+static double constrain_cholesky(const bcat__map_block *block, const double *x, double *values,
                                  double *memo)
 {
     double log_jacobian = 0;
@@ -147,8 +147,8 @@ static double constrain_cholesky(const bcat__block *block, const double *x, doub
     return log_jacobian;
 }
 
-static void pull_back_cholesky(const bcat__block *block, const double *values, const double *memo,
-                               const double *by_values, double *by_x)
+static void pull_back_cholesky(const bcat__map_block *block, const double *values,
+                               const double *memo, const double *by_values, double *by_x)
 {
     for (size_t i = 1; i < block->size; by_x += i, memo += 2 * i, i++) {
         const double *row = values + i * block->size, *by_row = by_values + i * block->size;
@@ -160,7 +160,7 @@ static void pull_back_cholesky(const bcat__block *block, const double *values, c
     }
 }
 
-static void unconstrain_cholesky(const bcat__block *block, const double *values, double *x)
+static void unconstrain_cholesky(const bcat__map_block *block, const double *values, double *x)
 {
     bool valid = true;
     for (size_t i = 0; i < block->size; i++, values += block->size) {
@@ -184,32 +184,33 @@ static const bcat__constraint bounded = {"bounded variable", constrain_bounded, 
                               cholesky = {"Cholesky factor", constrain_cholesky, pull_back_cholesky,
                                           unconstrain_cholesky};
 
-bcat__block bcat__bounded_block(size_t variable, double lower, double upper)
+bcat__map_block bcat__bounded_block(size_t variable, double lower, double upper)
 {
-    return (bcat__block){&bounded, 1, variable, 1, 0, 1, lower, upper};
+    return (bcat__map_block){&bounded, 1, variable, 1, 0, 1, lower, upper};
 }
 
-bcat__block bcat__block_of(bcat_block kind, size_t first, size_t size)
+bcat__map_block bcat__block_of(bcat_block kind, size_t first, size_t size)
 {
     switch (kind) {
     case BCAT_BLOCK_SIMPLEX:
-        return (bcat__block){&simplex, size, first, size, 0, size ? size - 1 : 0, 0, 0};
+        return (bcat__map_block){&simplex, size, first, size, 0, size ? size - 1 : 0, 0, 0};
     case BCAT_BLOCK_ORDERED:
-        return (bcat__block){&ordered, size, first, size, 0, size, -INFINITY, 0};
+        return (bcat__map_block){&ordered, size, first, size, 0, size, -INFINITY, 0};
     case BCAT_BLOCK_POSITIVE_ORDERED:
-        return (bcat__block){&ordered, size, first, size, 0, size, 0, 0};
+        return (bcat__map_block){&ordered, size, first, size, 0, size, 0, 0};
     case BCAT_BLOCK_CORRELATION_CHOLESKY:
-        return (bcat__block){&cholesky, size, first, size * size, 0, size * (size - 1) / 2, 0, 0};
+        return (bcat__map_block){&cholesky, size, first, size * size, 0, size * (size - 1) / 2,
+                                 0,         0};
     }
-    return (bcat__block){};
+    return (bcat__map_block){};
 }
 
-bool bcat__is_bounded_block(const bcat__block *block)
+bool bcat__is_bounded_block(const bcat__map_block *block)
 {
     return block->constraint == &bounded;
 }
 
-bool bcat__block_fixes(const bcat__block *block, size_t offset)
+bool bcat__block_fixes(const bcat__map_block *block, size_t offset)
 {
     return block->constraint == &cholesky &&
            (offset == 0 || offset % block->size > offset / block->size);

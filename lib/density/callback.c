@@ -28,7 +28,7 @@ typedef struct callback {
 
 static bool is_fixed(const void *self, size_t variable)
 {
-    const bcat__block *block =
+    const bcat__map_block *block =
         bcat__transform_find(&((const callback *)self)->transform, variable, 1);
     return block && bcat__block_fixes(block, variable - block->first_variable);
 }
@@ -100,7 +100,7 @@ static const char *name(const void *self, size_t variable)
     return ((const callback *)self)->names.of_variable[variable];
 }
 
-static bcat__label label_of(const callback *model, const bcat__block *block, size_t variable)
+static bcat__label label_of(const callback *model, const bcat__map_block *block, size_t variable)
 {
     bcat__label label;
     if (!block || bcat__is_bounded_block(block))
@@ -115,7 +115,7 @@ static bcat__label label(const void *self, size_t coordinate)
 {
     const callback *model = self;
     size_t variable;
-    const bcat__block *block = bcat__transform_locate(&model->transform, coordinate, &variable);
+    const bcat__map_block *block = bcat__transform_locate(&model->transform, coordinate, &variable);
     return label_of(model, block, variable);
 }
 
@@ -212,10 +212,10 @@ bcat_status bcat_density_set_names(bcat_density *density, size_t variables,
     return replace_names(density->self, names, err);
 }
 
-static bcat_status add_block(const callback *model, bcat__transform *transform, bcat__block block,
-                             bcat_error *err)
+static bcat_status add_block(const callback *model, bcat__transform *transform,
+                             bcat__map_block block, bcat_error *err)
 {
-    const bcat__block *other =
+    const bcat__map_block *other =
         bcat__transform_find(transform, block.first_variable, block.variables);
     if (other)
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
@@ -270,7 +270,7 @@ bcat_status bcat_density_add_block(bcat_density *density, bcat_block kind, size_
     if (density->references > 0)
         return bcat__fail(err, BCAT_ERR_ARGUMENT,
                           "a block changes the dimension, so add it before making a sampler");
-    bcat__block block = bcat__block_of(kind, first, size);
+    bcat__map_block block = bcat__block_of(kind, first, size);
     if (!block.constraint)
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "block kind %d is unknown", (int)kind);
     if (size > variables || first > variables || block.variables > variables - first)

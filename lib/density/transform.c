@@ -16,10 +16,10 @@ static size_t blocks_before(const bcat__transform *self, size_t variable)
     return low;
 }
 
-const bcat__block *bcat__transform_find(const bcat__transform *self, size_t first, size_t count)
+const bcat__map_block *bcat__transform_find(const bcat__transform *self, size_t first, size_t count)
 {
     size_t before = blocks_before(self, first + count);
-    const bcat__block *block = before ? &self->blocks[before - 1] : nullptr;
+    const bcat__map_block *block = before ? &self->blocks[before - 1] : nullptr;
     return block && block->first_variable + block->variables > first ? block : nullptr;
 }
 
@@ -28,14 +28,14 @@ static size_t surplus(const bcat__transform *self, size_t count)
 {
     if (count == 0)
         return 0;
-    const bcat__block *last = &self->blocks[count - 1];
+    const bcat__map_block *last = &self->blocks[count - 1];
     return last->first_variable + last->variables - last->first_coordinate - last->coordinates;
 }
 
-bool bcat__transform_add(bcat__transform *self, bcat__block block)
+bool bcat__transform_add(bcat__transform *self, bcat__map_block block)
 {
     if (self->count == self->capacity) {
-        bcat__block *blocks = bcat__resize(self->blocks, 2 * self->count + 1, sizeof block);
+        bcat__map_block *blocks = bcat__resize(self->blocks, 2 * self->count + 1, sizeof block);
         if (!blocks)
             return false;
         self->blocks = blocks;
@@ -50,8 +50,8 @@ bool bcat__transform_add(bcat__transform *self, bcat__block block)
     return true;
 }
 
-const bcat__block *bcat__transform_locate(const bcat__transform *self, size_t coordinate,
-                                          size_t *variable)
+const bcat__map_block *bcat__transform_locate(const bcat__transform *self, size_t coordinate,
+                                              size_t *variable)
 {
     for (size_t k = 0;; k++) {
         *variable = coordinate + surplus(self, k);
@@ -81,7 +81,7 @@ double bcat__transform_constrain(const bcat__transform *self, const double *x, d
     copy_free(self, true, x, values);
     double log_jacobian = 0;
     for (size_t k = 0; k < self->count; k++) {
-        const bcat__block *b = &self->blocks[k];
+        const bcat__map_block *b = &self->blocks[k];
         log_jacobian += b->constraint->constrain(
             b, x + b->first_coordinate, values + b->first_variable, memo + 2 * b->first_coordinate);
     }
@@ -93,7 +93,7 @@ void bcat__transform_pull_back(const bcat__transform *self, const double *values
 {
     copy_free(self, false, by_values, by_x);
     for (size_t k = 0; k < self->count; k++) {
-        const bcat__block *b = &self->blocks[k];
+        const bcat__map_block *b = &self->blocks[k];
         b->constraint->pull_back(b, values + b->first_variable, memo + 2 * b->first_coordinate,
                                  by_values + b->first_variable, by_x + b->first_coordinate);
     }
@@ -103,7 +103,7 @@ void bcat__transform_unconstrain(const bcat__transform *self, const double *valu
 {
     copy_free(self, false, values, x);
     for (size_t k = 0; k < self->count; k++) {
-        const bcat__block *b = &self->blocks[k];
+        const bcat__map_block *b = &self->blocks[k];
         b->constraint->unconstrain(b, values + b->first_variable, x + b->first_coordinate);
     }
 }

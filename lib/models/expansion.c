@@ -29,16 +29,16 @@ bcat_status bcat__expansion_new(const bcat_model *model, size_t count, const siz
     return BCAT_OK;
 }
 
-typedef struct differences {
+typedef struct stencil {
     const bcat_model *model;
     bcat__expansion *e;
     size_t room; /* Doubles for each thread: a point, its gradient and the scratch. */
     double *memory;
-} differences;
+} stencil;
 
 /* Evaluates at the expansion's point plus `step` times `direction`, or times coordinate `axis`. The
  * point and the gradient are left in `room`. */
-static double evaluate(const differences *d, double *room, const double *direction, size_t axis,
+static double evaluate(const stencil *d, double *room, const double *direction, size_t axis,
                        double step)
 {
     const bcat_model *model = d->model;
@@ -51,7 +51,7 @@ static double evaluate(const differences *d, double *room, const double *directi
     return value;
 }
 
-static void move_to(const differences *d, const double *room, double value)
+static void move_to(const stencil *d, const double *room, double value)
 {
     bcat__expansion *e = d->e;
     memcpy(e->point, room, d->model->shape.dimension * sizeof *room);
@@ -62,7 +62,7 @@ static void move_to(const differences *d, const double *room, double value)
 
 static bcat_status difference_column(void *context, size_t column, bcat__worker *worker)
 {
-    const differences *d = context;
+    const stencil *d = context;
     const bcat__expansion *e = d->e;
     double *room = d->memory + worker->index * d->room,
            step = DIFFERENCE * e->scale[e->coordinates[column]];
@@ -93,7 +93,7 @@ static void factor_precision(bcat__expansion *e)
 }
 
 /* Makes room for some threads, and evaluates at the point. */
-static bool start(differences *d, size_t threads, bcat__arena *arena)
+static bool start(stencil *d, size_t threads, bcat__arena *arena)
 {
     const bcat__density_shape *shape = &d->model->shape;
     d->room = 2 * bcat__padded(shape->dimension) + bcat__padded(shape->scratch);
@@ -107,7 +107,7 @@ bcat_status bcat__expand(const bcat_model *model, const bcat_control *control, b
                          bcat_error *err)
 {
     bcat__arena arena = {};
-    differences d = {.model = model, .e = e};
+    stencil d = {.model = model, .e = e};
     size_t threads = bcat__thread_count(control, e->count, false);
     bcat_status status = start(&d, threads, &arena) ? bcat__parallel_for(control, threads, e->count,
                                                                          difference_column, &d, err)
@@ -136,7 +136,7 @@ typedef struct climb_history {
 } climb_history;
 
 /* Newton's step by the factor, as BFGS corrects it for what the earlier steps found. */
-static void find_direction(const differences *d, const climb_history *h, double *direction)
+static void find_direction(const stencil *d, const climb_history *h, double *direction)
 {
     const bcat__spec *spec = d->model->spec;
     size_t count = d->e->count;
@@ -154,7 +154,7 @@ static void find_direction(const differences *d, const climb_history *h, double 
 }
 
 /* Returns false if there is too little to gain, or no step gains it. */
-static bool take_step(const differences *d, climb_history *h)
+static bool take_step(const stencil *d, climb_history *h)
 {
     bcat__expansion *e = d->e;
     const bcat__math_kernels *math = d->model->spec->math;
@@ -184,7 +184,7 @@ bcat_status bcat__climb(const bcat_model *model, const bcat_control *control, bc
                         bool *arrived, bcat_error *err)
 {
     bcat__arena arena = {};
-    differences d = {.model = model, .e = e};
+    stencil d = {.model = model, .e = e};
     climb_history h = {.steps = bcat__doubles(&arena, STEPS_PER_CLIMB * e->count),
                        .falls = bcat__doubles(&arena, STEPS_PER_CLIMB * e->count)};
     bcat_status status = start(&d, 1, &arena) ? BCAT_OK : bcat__out_of_memory(err);
