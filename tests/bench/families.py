@@ -43,7 +43,7 @@ def table_of(rows: Any) -> c_void_p:
 
 
 def fit(
-    rows: Any, baseline: str, seed: int, length: int = 1000
+    rows: Any, baseline: str, seed: int, length: int = 1000, exact: bool = False
 ) -> tuple[c_void_p, c_void_p, float]:
     """The model, its fit, and the CPU seconds from a table to that. Time and event come first."""
     table, start = table_of(rows), time.process_time()
@@ -57,6 +57,7 @@ def fit(
         else:
             call("bcat_roles_add_covariate", roles, name, None)
     call("bcat_model_options_set_length", options, length)
+    call("bcat_model_options_set_exact", options, exact)
     call("bcat_model_options_set_baseline", options, baseline)
     data = create("bcat_dataset_new", table, roles)
     model = create("bcat_model_new", data, BCAT_CODING_AUTO, options)
@@ -67,8 +68,9 @@ def fit(
 def draws_of(fitted: c_void_p) -> Array:
     draws = c_void_p(get(c_void_p, "bcat_fit_draws", fitted))
     count = get(c_size_t, "bcat_draws_variables", draws)
-    values = [get(POINTER(c_double), "bcat_draws_values", draws, i)[:4000] for i in range(count)]
-    return np.reshape(values, (count, 4, 1000))
+    size = 4 * get(c_size_t, "bcat_draws_length", draws)
+    values = [get(POINTER(c_double), "bcat_draws_values", draws, i)[:size] for i in range(count)]
+    return np.reshape(values, (count, 4, -1))
 
 
 def least_ess(values: Array) -> float:
@@ -185,6 +187,15 @@ def simulated(folder: Path) -> None:
     print_table(HEADER, (beside_cmdstan(rows, name, 1, (1, 150), folder) for name in CHOSEN))
 
 
+def exact(_: Path) -> None:
+    """The same rows, with every one in every gradient, in chains of 250 draws."""
+    rows, table = weibull_waits(100_000, 3, np.random.default_rng(1)), []
+    for name in CHOSEN:
+        _model, fitted, seconds = fit(rows, name, 1, 250, exact=True)
+        table.append([name, seconds, least_ess(draws_of(fitted)) / seconds])
+    print_table(["baseline", "seconds", "ESS/s"], table)
+
+
 def weights(folder: Path) -> None:
     """Case-cohort samples: all of about 190 events in 2,000 rows, and 15% of the others."""
     random, samples, ours = np.random.default_rng(2), [], []
@@ -230,7 +241,8 @@ def proportionality(_: Path) -> None:
     print_table(["rows", "times", "a drift, %", "any misfit, %"], table)
 
 
-def spline(folder: Path) -> None:
+def flexible(folder: Path) -> None:
+    """The spline beside pieces, on real data."""
     output_of(RSCRIPT, HERE / "families.R", "export", folder)
     table = []
     for path in sorted(folder.glob("*.csv")):
@@ -243,7 +255,9 @@ def spline(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (gbsg, simulated, spline, weights, proportionality)}
+    parts = {
+        part.__name__: part for part in (gbsg, simulated, exact, flexible, weights, proportionality)
+    }
     for name in [name for name in sys.argv[1:] if name not in BASELINES] or parts:
         with tempfile.TemporaryDirectory() as temporary:
             parts[name](Path(temporary))
