@@ -49,7 +49,9 @@ def main() -> None:
             for sampler in options.samplers:
                 sample = ENGINES[sampler](problem, Path())
                 counts.update((sampler, verdict(sample(seed + 1))) for seed in range(options.seeds))
-            rows.append([*(name.decode() for name in names), *(counts[c] for c in columns)])
+            rows.append(
+                [*((name or b"").decode() for name in names), *(counts[c] for c in columns)]
+            )
             totals += counts
         rows.append([rows[-1][0], "all", *(totals[c] for c in columns)])
     print_table(["target", "form", *(f"trusted and {o}, {s}" for s, o in columns)], rows)
