@@ -5,6 +5,8 @@
 #include "core/special.h"
 #include "models/observe.h"
 
+#include <string.h>
+
 enum { CANDIDATES = 1024, MOST_QUANTILES = 20, MOST_PIECES = 32 };
 
 /* Under delayed entry the events do not span the curve, so even a few must show their trend. */
@@ -16,6 +18,10 @@ constexpr double CLEAR_CHANGE = 16.0;
 
 /* Only a hazard that stays put after this share of the events can be told from a cure. */
 constexpr double LAST_BREAK_WITH_CURE = 0.75;
+
+/* A row is an outlier if one of its numbers lies this many sds from the mean. */
+constexpr double FAR_SDS = 4.0;
+enum { MOST_EARLY_BREAKS = 12 };
 
 /* Running totals up to each candidate edge. */
 typedef struct survey {
@@ -143,6 +149,49 @@ static size_t list_breaks(const survey *s, double last_share, double *breaks)
     return count;
 }
 
+/* Lists, ascending, the times of the outliers' events that come before `limit`. */
+static size_t find_early_outliers(const bcat_dataset *data, double limit, bool *far, double *times)
+{
+    for (size_t input = 0; input < data->schema->input_count; input++) {
+        const double *values = data->values[input];
+        if (data->schema->inputs[input].levels)
+            continue;
+        double sum = 0, squares = 0, rows = (double)data->rows;
+        for (size_t row = 0; row < data->rows; row++) {
+            sum += values[row] - values[0];
+            squares += (values[row] - values[0]) * (values[row] - values[0]);
+        }
+        double mean = values[0] + sum / rows;
+        double reach = FAR_SDS * sqrt((squares - sum * sum / rows) / rows);
+        for (size_t row = 0; row < data->rows; row++)
+            far[row] |= fabs(values[row] - mean) > reach;
+    }
+    size_t count = 0;
+    for (size_t row = 0; row < data->rows; row++)
+        if (far[row] && data->outcome[row] != BCAT_CENSORED && data->time[row] > 0 &&
+            data->time[row] < limit)
+            times[count++] = data->time[row];
+    bcat__sort(count, times);
+    return count;
+}
+
+/* An outlier of enormous risk has its event long before the others, where the first piece's hazard
+ * may be wrong many times over; with its leverage, that would bias its effect. So such events get
+ * pieces of their own, each at most about twice as late as they are. */
+static void break_at_early_outliers(const bcat_dataset *data, bcat__arena *scratch, size_t *count,
+                                    double *breaks)
+{
+    bool *far = bcat__take(scratch, data->rows, sizeof *far);
+    double *times = bcat__reserve(scratch, data->rows, sizeof *times);
+    size_t left = scratch->failed ? 0 : find_early_outliers(data, breaks[0], far, times);
+    double ratio = left ? fmax(2, pow(breaks[0] / times[0], 1.0 / MOST_EARLY_BREAKS)) : 0;
+    while (left-- > 0)
+        if (times[left] * ratio < breaks[0]) {
+            memmove(breaks + 1, breaks, (*count)++ * sizeof *breaks);
+            breaks[0] = times[left];
+        }
+}
+
 bcat_status bcat__choose_breaks(const bcat__spec *spec, const bcat_dataset *data, size_t *count,
                                 double *breaks, bcat_error *err)
 {
@@ -160,6 +209,11 @@ bcat_status bcat__choose_breaks(const bcat__spec *spec, const bcat_dataset *data
             s.chosen[edge] = true;
         }
         *count = list_breaks(&s, spec->family.cure ? LAST_BREAK_WITH_CURE : 1, breaks);
+        if (*count > 0 && spec->coding == BCAT_CODING_AUTO && spec->family.baseline->order == 1 &&
+            spec->clock.step == 0 && !data->upper)
+            break_at_early_outliers(data, &scratch, count, breaks);
+        if (scratch.failed)
+            status = bcat__out_of_memory(err);
     }
     bcat__arena_release(&scratch);
     return status;

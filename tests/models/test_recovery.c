@@ -208,7 +208,26 @@ START_TEST(cats_that_differ_and_enter_late)
 }
 END_TEST
 
-RUN_TESTS({numbers_categories_and_interactions, nullptr, 2},
+/* The outliers' events come thousands of times sooner than the rest, under a hazard that rises. */
+START_TEST(outliers_of_enormous_risk_do_not_bias_their_effect)
+{
+    enum { ROWS = 1000, OUTLIERS = 5 };
+    static char csv[ROWS * 60];
+    bcat__random stream = bcat__stream(1, BCAT_STREAM_TEST, 0);
+    char *end = csv + sprintf(csv, "t,x\n");
+    for (int row = 0; row < ROWS; row++) {
+        double x = row < OUTLIERS ? 20 + 5 * row : bcat__normal(&stream);
+        end += sprintf(end, "%.9g,%.9g\n", sqrt(bcat__exponential(&stream) * exp(-0.5 * x)), x);
+    }
+    bcat_table *summary =
+        summary_of(model_of(table_from(csv), BCAT_CODING_AUTO, "time t; event; x x"));
+    assert_recovered(summary, "beta[x]", 0.5);
+    bcat_table_free(summary);
+}
+END_TEST
+
+RUN_TESTS({outliers_of_enormous_risk_do_not_bias_their_effect},
+          {numbers_categories_and_interactions, nullptr, 2},
           {a_baseline_and_an_effect_that_change, nullptr, 2},
           {delayed_entry_and_a_covariate_that_changes, nullptr, 2},
           {a_steep_hazard_is_followed_back_over_a_thin_start, nullptr, 2},
