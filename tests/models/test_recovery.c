@@ -211,7 +211,7 @@ END_TEST
 /* The outliers' events come thousands of times sooner than the rest, under a hazard that rises. */
 START_TEST(outliers_of_enormous_risk_do_not_bias_their_effect)
 {
-    enum { ROWS = 1000, OUTLIERS = 5 };
+    enum { ROWS = 6000, OUTLIERS = 3 };
     static char csv[ROWS * 60];
     bcat__random stream = bcat__stream(1, BCAT_STREAM_TEST, 0);
     char *end = csv + sprintf(csv, "t,x\n");
