@@ -9,7 +9,7 @@ source "$ci/../tests/support/setup.sh"
 
 cats=$reference_data/austin_cats.csv
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/bayescat
-clang=clang-22
+clang='clang-22'
 clang_packages=(clang-22 libclang-rt-22-dev llvm-22 lld-22)
 aarch64_packages=(binutils-aarch64-linux-gnu libgcc-12-dev-arm64-cross libc6-dev-arm64-cross
     qemu-user)

@@ -91,10 +91,6 @@ bcat_status bcat__analysis_start(bcat_analysis *a, bcat_error *err);
 bcat_status bcat__compare_fits(const bcat_analysis *a, size_t *best, bcat_table **out,
                                bcat_error *err);
 
-/* As bcat_analysis_table. */
-bcat_status bcat__analysis_table(bcat_analysis *a, bcat__output_table which, const bcat_table **out,
-                                 bcat_error *err);
-
 /* For a table that the caller can do without: NULL if the data or the model rule it out. */
 bcat_status bcat__analysis_extra(bcat_analysis *a, bcat__output_table which, const bcat_table **out,
                                  bcat_error *err);

@@ -368,13 +368,14 @@ static void tell_event(bcat__account *t)
         bcat__rows_by_subject(data, false, &t->arena, &subjects, &t->error) == BCAT_OK)
         rows = bcat__words(t, "%s of %s", rows,
                            bcat__count_words(t, (double)subjects.count, "subject"));
-    if (!schema->event_column && !data->upper)
+    if (!schema->event_column && !data->upper && counts[BCAT_CENSORED] == 0)
         bcat__say(t, "No outcome is named, so every wait is taken to have ended: %s.", events);
     else
         bcat__say(
             t, "The event is %s: %s in %s%s.",
             schema->event_column ? bcat__words(t, "%s = %s", schema->event_column, event_value(t))
-                                 : "the end of a wait within its bounds",
+            : data->upper        ? "the end of a wait within its bounds"
+                                 : "the end of a wait",
             events, rows,
             counts[2] > 0
                 ? bcat__words(t, ", and %s", bcat__count_words(t, counts[2], "competing outcome"))

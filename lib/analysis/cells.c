@@ -1,5 +1,6 @@
 #include "analysis/cells.h"
 
+#include "core/special.h"
 #include "core/text.h"
 #include "estimands/questions.h"
 

@@ -12,8 +12,6 @@ bool bcat__cell_is(const bcat_table *table, const char *column, size_t row, cons
 /* The first row with this text, or the number of rows. */
 size_t bcat__row_with(const bcat_table *table, const char *column, const char *text);
 
-constexpr double BCAT_Z_95 = 1.6448536269514722;
-
 /* With its 90% interval. */
 typedef struct bcat__estimate {
     double value, sd, low, high;

@@ -87,9 +87,7 @@ void bcat__tell_checks(bcat__account *t)
         }
     }
     if (steady == 1)
-        bcat__say(t,
-                  "The one effect that is left to test shows no clear change over time (p = %.2g).",
-                  least);
+        bcat__say(t, "One effect shows no clear change over time (p = %.2g).", least);
     else if (steady > 1)
         bcat__say(t, "%zu effects show no clear change over time (the least p is %.2g).", steady,
                   least);

@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "analysis/cells.h"
 #include "core/error.h"
+#include "core/special.h"
 #include "estimands/questions.h"
 #include "nonparametric/km.h"
 #include "table/result.h"

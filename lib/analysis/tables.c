@@ -280,8 +280,8 @@ static bool is_passing(bcat_status status)
     return status == BCAT_ERR_MEMORY || status == BCAT_ERR_CANCELLED || status == BCAT_ERR_CALLBACK;
 }
 
-bcat_status bcat__analysis_table(bcat_analysis *a, bcat__output_table which, const bcat_table **out,
-                                 bcat_error *err)
+static bcat_status make_once(bcat_analysis *a, bcat__output_table which, const bcat_table **out,
+                             bcat_error *err)
 {
     bcat_error *failure = &a->failures[which];
     *out = nullptr;
@@ -299,7 +299,7 @@ bcat_status bcat__analysis_table(bcat_analysis *a, bcat__output_table which, con
 bcat_status bcat__analysis_extra(bcat_analysis *a, bcat__output_table which, const bcat_table **out,
                                  bcat_error *err)
 {
-    bcat_status status = bcat__analysis_table(a, which, out, err);
+    bcat_status status = make_once(a, which, out, err);
     return a->made[which] ? BCAT_OK : status;
 }
 
@@ -316,6 +316,6 @@ bcat_status bcat_analysis_table(bcat_analysis *analysis, const char *name, const
     BCAT_REQUIRE(name);
     for (bcat__output_table i = 0; i < BCAT_OUTPUT_TABLES; i++)
         if (strcmp(name, TABLES[i].name) == 0)
-            return bcat__analysis_table(analysis, i, out, err);
+            return make_once(analysis, i, out, err);
     return bcat__fail(err, BCAT_ERR_ARGUMENT, "an analysis has no table \"%.60s\"", name);
 }

@@ -30,11 +30,6 @@ static bool is_lower(char c)
     return c >= 'a' && c <= 'z';
 }
 
-static bool is_letter(char c)
-{
-    return is_lower(c) || (c >= 'A' && c <= 'Z');
-}
-
 /* The one unit among the words of a name. A word after a number, as in time_5_years, or a singular
  * before the end, as in one_year_time, names a cut-off instead. */
 static size_t unit_in_name(const char *name)
@@ -42,8 +37,8 @@ static size_t unit_in_name(const char *name)
     size_t found = UNITS;
     bool after_number = false;
     for (const char *at = name, *end; *at; at = end) {
-        for (end = at + 1;
-             is_letter(*at) && is_letter(*end) && (is_lower(*end) || !is_lower(end[-1]));)
+        for (end = at + 1; bcat__is_letter(*at) && bcat__is_letter(*end) &&
+                           (is_lower(*end) || !is_lower(end[-1]));)
             end++;
         char word[16];
         bcat__format(word, sizeof word, "%.*s", (int)(end - at), at);
@@ -51,7 +46,7 @@ static size_t unit_in_name(const char *name)
         if (unit < UNITS && found < UNITS && unit != found)
             return UNITS;
         found = bcat__min(found, unit);
-        after_number = bcat__is_digit(*at) || (after_number && !is_letter(*at));
+        after_number = bcat__is_digit(*at) || (after_number && !bcat__is_letter(*at));
     }
     return found;
 }

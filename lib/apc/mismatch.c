@@ -48,6 +48,7 @@ static bool mean_differences(const bcat__neighbours *neighbours, uint32_t site, 
 
 typedef struct paired_sums {
     double count, squares;
+    double rows, counted_rows; /* Of the sites tried, and of those with partners elsewhere. */
     differences partners, nearest;
 } paired_sums;
 
@@ -89,9 +90,15 @@ static paired_sums try_sites(const bcat__neighbours *partners, const bcat__neigh
     paired_sums sums = {};
     for (size_t tried = 1; tried <= most; tried++) {
         differences a, b;
+        const bcat__cells *cells = partners->cells;
+        double rows = 0;
+        for (size_t i = cells->first[site]; i < cells->first[site + 1]; i++)
+            rows += cells->cell[i].count;
+        sums.rows += rows;
         if (mean_differences(nearest, site, found + 1, &b) &&
             mean_differences(partners, site, found, &a)) {
             sums.count++;
+            sums.counted_rows += rows;
             sums.squares += (a.u - b.u) * (a.u - b.u);
             sums.partners =
                 (differences){sums.partners.u + a.u, sums.partners.residuals + a.residuals};
@@ -115,6 +122,12 @@ static double ratio_of(double a, double b)
     return a == b ? 1 : a / b;
 }
 
+/* Rows whose partners all share their v are not stretched at all. */
+static double stretch_of(const paired_sums *sums, differences sum)
+{
+    return 1 + (ratio_of(sum.u, sum.residuals) - 1) * sums->counted_rows / fmax(sums->rows, 1);
+}
+
 bcat_status bcat__measure_mismatch(const bcat__neighbours *partners,
                                    const bcat__neighbours *nearest, bcat__mismatch *mismatch,
                                    bcat_error *err)
@@ -125,9 +138,9 @@ bcat_status bcat__measure_mismatch(const bcat__neighbours *partners,
         paired_sums sums = try_sites(partners, nearest, found);
         /* One typical gap on both sides keeps the ratio finite where u seldom differs at all. */
         double gap = sums.squares / fmax(sums.partners.u + sums.nearest.u, DBL_MIN);
-        *mismatch = (bcat__mismatch){.ratio = ratio_of(sums.partners.u + gap, sums.nearest.u + gap),
-                                     .stretch = {ratio_of(sums.partners.u, sums.partners.residuals),
-                                                 ratio_of(sums.nearest.u, sums.nearest.residuals)}};
+        *mismatch = (bcat__mismatch){
+            .ratio = ratio_of(sums.partners.u + gap, sums.nearest.u + gap),
+            .stretch = {stretch_of(&sums, sums.partners), stretch_of(&sums, sums.nearest)}};
         mismatch->significant = excess(&sums) > SIGNIFICANT && mismatch->ratio > NEGLIGIBLE;
     }
     bcat__arena_release(&arena);

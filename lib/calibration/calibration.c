@@ -127,15 +127,10 @@ static bcat_status set_up(trial *self, bcat_error *err)
     return BCAT_OK;
 }
 
-static bcat_status poll_worker(void *worker, double fraction)
-{
-    return bcat__poll(worker, fraction);
-}
-
 /* Draws that depend on each other would pile the ranks up at both ends. */
 static bcat_status sample_enough(trial *self, bcat__worker *worker, bcat_error *err)
 {
-    bcat_control inner = {.threads = 1, .progress = poll_worker, .user = worker};
+    bcat_control inner = {.threads = 1, .progress = bcat__poll_worker, .user = worker};
     BCAT_TRY(bcat_nuts_new(self->density, &self->nuts, err));
     BCAT_TRY(bcat_nuts_set_control(self->nuts, &inner, err));
     BCAT_TRY(bcat_nuts_set_seed(self->nuts, bcat__random_bits(&self->random), err));

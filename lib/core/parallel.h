@@ -24,4 +24,10 @@ bcat_status bcat__parallel_for(const bcat_control *control, size_t threads, size
  * ending, and the task returns that status. */
 bcat_status bcat__poll(bcat__worker *worker, double fraction);
 
+/* The same as a progress callback, for a call made within a task. */
+static inline bcat_status bcat__poll_worker(void *worker, double fraction)
+{
+    return bcat__poll(worker, fraction);
+}
+
 #endif

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <stddef.h>
 
+/* The 95% and 97.5% quantiles of the standard normal. */
+constexpr double BCAT_Z_95 = 1.6448536269514722;
+constexpr double BCAT_Z_975 = 1.959963984540054;
+
 /* log(1 + exp(x)) */
 static inline double bcat__softplus(double x)
 {

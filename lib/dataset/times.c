@@ -1,6 +1,7 @@
 #include "dataset/times.h"
 
 #include "core/error.h"
+#include "table/date.h"
 
 #include <math.h>
 
@@ -28,14 +29,6 @@ bcat_status bcat__refuse_cell(const bcat__reading *reading, size_t row, bcat__ro
     return bcat__fail(err, BCAT_ERR_DATA, "%s, column \"%s\": %.15g %s",
                       bcat__dataset_place(reading->data, row).text,
                       bcat__role_of(reading->roles, kind)->column, value, reason);
-}
-
-static bool has_times_of_day(size_t rows, const double *dates)
-{
-    for (size_t row = 0; row < rows; row++)
-        if (dates[row] > floor(dates[row]))
-            return true;
-    return false;
 }
 
 static bcat_status read_until(bcat__reading *reading, const char *text, bcat_error *err)
@@ -73,8 +66,8 @@ bcat_status bcat__find_timeline(bcat__reading *reading, bcat_error *err)
     BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_ENTRY, type, &line->entries, err));
     BCAT_TRY(bcat__cells_of(reading, BCAT_ROLE_UPPER, type, &line->uppers, err));
     /* A date without a time is not midnight, so it cannot be set against one that has a time. */
-    line->calendar =
-        dated && !(has_times_of_day(rows, line->origins) && has_times_of_day(rows, line->ends));
+    line->calendar = dated && !(bcat__has_times_of_day(rows, line->origins) &&
+                                bcat__has_times_of_day(rows, line->ends));
     line->until = INFINITY;
     until = until ? until : origin;
     return until && until->value ? read_until(reading, until->value, err) : BCAT_OK;

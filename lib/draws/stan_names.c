@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "table/result.h"
+#include "table/words.h"
 
 #include <search.h>
 #include <string.h>
@@ -37,21 +38,17 @@ static indices indices_of(const char *name)
     return strcmp(at, "]") == 0 ? found : (indices){};
 }
 
-static bool is_letter(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 /* Readers take a name that ends in two underscores for a statistic, and keep two for themselves. */
 static char *identifier(const char *name, bcat__arena *arena)
 {
     int length = (int)strcspn(name, "[");
-    char *text = bcat__arena_format(arena, "%s%.*s", is_letter(*name) ? "" : "v", length, name);
+    char *text =
+        bcat__arena_format(arena, "%s%.*s", bcat__is_letter(*name) ? "" : "v", length, name);
     if (!text)
         return nullptr;
     char *end = text;
     for (; *end; end++)
-        if (!is_letter(*end) && (*end < '0' || *end > '9'))
+        if (!bcat__is_letter(*end) && (*end < '0' || *end > '9'))
             *end = '_';
     bool reserved = strcmp(text, "chain") == 0 || strcmp(text, "draw") == 0 ||
                     (end - text > 1 && strcmp(end - 2, "__") == 0);

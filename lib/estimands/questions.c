@@ -7,7 +7,7 @@ enum { ARRAYS = 6, MOST_POINTS = 2000 };
 /* Keeps a mean over those still waiting defined when none is left. */
 constexpr double NEXT_TO_NOBODY = 1e-200;
 
-bcat_status bcat__check_question(const bcat__question *question, bcat_error *err)
+static bcat_status check_question(const bcat__question *question, bcat_error *err)
 {
     double at = question->at;
     if ((unsigned)question->quantity > BCAT_QUANTITY_EVENTS)
@@ -48,7 +48,7 @@ bcat_status bcat__list_questions(size_t causes, size_t count, const bcat_quantit
         return bcat__fail(err, BCAT_ERR_ARGUMENT, "count is %zu; it must be from 1 to %d", count,
                           MOST_POINTS);
     for (size_t i = 0; i < count; i++) {
-        BCAT_TRY(bcat__check_question(&(bcat__question){quantities[i * step], 0, at[i]}, err));
+        BCAT_TRY(check_question(&(bcat__question){quantities[i * step], 0, at[i]}, err));
         if ((quantities[i * step] == BCAT_QUANTITY_EVENTS) != (*quantities == BCAT_QUANTITY_EVENTS))
             return bcat__fail(
                 err, BCAT_ERR_ARGUMENT,

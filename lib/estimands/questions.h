@@ -22,9 +22,6 @@ static inline bool bcat__is_per_cause(bcat_quantity quantity)
 
 const char *bcat__quantity_name(bcat_quantity quantity);
 
-/* Fails unless a question can be asked. */
-bcat_status bcat__check_question(const bcat__question *question, bcat_error *err);
-
 #define BCAT_ANSWER_COLUMNS "$group,$versus,$quantity,$cause,at,mean,sd,q5,q50,q95,$note"
 
 /* Adds the cells from `quantity` to `at`. */

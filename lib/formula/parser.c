@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "table/unicode.h"
+#include "table/words.h"
 
 #define DIGITS "0123456789"
 
@@ -16,18 +17,13 @@ void bcat__describe_at(const bcat__parser *p, const bcat__token *at, bcat_status
     bcat__describe(p->err, status, "formula, position %zu: %s", at->position, cause);
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static size_t name_length(const char *text)
 {
     for (size_t length = 0;; length++) {
         char c = text[length];
-        bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
-                      ((unsigned char)c >= 0x80 && !bcat__space_length(text + length));
-        if (!letter && !is_digit(c) && c != '.' && c != '_')
+        bool letter =
+            bcat__is_letter(c) || ((unsigned char)c >= 0x80 && !bcat__space_length(text + length));
+        if (!letter && !bcat__is_digit(c) && c != '.' && c != '_')
             return length;
     }
 }
@@ -39,7 +35,7 @@ static size_t number_length(const char *text)
         length += 1 + strspn(text + length + 1, DIGITS);
     if (text[length] == 'e' || text[length] == 'E') {
         size_t power = length + 1 + (text[length + 1] == '+' || text[length + 1] == '-');
-        length = is_digit(text[power]) ? power + strspn(text + power, DIGITS) : length;
+        length = bcat__is_digit(text[power]) ? power + strspn(text + power, DIGITS) : length;
     }
     return length;
 }
@@ -78,7 +74,7 @@ static bcat_status read_token(const bcat__parser *p, bcat__token *token, const c
     if (strchr("`'\"", *start))
         return read_quoted(p, token, from, text);
     size_t length = name_length(start);
-    bool number = is_digit(start[*start == '.']), dot = length == 1 && *start == '.';
+    bool number = bcat__is_digit(start[*start == '.']), dot = length == 1 && *start == '.';
     token->kind = number ? BCAT_TOKEN_NUMBER : length && !dot ? BCAT_TOKEN_NAME : BCAT_TOKEN_SYMBOL;
     length = number ? number_length(start) : length ? length : symbol_length(start);
     memcpy(text, start, length);

@@ -4,6 +4,7 @@
 #include "core/sort.h"
 #include "core/special.h"
 #include "models/observe.h"
+#include "models/spread.h"
 
 #include <string.h>
 
@@ -156,15 +157,9 @@ static size_t find_early_outliers(const bcat_dataset *data, double limit, bool *
         const double *values = data->values[input];
         if (data->schema->inputs[input].levels)
             continue;
-        double sum = 0, squares = 0, rows = (double)data->rows;
-        for (size_t row = 0; row < data->rows; row++) {
-            sum += values[row] - values[0];
-            squares += (values[row] - values[0]) * (values[row] - values[0]);
-        }
-        double mean = values[0] + sum / rows;
-        double reach = FAR_SDS * sqrt((squares - sum * sum / rows) / rows);
-        for (size_t row = 0; row < data->rows; row++)
-            far[row] |= fabs(values[row] - mean) > reach;
+        bcat__spread spread = bcat__whole_spread(data, values);
+        for (size_t row = 0; spread.scale > 0 && row < data->rows; row++)
+            far[row] |= fabs(values[row] - spread.centre) > FAR_SDS * spread.scale;
     }
     size_t count = 0;
     for (size_t row = 0; row < data->rows; row++)

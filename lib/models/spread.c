@@ -49,6 +49,11 @@ static bcat__spread measure(const bcat_dataset *data, const double *values, valu
     return (bcat__spread){.centre = low + range * mean, .scale = two_valued ? range : range * sd};
 }
 
+bcat__spread bcat__whole_spread(const bcat_dataset *data, const double *values)
+{
+    return measure(data, values, (value_range){-INFINITY, INFINITY});
+}
+
 /* A constant hazard of the event, whose log is linear in one number. */
 typedef struct trend {
     double events, centre, level, slope;

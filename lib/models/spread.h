@@ -15,4 +15,7 @@ typedef struct bcat__spread {
 bcat__spread bcat__spread_of(const bcat__family *family, const bcat_dataset *data,
                              const double *values);
 
+/* The same, with the outliers. */
+bcat__spread bcat__whole_spread(const bcat_dataset *data, const double *values);
+
 #endif

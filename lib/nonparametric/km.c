@@ -2,12 +2,12 @@
 #include "nonparametric/km.h"
 
 #include "core/error.h"
+#include "core/special.h"
 #include "nonparametric/turnbull.h"
 #include "table/result.h"
 
 #include <math.h>
 
-constexpr double Z_975 = 1.959963984540054;
 /* How far rounding can take a long product from one half. */
 constexpr double NEAR_HALF = 1e-10;
 
@@ -71,7 +71,7 @@ enum { VALUE, SE, LOWER, UPPER, ESTIMATE_CELLS };
 static void estimate_share(double value, double variance, double cells[ESTIMATE_CELLS])
 {
     double se = sqrt(variance < 0 ? 0 : variance),
-           factor = value > 0 ? exp(Z_975 * se / value) : NAN;
+           factor = value > 0 ? exp(BCAT_Z_975 * se / value) : NAN;
     cells[VALUE] = value;
     cells[SE] = se;
     cells[LOWER] = value / factor;

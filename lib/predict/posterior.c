@@ -234,7 +234,8 @@ static void add_numbers(const predictor_view *p, size_t count, const size_t *inp
     }
 }
 
-void bcat__sum_effects(const bcat__lane_source *source, size_t predictor, double *sums)
+/* Writes the sum of a predictor's effects that do not change. Pads to a whole vector. */
+static void sum_effects(const bcat__lane_source *source, size_t predictor, double *sums)
 {
     const predictor_view p = view_of(source, predictor);
     const bcat__spec *spec = p.spec;
@@ -293,7 +294,7 @@ bool bcat__fill_predictors(const bcat__lane_source *source, size_t cause, bcat__
     size_t count = lanes->count = p.cases.count * p.draws.count, bytes = count * sizeof *shared;
     size_t first = bcat__first_parameter(family, lanes->first);
     size_t end = bcat__end_parameter(family, lanes->end);
-    bcat__sum_effects(source, cause, shared);
+    sum_effects(source, cause, shared);
     if (posterior->ratios) {
         double *risks = memcpy(lanes->parameters + first * lanes->stride, shared, bytes);
         add_baseline(&p, 0, risks);
@@ -333,7 +334,7 @@ void bcat__fill_lanes(const bcat__lane_source *source, size_t cause, bcat__lanes
         const predictor_view p = view_of(source, spec->schema->causes);
         lanes->first = 0; /* The odds of a cure depend on all the past. */
         lanes->cure = lanes->parameters + family->parameters * lanes->stride;
-        bcat__sum_effects(source, p.predictor, lanes->cure);
+        sum_effects(source, p.predictor, lanes->cure);
         add_baseline(&p, 0, lanes->cure);
     }
     bool exponentials = bcat__fill_predictors(source, cause, lanes, shared);

@@ -57,9 +57,6 @@ typedef struct bcat__lane_source {
     bcat__draw_range draws;
 } bcat__lane_source;
 
-/* Writes the sum of a predictor's effects that do not change. Pads to a whole vector. */
-void bcat__sum_effects(const bcat__lane_source *source, size_t predictor, double *sums);
-
 /* Writes a cause's linear predictors for the pieces that `lanes` names, and its count. Returns true
  * if it wrote their exponentials instead, which is cheaper where they factorise. `shared` is
  * scratch for one parameter. */

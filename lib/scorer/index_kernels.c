@@ -1,3 +1,4 @@
+#include "core/special.h"
 #include "kernels/vec.h"
 #include "scorer/index.h"
 
@@ -13,7 +14,6 @@ constexpr double MOST_MISFIT = 0.05;
 constexpr double WIDE_FOR_LINES = 3;
 
 constexpr double ROOT_OF_3 = 1.7320508075688772;
-constexpr double NORMAL_Q95 = 1.6448536269514722;
 #define REACH 3 /* In sds, beyond every node that is used. */
 
 typedef struct moments {
@@ -112,7 +112,7 @@ static inline bool answer_row(const bcat__index *index, double mean, double sd, 
     double middle = bcat__index_value(index, place);
     double below = bcat__index_value(index, place - ROOT_OF_3 * width) - middle;
     double above = bcat__index_value(index, place + ROOT_OF_3 * width) - middle;
-    double shift = (below + above) * (1.0 / 6), outer = copysign(NORMAL_Q95 * width, above);
+    double shift = (below + above) * (1.0 / 6), outer = copysign(BCAT_Z_95 * width, above);
     out[0] = middle + shift;
     if (intervals) {
         out[1] = sqrt((below * below + above * above) / 6 - shift * shift);

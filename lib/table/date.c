@@ -50,21 +50,16 @@ static inline int take_integer(const char **cursor, int *value)
     return digits;
 }
 
-static bool is_letter(char c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 /* Takes one of the lower-case `words`, or its first three letters or more. Returns its number
  * from 1, or 0. */
 static int take_word(const char **cursor, const char *const *words)
 {
     const char *text = *cursor;
-    for (int i = 0; is_letter(*text) && words[i]; i++) {
+    for (int i = 0; bcat__is_letter(*text) && words[i]; i++) {
         size_t length = 0;
-        while (is_letter(text[length]) && (text[length] | 0x20) == words[i][length])
+        while (bcat__is_letter(text[length]) && (text[length] | 0x20) == words[i][length])
             length++;
-        if (!is_letter(text[length]) && (length >= 3 || !words[i][length])) {
+        if (!bcat__is_letter(text[length]) && (length >= 3 || !words[i][length])) {
             *cursor += length;
             return i + 1;
         }
@@ -145,7 +140,7 @@ static inline bool take_part(const char **cursor, part *out)
     out->digits = take_integer(cursor, &out->value);
     if (out->digits == 0)
         return (out->value = take_word(cursor, MONTHS)) != 0;
-    if (is_letter(**cursor))
+    if (bcat__is_letter(**cursor))
         take_word(cursor, ordinals);
     return out->digits != 3 && !bcat__is_digit(**cursor);
 }
@@ -183,7 +178,7 @@ static void arrange(const part parts[3], double days[2])
 
 unsigned bcat__read_date_and_year(const char *text, double values[2], bool *short_year)
 {
-    if (is_letter(*text) && take_word(&text, WEEKDAYS))
+    if (bcat__is_letter(*text) && take_word(&text, WEEKDAYS))
         take_mark(&text);
     part parts[3];
     char marks[2];

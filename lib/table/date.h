@@ -4,6 +4,8 @@
 
 #include "table/number.h"
 
+#include <math.h>
+
 /* The years 1 to 9999. */
 #define BCAT_FIRST_DAY (-719162.0)
 constexpr double BCAT_END_DAY = 2932897.0;
@@ -19,6 +21,14 @@ unsigned bcat__read_date_and_year(const char *text, double values[2], bool *shor
 static inline unsigned bcat__read_date(const char *text, double values[2])
 {
     return bcat__read_date_and_year(text, values, &(bool){false});
+}
+
+static inline bool bcat__has_times_of_day(size_t rows, const double *dates)
+{
+    for (size_t row = 0; row < rows; row++)
+        if (dates[row] > floor(dates[row]))
+            return true;
+    return false;
 }
 
 #endif

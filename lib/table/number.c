@@ -36,7 +36,8 @@ static inline double compose(uint64_t mantissa, int exponent)
 {
     if (mantissa <= EXACT_INTEGERS && abs(exponent) <= EXACT_POWER) {
         double whole = (double)(int64_t)mantissa;
-        return exponent < 0 ? whole / POWERS[-exponent] : whole * POWERS[exponent];
+        double power = POWERS[(unsigned)abs(exponent)];
+        return exponent < 0 ? whole / power : whole * power;
     }
     if (LDBL_MANT_DIG >= 64 && abs(exponent) <= EXACT_LONG_POWER) {
         /* Rounding twice can only err if the first lands midway between two doubles. */

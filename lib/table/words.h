@@ -2,6 +2,11 @@
 #ifndef BCAT_TABLE_WORDS_H
 #define BCAT_TABLE_WORDS_H
 
+static inline bool bcat__is_letter(char c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 static inline bool bcat__is_digit(char c)
 {
     return c >= '0' && c <= '9';

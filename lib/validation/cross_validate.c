@@ -32,15 +32,10 @@ typedef struct fold_job {
     size_t threads;  /* For each fold. */
 } fold_job;
 
-static bcat_status poll_worker(void *worker, double fraction)
-{
-    return bcat__poll(worker, fraction);
-}
-
 static bcat_status predict_fold(void *context, size_t fold, bcat__worker *worker)
 {
     const fold_job *job = context;
-    bcat_control control = {.threads = job->threads, .progress = poll_worker, .user = worker};
+    bcat_control control = {.threads = job->threads, .progress = bcat__poll_worker, .user = worker};
     bcat_control fitting = bcat__stage(&control, 0, REFIT_SHARE);
     bcat_control predicting = bcat__stage(&control, REFIT_SHARE, 1);
     bcat__random seeds = bcat__stream(job->folds.seed, BCAT_STREAM_FOLDS, UINT64_MAX - fold);

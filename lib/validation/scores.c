@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/sort.h"
+#include "core/special.h"
 #include "core/text.h"
 #include "table/result.h"
 #include "validation/censoring.h"
@@ -11,8 +12,6 @@ enum { CONCORDANCE, BRIER, REFERENCE, SKILL, RATIO, MEASURES };
 
 /* A group of the calibration should have about this many of the rarer outcome. */
 enum { MOST_GROUPS = 10, FEWEST_GROUPS = 2, EVENTS_PER_GROUP = 20 };
-
-constexpr double Z_95 = 1.959963984540054;
 
 /* The spells by ascending key, as seen at the horizon: one that reached it has ended after it. */
 typedef struct at_horizon {
@@ -172,7 +171,7 @@ static bcat_status add_group(const at_horizon *h, size_t number, size_t first, s
     double p = share.value > 1 ? 1 : share.value, spread = p * (1 - p);
     double size = spread > BCAT_TIED - 1 ? spread / (share.se * share.se)
                                          : seen * total.weight / total.squared_weight;
-    double pull = Z_95 * Z_95 / size, centre = (p + pull / 2) / (1 + pull);
+    double pull = BCAT_Z_975 * BCAT_Z_975 / size, centre = (p + pull / 2) / (1 + pull);
     double half = sqrt(pull * (spread + pull / 4)) / (1 + pull);
     bcat__result_numbers(result, 10,
                          (double[]){(double)number, total.least, total.most, total.subjects,

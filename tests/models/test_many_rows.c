@@ -221,7 +221,7 @@ START_TEST(a_refit_sees_enough_events_and_its_scores_are_paired)
     const bcat_table *own = table_named(analysis, "validation_in_sample");
     ck_assert((strstr(text_at(crossed, "note", 0), "the refit saw 1 in 5") == nullptr) == _i);
     ASSERT_NEAR(value_for(own, "brier", "events"), value_for(crossed, "brier", "events"), 0);
-    ASSERT_NEAR(value_for(own, "brier", "subjects"), c.rows / 5, 0);
+    ASSERT_NEAR(value_for(own, "brier", "subjects"), c.rows / 5.0, 0);
     ASSERT_NEAR(value_for(own, "concordance", "value"), value_for(crossed, "concordance", "value"),
                 value_for(crossed, "concordance", "se"));
     bcat_analysis_free(analysis);

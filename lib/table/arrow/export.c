@@ -2,6 +2,7 @@
  * a consumer may move a child out and release it at any later time. */
 #include "core/error.h"
 #include "table/arrow/abi.h"
+#include "table/date.h"
 #include "table/storage.h"
 #include "table/table.h"
 
@@ -78,14 +79,6 @@ static arrow_owner *start_array(struct ArrowArray *array, size_t length, int64_t
     return owner;
 }
 
-static bool has_times_of_day(const bcat__column *column, size_t rows)
-{
-    for (size_t row = 0; row < rows; row++)
-        if (column->numbers[row] > floor(column->numbers[row]))
-            return true;
-    return false;
-}
-
 static size_t text_size(const bcat__levels *levels)
 {
     size_t size = 0;
@@ -99,7 +92,7 @@ static bool describe_column(const bcat_table *table, size_t index, struct ArrowS
     const bcat__column *column = table->columns[index].data;
     const char *format = column->type == BCAT_COLUMN_TEXT ? "i" : "g";
     if (column->type == BCAT_COLUMN_DATE)
-        format = has_times_of_day(column, table->rows) ? "tsm:" : "tdD";
+        format = bcat__has_times_of_day(table->rows, column->numbers) ? "tsm:" : "tdD";
     bcat__arena *arena = start_schema(schema, format, table->columns[index].name);
     if (!arena || column->type != BCAT_COLUMN_TEXT)
         return arena;
@@ -146,7 +139,7 @@ static bool export_levels(const bcat__levels *levels, struct ArrowArray *array)
 
 static void *export_dates(const bcat__column *column, size_t rows, bcat__arena *arena)
 {
-    bool timed = has_times_of_day(column, rows);
+    bool timed = bcat__has_times_of_day(rows, column->numbers);
     void *cells = bcat__take(arena, rows, timed ? sizeof(int64_t) : sizeof(int32_t));
     for (size_t row = 0; cells && row < rows; row++) {
         double day = isnan(column->numbers[row]) ? 0 : column->numbers[row];
