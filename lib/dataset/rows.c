@@ -52,6 +52,11 @@ static bcat_status settle_outcomes(const bcat__reading *reading, bool *waits, bc
 /* Rows without a time can be left out only if they are like the others. */
 static bcat_status check_blank_times(const bcat__reading *reading, bcat_error *err)
 {
+    size_t timed = 0;
+    while (timed < reading->data->rows && !lacks_time(reading, timed))
+        timed++;
+    if (timed == reading->data->rows)
+        return BCAT_OK;
     double sizes[2] = {}, blank[2] = {}; /* Of the rows that wait, and of those that ended. */
     size_t first[2] = {};
     for (size_t row = 0; row < reading->data->rows; row++) {

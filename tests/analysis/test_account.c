@@ -328,7 +328,20 @@ START_TEST(rare_events_are_told_by_their_chance)
 }
 END_TEST
 
-RUN_TESTS({rare_events_are_told_by_their_chance},
+START_TEST(waits_without_an_end_are_not_said_to_have_ended)
+{
+    start_file("from,to", 13);
+    for (int row = 0; row < ROWS; row++)
+        ADD(row % 3 ? "0,%g\n" : "0,\n", 100 * uniform());
+    bcat_analysis *analysis =
+        analysis_of(BCAT_CODING_AUTO, "time to; event; origin from; until 100");
+    ASSERT_TOLD(analysis, "answer", "200 events in 300 rows");
+    ASSERT_UNTOLD(analysis, "answer", "every wait");
+    bcat_analysis_free(analysis);
+}
+END_TEST
+
+RUN_TESTS({waits_without_an_end_are_not_said_to_have_ended}, {rare_events_are_told_by_their_chance},
           {the_unit_is_named_only_where_it_is_known, nullptr, 9},
           {waits_between_dates_are_converted_to_the_unit}, {noise_gets_no_headline},
           {competing_outcomes_are_told_by_incidence}, {an_adjusted_headline_has_adjusted_curves},

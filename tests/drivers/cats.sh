@@ -19,6 +19,7 @@ austin() {
     [[ -f $file ]] || skip "needs austin_cats.csv"
     run "$file"
     holds account 'Do black cats wait longer? Yes.'
+    lacks account 'matched badly' # Only the few cats of rare intake types lack close partners.
     near out/chapter/summary.csv 'p[Black]' mean '1446 / 83213' "4 * 0.00045 / sqrt(1000)"
     near out/waits.csv Black,,incidence,Adoption,90, mean 0.45 0.01
     near out/waits.csv other,,incidence,Adoption,90, mean 0.49 0.01
