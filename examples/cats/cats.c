@@ -161,7 +161,7 @@ int main(int count, char **arguments)
         "further down lead to it from the simplest model, as in chapter 22 of Bayesian Workflow.");
     tell_findings(&r, realistic);
     report_close(&r, "Do black cats wait longer?",
-                 run.file ? format("The cats of %s.", basename(run.file)) : "Simulated cats.");
+                 run.file ? format("The cats of %s.", file_name(run.file)) : "Simulated cats.");
     bcat_analysis_free(chapter);
     bcat_analysis_free(realistic);
     return finish(&run);

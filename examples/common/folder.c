@@ -263,7 +263,7 @@ const char *scratch_folder(void)
 static const char *new_draft(const char *name)
 {
     static unsigned count;
-    return format("%s/%u-%s", scratch_folder(), ++count, basename(name));
+    return format("%s/%u-%s", scratch_folder(), ++count, file_name(name));
 }
 
 const char *output_path(const char *name)

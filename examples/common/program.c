@@ -104,6 +104,12 @@ char *format(const char *pattern, ...)
     return text;
 }
 
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 const bcat_table *keep(bcat_table *table)
 {
     take(0, 0);
@@ -322,7 +328,7 @@ static settings parse(int count, char **arguments, const char *usage, const stru
             arguments[optind]);
     run.file = arguments[optind];
     run.command = format("%s%s%s", program_invocation_short_name,
-                         run.file ? format(" %s", quoted(basename(run.file))) : "", given);
+                         run.file ? format(" %s", quoted(file_name(run.file))) : "", given);
     if (run.file && strcmp(run.file, "-") == 0)
         run.file = "/dev/stdin";
     if (isatty(STDERR_FILENO))

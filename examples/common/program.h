@@ -26,6 +26,9 @@ void *take(size_t count, size_t size);
 PRINTF(1) char *format(const char *pattern, ...);
 const bcat_table *keep(bcat_table *table);
 
+/* The last part of a path. In C23, musl's basename cannot be called. */
+const char *file_name(const char *path);
+
 /* What the flags that both drivers have decide. */
 typedef struct settings {
     const char *file, *folder, *fit;

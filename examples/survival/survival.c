@@ -288,7 +288,7 @@ int main(int count, char **arguments)
     tell_findings(&r, a);
     const char *by = asked(a, "group");
     report_close(&r, by ? format("Waiting times by %s", by) : "Waiting times",
-                 format("An analysis of %s.", basename(run.file)));
+                 format("An analysis of %s.", file_name(run.file)));
     bcat_analysis_free(a);
     return finish(&run);
 }
