@@ -1,5 +1,5 @@
-/* For .ci/musl: the few names of glibc that Debian's Check and the tests' allocator call, and that
- * musl lacks. The library and its dependencies need none of them. */
+/* For .ci/musl: the few names of glibc that Debian's packages and the tests' allocator call,
+ * and that musl lacks. The library itself needs none of them. */
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <stdarg.h>

@@ -10,6 +10,8 @@ constexpr double NEARLY_NORMAL = 0.2;
 constexpr double ROUGHLY_NORMAL = 0.5;
 constexpr double MOST_BIAS = 0.02;
 constexpr double MOST_MISFIT = 0.05;
+constexpr double TAIL_SDS = 2;
+constexpr double MOST_FROM_TAILS = 0.25; /* A straight line has an eighth. */
 /* From an sd of so many nodes, straight lines between them miss by under a hundredth of it. */
 constexpr double WIDE_FOR_LINES = 3;
 
@@ -81,6 +83,21 @@ static inline double on_line(const bcat__index *index, double place)
     return index->values[node] + (place - node) * (index->values[node + 1] - index->values[node]);
 }
 
+/* Fails where the mean rests on the tails, in which the draws need not be like a normal. */
+static bool average_widely(const bcat__index *index, double place, double width, double *mean)
+{
+    double middle = bcat__index_value(index, place), sum = 0, tails = 0, bulk_squares = 0;
+    for (size_t node = 0; node < BCAT_NORMAL_NODES; node++) {
+        double z = bcat__normal_node(node), weight = index->normal_weights[node];
+        double gap = bcat__index_value(index, place + z * width) - middle;
+        sum += weight * gap;
+        tails += fabs(z) > TAIL_SDS ? weight * fabs(gap) : 0;
+        bulk_squares += fabs(z) > TAIL_SDS ? 0 : weight * gap * gap;
+    }
+    *mean = middle + sum;
+    return tails <= MOST_FROM_TAILS * sqrt(bulk_squares);
+}
+
 /* NaN fails every test here. */
 static inline bool answer_row(const bcat__index *index, double mean, double sd, double departure,
                               bool intervals, double *out)
@@ -95,13 +112,8 @@ static inline bool answer_row(const bcat__index *index, double mean, double sd, 
           departure <= (forgiving ? ROUGHLY_NORMAL : NEARLY_NORMAL)) ||
         (intervals && !narrow))
         return false;
-    if (!narrow) {
-        *out = 0;
-        for (size_t node = 0; node < BCAT_NORMAL_NODES; node++)
-            *out += index->normal_weights[node] *
-                    bcat__index_value(index, place + bcat__normal_node(node) * width);
-        return true;
-    }
+    if (!narrow)
+        return average_widely(index, place, width, out);
     /* Gauss and Hermite's rule of three points. */
     if (!intervals && width >= WIDE_FOR_LINES) {
         *out = (4 * on_line(index, place) + on_line(index, place - ROOT_OF_3 * width) +
