@@ -148,46 +148,64 @@ START_TEST(a_model_too_large_for_the_stack_is_scored)
 }
 END_TEST
 
-enum { DRAWS = 4000, ALPHA = 0, SHAPE, AGE, FEMALE, VARIABLES, SHAPES_OF_NOISE = 4 };
+enum { DRAWS = 4000, ALPHA = 0, SHAPE, AGE, FEMALE, VARIABLES, CUT_OFF = 4, SHAPES_OF_NOISE };
 
-/* Normal; the log of an exponential, as after one event; two modes; and Student's t. */
+/* Normal; the log of an exponential, as after one event; two modes; Student's t; and cut off. */
 static double noise(int shape, bcat__random *random)
 {
     double u = bcat__uniform(random), normal = bcat__normal(random);
     const double all[] = {normal, log(-log(u)), (u < 0.2 ? 2 : 0) + 0.2 * normal,
-                          gsl_cdf_tdist_Pinv(u, 3)};
+                          gsl_cdf_tdist_Pinv(u, 3), fmin(normal, 2.1)};
     return all[shape];
 }
 
-START_TEST(means_match_a_plain_loop_whatever_the_shape_of_the_posterior)
+static double planted[VARIABLES][DRAWS];
+
+/* A Weibull fit with these draws, whose effect of sex is `width` times the noise. */
+static bcat_fit *fit_with_noise(int shape, double width)
 {
-    static double draws[VARIABLES][DRAWS];
     const char *names[] = {"alpha", "shape", "beta[age]", "beta[sex=F]"};
     bcat__random random = bcat__stream(5, BCAT_STREAM_TEST, 0);
     for (size_t d = 0; d < DRAWS; d++) {
-        draws[SHAPE][d] = 1.25 * exp(0.05 * bcat__normal(&random));
-        draws[AGE][d] = 0.04 + 0.008 * noise(_i, &random);
-        draws[FEMALE][d] = -0.5 + 0.7 * noise(_i, &random);
-        draws[ALPHA][d] =
-            0.1 * bcat__normal(&random) - 60 * draws[AGE][d] - draws[SHAPE][d] * log(45);
+        planted[SHAPE][d] = 1.25 * exp(0.05 * bcat__normal(&random));
+        planted[AGE][d] = 0.04 + 0.008 * noise(shape, &random);
+        planted[FEMALE][d] = -0.5 + width * noise(shape, &random);
+        planted[ALPHA][d] =
+            0.1 * bcat__normal(&random) - 60 * planted[AGE][d] - planted[SHAPE][d] * log(45);
     }
     const named_model weibull = {"", BCAT_CODING_AUTO,
                                  "time time; event died; x age; category sex=M; baseline weibull"};
     bcat_model *model = model_of_patients(&weibull, 100);
     bcat_draws *posterior = nullptr;
     bcat_fit *fit = nullptr;
+    ASSERT_OK(bcat_draws_new(4, DRAWS / 4, VARIABLES, names, *planted, &posterior, &error));
+    ASSERT_OK(bcat_fit_new(model, posterior, &fit, &error));
+    bcat_draws_free(posterior);
+    bcat_model_free(model);
+    return fit;
+}
+
+START_TEST(a_mean_that_rests_on_the_tail_is_not_taken_from_a_normal)
+{
+    assert_like_all_draws(fit_with_noise(CUT_OFF, 6), 1, (bcat_quantity[]){BCAT_QUANTITY_HAZARD},
+                          (double[]){15});
+}
+END_TEST
+
+START_TEST(means_match_a_plain_loop_whatever_the_shape_of_the_posterior)
+{
+    bcat_fit *fit = fit_with_noise(_i, 0.7);
     bcat_scorer *scorer = nullptr;
     double sexes[2];
-    ASSERT_OK(bcat_draws_new(4, DRAWS / 4, VARIABLES, names, *draws, &posterior, &error));
-    ASSERT_OK(bcat_fit_new(model, posterior, &fit, &error));
     ASSERT_OK(bcat_scorer_new(fit, BCAT_QUANTITY_SURVIVAL, 30, &scorer, &error));
     ck_assert_str_eq(bcat_scorer_input(scorer, 1), "sex");
     ASSERT_OK(bcat_scorer_find_levels(scorer, 1, 2, (const char *[]){"M", "F"}, sexes, &error));
     for (int row = 0; row < 200; row++) {
         double age = row - 40, mean, sum = 0, squares = 0;
         for (size_t d = 0; d < DRAWS; d++) {
-            double own = exp(-pow(30, draws[SHAPE][d]) * exp(draws[ALPHA][d] + age * draws[AGE][d] +
-                                                             row % 2 * draws[FEMALE][d]));
+            double own =
+                exp(-pow(30, planted[SHAPE][d]) *
+                    exp(planted[ALPHA][d] + age * planted[AGE][d] + row % 2 * planted[FEMALE][d]));
             sum += own / DRAWS;
             squares += own * own / DRAWS;
         }
@@ -197,8 +215,6 @@ START_TEST(means_match_a_plain_loop_whatever_the_shape_of_the_posterior)
     }
     bcat_scorer_free(scorer);
     bcat_fit_free(fit);
-    bcat_draws_free(posterior);
-    bcat_model_free(model);
 }
 END_TEST
 
@@ -384,7 +400,8 @@ START_TEST(events_are_counted_where_every_step_has_one)
 }
 END_TEST
 
-RUN_TESTS({every_model_is_scored_within_a_tenth_of_an_sd, nullptr, MODELS},
+RUN_TESTS({a_mean_that_rests_on_the_tail_is_not_taken_from_a_normal},
+          {every_model_is_scored_within_a_tenth_of_an_sd, nullptr, MODELS},
           {a_model_too_large_for_the_stack_is_scored},
           {means_match_a_plain_loop_whatever_the_shape_of_the_posterior, nullptr, SHAPES_OF_NOISE},
           {a_row_depends_on_neither_its_neighbours_nor_the_threads, nullptr, 3},
