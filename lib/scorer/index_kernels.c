@@ -11,7 +11,7 @@ constexpr double ROUGHLY_NORMAL = 0.5;
 constexpr double MOST_BIAS = 0.02;
 constexpr double MOST_MISFIT = 0.05;
 constexpr double TAIL_SDS = 2;
-constexpr double MOST_FROM_TAILS = 0.25; /* A straight line has an eighth. */
+constexpr double MOST_FROM_TAILS = 0.1; /* Times the departure, in sds of the bulk. */
 /* From an sd of so many nodes, straight lines between them miss by under a hundredth of it. */
 constexpr double WIDE_FOR_LINES = 3;
 
@@ -83,8 +83,9 @@ static inline double on_line(const bcat__index *index, double place)
     return index->values[node] + (place - node) * (index->values[node + 1] - index->values[node]);
 }
 
-/* Fails where the mean rests on the tails, in which the draws need not be like a normal. */
-static bool average_widely(const bcat__index *index, double place, double width, double *mean)
+/* Fails where the mean rests more on the tails than the draws' likeness to a normal warrants. */
+static bool average_widely(const bcat__index *index, double place, double width, double departure,
+                           double *mean)
 {
     double middle = bcat__index_value(index, place), sum = 0, tails = 0, bulk_squares = 0;
     for (size_t node = 0; node < BCAT_NORMAL_NODES; node++) {
@@ -95,7 +96,8 @@ static bool average_widely(const bcat__index *index, double place, double width,
         bulk_squares += fabs(z) > TAIL_SDS ? 0 : weight * gap * gap;
     }
     *mean = middle + sum;
-    return tails <= MOST_FROM_TAILS * sqrt(bulk_squares);
+    return tails * (departure > 0 ? departure : index->largest_departure) <=
+           MOST_FROM_TAILS * sqrt(bulk_squares);
 }
 
 /* NaN fails every test here. */
@@ -113,7 +115,7 @@ static inline bool answer_row(const bcat__index *index, double mean, double sd, 
         (intervals && !narrow))
         return false;
     if (!narrow)
-        return average_widely(index, place, width, out);
+        return average_widely(index, place, width, departure, out);
     /* Gauss and Hermite's rule of three points. */
     if (!intervals && width >= WIDE_FOR_LINES) {
         *out = (4 * on_line(index, place) + on_line(index, place - ROOT_OF_3 * width) +
