@@ -28,7 +28,7 @@ static inline size_t bcat__piece_at(const bcat__pieces *pieces, double time)
 static inline size_t bcat__piece_after(const bcat__pieces *pieces, double time)
 {
     size_t piece = bcat__piece_at(pieces, time);
-    return piece + (pieces->edges[piece + 1] == time);
+    return piece + (piece + 1 < pieces->count && time == pieces->edges[piece + 1]);
 }
 
 /* How much of (from, to] lies in a piece. */
