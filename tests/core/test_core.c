@@ -1,6 +1,7 @@
 #include "core/distinct.h"
 #include "core/error.h"
 #include "core/parallel.h"
+#include "core/pieces.h"
 #include "core/random.h"
 #include "core/sort.h"
 #include "core/special.h"
@@ -166,7 +167,17 @@ START_TEST(math_kernels_match_libm_on_every_instruction_set)
 }
 END_TEST
 
-RUN_TESTS({long_messages_stay_one_line_of_whole_characters}, {oversized_allocations_fail},
+START_TEST(an_infinite_time_lies_in_the_last_piece)
+{
+    const bcat__pieces pieces = {.count = 2, .edges = (double[]){0, 7, INFINITY}};
+    ck_assert_uint_eq(bcat__piece_at(&pieces, 7), 0);
+    ck_assert_uint_eq(bcat__piece_after(&pieces, 7), 1);
+    ck_assert_uint_eq(bcat__piece_after(&pieces, INFINITY), 1);
+}
+END_TEST
+
+RUN_TESTS({an_infinite_time_lies_in_the_last_piece},
+          {long_messages_stay_one_line_of_whole_characters}, {oversized_allocations_fail},
           {streams_differ_by_every_part_of_the_key}, {distributions_have_their_moments},
           {order_is_ascending_and_stable}, {alike_rows_share_a_kind}, {normal_tail_inverts_far_out},
           {tasks_run_once_and_the_first_failure_wins}, {cancelling_stops_running_tasks},
