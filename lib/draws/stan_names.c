@@ -48,7 +48,7 @@ static char *identifier(const char *name, bcat__arena *arena)
         return nullptr;
     char *end = text;
     for (; *end; end++)
-        if (!bcat__is_letter(*end) && (*end < '0' || *end > '9'))
+        if (!bcat__is_letter(*end) && !bcat__is_digit(*end))
             *end = '_';
     bool reserved = strcmp(text, "chain") == 0 || strcmp(text, "draw") == 0 ||
                     (end - text > 1 && strcmp(end - 2, "__") == 0);

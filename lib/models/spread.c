@@ -108,7 +108,7 @@ static bool holds_back_an_effect(const bcat__family *family, const bcat_dataset 
 bcat__spread bcat__spread_of(const bcat__family *family, const bcat_dataset *data,
                              const double *values)
 {
-    bcat__spread whole = measure(data, values, (value_range){-INFINITY, INFINITY}), bulk = whole;
+    bcat__spread whole = bcat__whole_spread(data, values), bulk = whole;
     if (whole.scale == 0)
         return (bcat__spread){.centre = whole.centre, .scale = fmax(fabs(whole.centre), 1)};
     for (;;) {
